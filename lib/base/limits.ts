@@ -1,0 +1,30 @@
+import { LimitError } from "./errors.js";
+
+/** docs/input-files.md lists these for users. */
+export const LIMITS = {
+  features: 1_000_000,
+  sparseRows: 20_000_000,
+  /** Numbers of one table or matrix held in memory at once. */
+  cells: 200_000_000,
+  /** Columns that the solver keeps a Gram matrix for: the support and its candidates. */
+  workingSet: 10_000,
+  /** Coefficients in one result: features x targets x alphas, or x bootstrap draws. */
+  coefficients: 50_000_000,
+  quadprogFeatures: 500,
+  lineBytes: 32 * 2 ** 20,
+  /** A file that has to be held whole, after unpacking. */
+  unpackedBytes: 500 * 2 ** 20,
+  /** Labelled rows held for a join. */
+  joinedRows: 10_000_000,
+} as const;
+
+export function formatCount(count: number): string {
+  return count.toLocaleString("en-US");
+}
+
+export function checkLimit(count: number, limit: number, what: string, advice: string): void {
+  if (count <= limit) return;
+  throw new LimitError(
+    `${what}: ${formatCount(count)} is over the limit of ${formatCount(limit)}. ${advice}`,
+  );
+}

@@ -1,0 +1,148 @@
+/** In row order. */
+export interface DenseMatrix {
+  rows: number;
+  columns: number;
+  data: Float64Array;
+}
+
+/** Compressed columns, as SciPy's `indptr`, `indices` and `data`. Repeated entries add up. */
+export interface SparseMatrix {
+  rows: number;
+  columns: number;
+  columnStarts: ArrayLike<number>;
+  rowIndexes: ArrayLike<number>;
+  values: ArrayLike<number>;
+}
+
+export type AnyMatrix = DenseMatrix | SparseMatrix;
+
+export function isSparse(matrix: object): matrix is SparseMatrix {
+  return "columnStarts" in matrix;
+}
+
+export function denseMatrix(rows: number, columns: number): DenseMatrix {
+  return { rows, columns, data: new Float64Array(rows * columns) };
+}
+
+export function rowOf(matrix: DenseMatrix, row: number): Float64Array {
+  return matrix.data.subarray(row * matrix.columns, (row + 1) * matrix.columns);
+}
+
+export function toDense(matrix: AnyMatrix): DenseMatrix {
+  if (!isSparse(matrix)) return matrix;
+  const { rows, columns, columnStarts, rowIndexes, values } = matrix;
+  const dense = denseMatrix(rows, columns);
+  for (let j = 0; j < columns; j++) {
+    for (let p = columnStarts[j]; p < columnStarts[j + 1]; p++) {
+      dense.data[rowIndexes[p] * columns + j] += values[p];
+    }
+  }
+  return dense;
+}
+
+/** Compresses (row, column, value) triples by counting sort. */
+export function fromEntries(
+  shape: { rows: number; columns: number },
+  entryRows: ArrayLike<number>,
+  entryColumns: ArrayLike<number>,
+  entryValues: ArrayLike<number>,
+): SparseMatrix {
+  const count = entryValues.length;
+  const columnStarts = new Int32Array(shape.columns + 1);
+  for (let p = 0; p < count; p++) columnStarts[entryColumns[p] + 1]++;
+  for (let j = 0; j < shape.columns; j++) columnStarts[j + 1] += columnStarts[j];
+  const next = columnStarts.slice();
+  const rowIndexes = new Int32Array(count);
+  const values = new Float64Array(count);
+  for (let p = 0; p < count; p++) {
+    const place = next[entryColumns[p]]++;
+    rowIndexes[place] = entryRows[p];
+    values[place] = entryValues[p];
+  }
+  return { rows: shape.rows, columns: shape.columns, columnStarts, rowIndexes, values };
+}
+
+export function transposeSparse(matrix: SparseMatrix): SparseMatrix {
+  const { rows, columns, columnStarts, rowIndexes, values } = matrix;
+  const owners = new Int32Array(values.length);
+  for (let j = 0; j < columns; j++) owners.fill(j, columnStarts[j], columnStarts[j + 1]);
+  return fromEntries({ rows: columns, columns: rows }, owners, rowIndexes, values);
+}
+
+export function pickRows(matrix: DenseMatrix, picks: ArrayLike<number>): DenseMatrix {
+  const { columns, data } = matrix;
+  const picked = denseMatrix(picks.length, columns);
+  for (let i = 0; i < picks.length; i++) {
+    for (let j = 0; j < columns; j++) picked.data[i * columns + j] = data[picks[i] * columns + j];
+  }
+  return picked;
+}
+
+export function pickColumns(matrix: DenseMatrix, picks: readonly number[]): DenseMatrix;
+export function pickColumns(matrix: AnyMatrix, picks: readonly number[]): AnyMatrix;
+export function pickColumns(matrix: AnyMatrix, picks: readonly number[]): AnyMatrix {
+  const { rows, columns } = matrix;
+  if (picks.length === columns && picks.every((j, place) => j === place)) return matrix;
+  if (isSparse(matrix)) return pickSparseColumns(matrix, picks);
+  const width = picks.length;
+  const picked = denseMatrix(rows, width);
+  const [from, to] = [matrix.data, picked.data];
+  for (let i = 0; i < rows; i++) {
+    for (let j = 0; j < width; j++) to[i * width + j] = from[i * columns + picks[j]];
+  }
+  return picked;
+}
+
+function pickSparseColumns(matrix: SparseMatrix, picks: readonly number[]): SparseMatrix {
+  const columnStarts = [0];
+  const rowIndexes: number[] = [];
+  const values: number[] = [];
+  for (const j of picks) {
+    for (let p = matrix.columnStarts[j]; p < matrix.columnStarts[j + 1]; p++) {
+      rowIndexes.push(matrix.rowIndexes[p]);
+      values.push(matrix.values[p]);
+    }
+    columnStarts.push(values.length);
+  }
+  return { rows: matrix.rows, columns: picks.length, columnStarts, rowIndexes, values };
+}
+
+export function stackRows(matrices: readonly DenseMatrix[]): DenseMatrix {
+  if (matrices.length === 1) return matrices[0];
+  const rows = matrices.reduce((total, matrix) => total + matrix.rows, 0);
+  const stacked = denseMatrix(rows, matrices[0].columns);
+  let filled = 0;
+  for (const { data } of matrices) {
+    stacked.data.set(data, filled);
+    filled += data.length;
+  }
+  return stacked;
+}
+
+/** X coef + intercept. */
+export function multiply(X: AnyMatrix, coef: ArrayLike<number>, intercept: number): Float64Array {
+  const product = new Float64Array(X.rows).fill(intercept);
+  for (let j = 0; j < X.columns; j++) {
+    const factor = coef[j];
+    if (factor === 0) continue;
+    if (isSparse(X)) {
+      for (let p = X.columnStarts[j]; p < X.columnStarts[j + 1]; p++) {
+        product[X.rowIndexes[p]] += X.values[p] * factor;
+      }
+    } else {
+      const { rows, columns, data } = X;
+      for (let i = 0; i < rows; i++) product[i] += data[i * columns + j] * factor;
+    }
+  }
+  return product;
+}
+
+export function joinColumns(left: DenseMatrix, right: DenseMatrix): DenseMatrix {
+  const joined = denseMatrix(left.rows, left.columns + right.columns);
+  let to = 0;
+  for (let i = 0; i < left.rows; i++) {
+    for (let j = 0; j < left.columns; j++) joined.data[to++] = left.data[i * left.columns + j];
+    for (let j = 0; j < right.columns; j++) joined.data[to++] = right.data[i * right.columns + j];
+  }
+  return joined;
+}

@@ -1,0 +1,45 @@
+export const EPSILON: number = Number.EPSILON;
+
+/** value * 2^exponent, also where 2^exponent alone is out of range. */
+export function timesPowerOfTwo(value: number, exponent: number): number {
+  if (exponent === 0) return value;
+  const third = Math.trunc(exponent / 3);
+  return value * 2 ** third * 2 ** third * 2 ** (exponent - 2 * third);
+}
+
+export function clamp(value: number, lower: number, upper: number): number {
+  return value < lower ? lower : value > upper ? upper : value;
+}
+
+export function range(length: number, first: number = 0): number[] {
+  const values = new Array<number>(length);
+  for (let i = 0; i < length; i++) values[i] = first + i;
+  return values;
+}
+
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+export function largest(values: ArrayLike<number>): number {
+  let most = -Infinity;
+  for (let i = 0; i < values.length; i++) if (values[i] > most) most = values[i];
+  return most;
+}
+
+/** Uniform numbers in [0, 1) that depend on the seed and the stream alone (a Weyl sequence, mixed). */
+export function seededRandom(seed: number, stream: number = 0): () => number {
+  let state = mix(mix(seed | 0) + stream);
+  const step = mix(state + 1) | 1;
+  return (): number => (mix((state = (state + step) | 0)) >>> 0) / 2 ** 32;
+}
+
+// MurmurHash3's finaliser.
+function mix(value: number): number {
+  let bits = (value + 0x9e3779b9) | 0;
+  bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+  return bits ^ (bits >>> 16);
+}

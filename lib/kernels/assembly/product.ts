@@ -1,0 +1,141 @@
+import { addProduct, addScaled, entry, laneSum } from "./vector";
+
+// Rows per pass: a 3-column slice stays in the first cache while a panel streams from the second.
+const PASS_ROWS = 512;
+const PANEL_COLUMNS = 96;
+
+/** Column `index` of a matrix, or column `picks[index]` where `picks` is not null. */
+function column(matrix: usize, stride: i32, picks: usize, index: i32): usize {
+  return entry(matrix, stride * (picks ? load<i32>(picks + ((index as usize) << 2)) : index));
+}
+
+function accumulate(out: usize, sign: f64, count: i32, s0: v128, s1: v128, s2: v128): void {
+  store<f64>(out, load<f64>(out) + sign * laneSum(s0));
+  if (count > 1) store<f64>(out, load<f64>(out, 8) + sign * laneSum(s1), 8);
+  if (count > 2) store<f64>(out, load<f64>(out, 16) + sign * laneSum(s2), 16);
+}
+
+/**
+ * C += sign A'B over an even, positive number of rows, in 2 rows aCount bCount flops. A 3 x 3 tile of sums
+ * is the largest that stays in x64's registers. Entries with i > j + band may be skipped, which
+ * halves the work for a symmetric C. An entry's rounding does not depend on its place in a tile.
+ */
+// prettier-ignore
+export function crossProduct(
+  c: usize, cStride: i32, sign: f64, rows: i32, band: i32,
+  a: usize, aStride: i32, aPicks: usize, aCount: i32,
+  b: usize, bStride: i32, bPicks: usize, bCount: i32,
+): void {
+  if (bCount == 1) {
+    crossVector(c, sign, rows, a, aStride, aPicks, aCount, column(b, bStride, bPicks, 0));
+    return;
+  }
+  for (let first = 0; first < rows; first += PASS_ROWS) {
+    const start = (first as usize) << 3;
+    const end = (min(rows, first + PASS_ROWS) as usize) << 3;
+    for (let panel = 0; panel < aCount; panel += PANEL_COLUMNS) {
+      for (let j = 0; j < bCount; j += 3) {
+        const b0 = column(b, bStride, bPicks, j);
+        const b1 = column(b, bStride, bPicks, min(j + 1, bCount - 1));
+        const b2 = column(b, bStride, bPicks, min(j + 2, bCount - 1));
+        const last = min(min(aCount, panel + PANEL_COLUMNS), j + 3 + band);
+        for (let i = panel; i < last; i += 3) {
+          tile(
+            entry(c, j * cStride + i), cStride, sign, aCount - i, bCount - j, start, end,
+            column(a, aStride, aPicks, i),
+            column(a, aStride, aPicks, min(i + 1, aCount - 1)),
+            column(a, aStride, aPicks, min(i + 2, aCount - 1)),
+            b0, b1, b2,
+          );
+        }
+      }
+    }
+  }
+}
+
+// prettier-ignore
+function tile(
+  out: usize, stride: i32, sign: f64, height: i32, width: i32, start: usize, end: usize,
+  a0: usize, a1: usize, a2: usize, b0: usize, b1: usize, b2: usize,
+): void {
+  const zero = f64x2.splat(0);
+  let s00 = zero, s10 = zero, s20 = zero;
+  let s01 = zero, s11 = zero, s21 = zero;
+  let s02 = zero, s12 = zero, s22 = zero;
+  let at = start;
+  do {
+    const x0 = v128.load(a0 + at), x1 = v128.load(a1 + at), x2 = v128.load(a2 + at);
+    let y = v128.load(b0 + at);
+    s00 = addProduct(s00, x0, y); s10 = addProduct(s10, x1, y); s20 = addProduct(s20, x2, y);
+    y = v128.load(b1 + at);
+    s01 = addProduct(s01, x0, y); s11 = addProduct(s11, x1, y); s21 = addProduct(s21, x2, y);
+    // Never taken. Without a branch here Node 20 hoists all six loads and spills a sum.
+    if (!b2) break;
+    y = v128.load(b2 + at);
+    s02 = addProduct(s02, x0, y); s12 = addProduct(s12, x1, y); s22 = addProduct(s22, x2, y);
+    at += 16;
+  } while (at < end);
+  accumulate(out, sign, height, s00, s10, s20);
+  if (width > 1) accumulate(entry(out, stride), sign, height, s01, s11, s21);
+  if (width > 2) accumulate(entry(out, 2 * stride), sign, height, s02, s12, s22);
+}
+
+// prettier-ignore
+function crossVector(
+  c: usize, sign: f64, rows: i32, a: usize, stride: i32, picks: usize, count: i32, b: usize,
+): void {
+  for (let i = 0; i < count; i += 3) {
+    const a0 = column(a, stride, picks, i);
+    const a1 = column(a, stride, picks, min(i + 1, count - 1));
+    const a2 = column(a, stride, picks, min(i + 2, count - 1));
+    for (let first = 0; first < rows; first += PASS_ROWS) {
+      const end = (min(rows, first + PASS_ROWS) as usize) << 3;
+      let s0 = f64x2.splat(0), s1 = s0, s2 = s0;
+      for (let at = (first as usize) << 3; at < end; at += 16) {
+        const y = v128.load(b + at);
+        s0 = addProduct(s0, v128.load(a0 + at), y);
+        s1 = addProduct(s1, v128.load(a1 + at), y);
+        s2 = addProduct(s2, v128.load(a2 + at), y);
+      }
+      accumulate(entry(c, i), sign, count - i, s0, s1, s2);
+    }
+  }
+}
+
+function nextNonzero(x: usize, from: i32, count: i32): i32 {
+  let j = from;
+  while (j < count && load<f64>(entry(x, j)) == 0) j++;
+  return j;
+}
+
+/** y -= A x over an even number of rows. Zeros of x cost nothing; four columns share a pass. */
+// prettier-ignore
+export function subtractProduct(
+  y: usize, rows: i32, a: usize, stride: i32, x: usize, count: i32,
+): void {
+  const end = (rows as usize) << 3;
+  let j0 = nextNonzero(x, 0, count);
+  while (j0 < count) {
+    const j1 = nextNonzero(x, j0 + 1, count);
+    const a0 = entry(a, j0 * stride);
+    if (j1 >= count) {
+      addScaled(y, a0, -load<f64>(entry(x, j0)), rows);
+      return;
+    }
+    const j2 = nextNonzero(x, j1 + 1, count);
+    const j3 = nextNonzero(x, j2 + 1, count);
+    const a1 = entry(a, j1 * stride);
+    const a2 = j2 < count ? entry(a, j2 * stride) : a0;
+    const a3 = j3 < count ? entry(a, j3 * stride) : a0;
+    const x0 = v128.load64_splat(entry(x, j0));
+    const x1 = v128.load64_splat(entry(x, j1));
+    const x2 = f64x2.splat(j2 < count ? load<f64>(entry(x, j2)) : 0);
+    const x3 = f64x2.splat(j3 < count ? load<f64>(entry(x, j3)) : 0);
+    for (let at: usize = 0; at < end; at += 16) {
+      const left = addProduct(f64x2.mul(x0, v128.load(a0 + at)), x1, v128.load(a1 + at));
+      const right = addProduct(f64x2.mul(x2, v128.load(a2 + at)), x3, v128.load(a3 + at));
+      v128.store(y + at, f64x2.sub(v128.load(y + at), f64x2.add(left, right)));
+    }
+    j0 = nextNonzero(x, j3 + 1, count);
+  }
+}

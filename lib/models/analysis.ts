@@ -1,0 +1,129 @@
+// Everything that a request asks for, target by target. Analyses of different targets combine.
+import { pickColumns } from "../base/matrix.js";
+import { range } from "../base/numbers.js";
+import { assertFinite } from "../problem/features.js";
+import type { Dataset, Group } from "../problem/dataset.js";
+import type { Options } from "../problem/schema.js";
+import { pickFromSummary } from "../problem/summary.js";
+import type { Data, Spec } from "../problem/types.js";
+import { type Spread, bootstrap } from "./bootstrap.js";
+import { type Curve, bestAlpha, crossValidate } from "./cross-validation.js";
+import { type Diagnosis, diagnose } from "./diagnosis.js";
+import { generalisedCrossValidation } from "./gcv.js";
+import { gridFrom, gridTops } from "./grid.js";
+import { type Solutions, copySolutions, emptySolutions } from "./solutions.js";
+import { type SubsetSearch, fitSubsets } from "./subset.js";
+import { type Alphas, type Progress, fitTargets } from "./targets.js";
+
+/** From here on, a relative error of 1e-6 in the data can change a coefficient entirely. */
+export const ILL_CONDITIONED: number = 1e6;
+
+export interface Analysis {
+  solutions: Solutions;
+  curves?: Curve[];
+  spreads?: Spread[];
+  searches?: SubsetSearch[];
+  diagnosis?: Diagnosis;
+}
+
+export function fixedAlpha({ model = "linear", alpha = 1 }: Options): number | number[] {
+  return model === "linear" || typeof alpha === "string" ? 0 : alpha;
+}
+
+/** The part of a whole job's progress that runs from `from` to `to`. */
+export function stage(progress: Progress | undefined, from: number, to: number): Progress | undefined {
+  return progress && ((done: number): void => progress(from + done * (to - from)));
+}
+
+export function analyse(
+  { groups, targets }: Dataset,
+  spec: Spec,
+  options: Options,
+  progress?: Progress,
+): Analysis {
+  let done = 0;
+  const analyses = groups.map((group) =>
+    analyseGroup(
+      group,
+      spec,
+      options,
+      stage(progress, done / targets.length, (done += group.targets.length) / targets.length),
+    ),
+  );
+  return combine(
+    analyses,
+    groups.map((group) => group.targets),
+  );
+}
+
+export function analyseGroup(group: Group, spec: Spec, options: Options, progress?: Progress): Analysis {
+  const { data } = group;
+  const { maxFeatures = Infinity } = options;
+  const chooses = typeof options.alpha === "string";
+  const limitsFeatures = maxFeatures < data.X.columns;
+  // Summaries take finite cells for granted.
+  if (chooses || limitsFeatures) assertFinite(data);
+  const fitEnd = options.bootstrap ? (chooses ? 0.5 : 0) : 1;
+  const curves = chooses ? chooseAlphas(group, spec, options, stage(progress, 0, fitEnd)) : undefined;
+  const alphas: Alphas = curves ? Float64Array.from(curves, bestAlpha) : fixedAlpha(options);
+  const solve = (rows: Data, chosen: Alphas, report?: Progress): Analysis =>
+    limitsFeatures
+      ? fitSubsets(rows, spec, chosen, maxFeatures, report)
+      : { solutions: fitTargets(rows, spec, chosen, report) };
+
+  const analysis = solve(data, alphas, chooses ? undefined : stage(progress, 0, fitEnd));
+  analysis.curves = curves;
+  if (options.maxFeatures) analysis.searches ??= group.targets.map(() => "exact");
+  if (options.bootstrap) {
+    const refit = (rows: Data, first: number): Solutions =>
+      solve(rows, alphas instanceof Float64Array ? alphas.subarray(first) : alphas).solutions;
+    analysis.spreads = bootstrap(data, options, refit, stage(progress, fitEnd, 1));
+  }
+  const { status, unique, condition } = analysis.solutions;
+  for (const parts of [curves, analysis.spreads])
+    parts?.forEach((part, t) => (status[t] = Math.max(status[t], part.status)));
+  if (unique.includes(0) || condition.some((value) => value > ILL_CONDITIONED))
+    analysis.diagnosis = diagnose(data, spec);
+  return analysis;
+}
+
+function chooseAlphas(group: Group, spec: Spec, options: Options, progress?: Progress): Curve[] {
+  const { alphas } = options;
+  const grids = alphas
+    ? group.targets.map(() => alphas)
+    : gridTops(group.data, spec).map((top) => gridFrom(top, spec));
+  return options.alpha === "gcv"
+    ? generalisedCrossValidation(group, spec, grids, progress)
+    : crossValidate(group, spec, options, grids, progress);
+}
+
+/** `places[k]` lists where the targets of `analyses[k]` go. */
+export function combine(analyses: readonly Analysis[], places: readonly (readonly number[])[]): Analysis {
+  if (analyses.length === 1) return analyses[0];
+  const count = places.reduce((total, { length }) => total + length, 0);
+  const solutions = emptySolutions(count, analyses[0].solutions.features);
+  analyses.forEach((analysis, k) => copySolutions(analysis.solutions, solutions, places[k]));
+  const gather = <Entry>(listOf: (analysis: Analysis) => Entry[] | undefined): Entry[] | undefined => {
+    if (!listOf(analyses[0])) return undefined;
+    const all = new Array<Entry>(count);
+    analyses.forEach((analysis, k) => listOf(analysis)?.forEach((entry, t) => (all[places[k][t]] = entry)));
+    return all;
+  };
+  return {
+    solutions,
+    curves: gather(({ curves }) => curves),
+    spreads: gather(({ spreads }) => spreads),
+    searches: gather(({ searches }) => searches),
+    diagnosis: analyses.find(({ diagnosis }) => diagnosis)?.diagnosis,
+  };
+}
+
+/** Some of a group's targets, by their places within it. */
+export function narrowGroup({ targets, data, rows, folds }: Group, picks: readonly number[]): Group {
+  return {
+    rows,
+    targets: picks.map((t) => targets[t]),
+    data: { ...data, Y: pickColumns(data.Y, picks) },
+    folds: folds?.map((fold) => pickFromSummary(fold, range(fold.features), picks)),
+  };
+}

@@ -1,0 +1,139 @@
+import { clamp, timesPowerOfTwo } from "../base/numbers.js";
+import { scratch } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
+import { Columns } from "../linalg/columns.js";
+import type { StandardProblem } from "../problem/standard.js";
+import type { Alpha, Target, Terms } from "../problem/types.js";
+import { QuadprogSolver } from "../solve/quadprog-solver.js";
+import { Solver } from "../solve/solver.js";
+import { type Job, STATUSES } from "../solve/types.js";
+import { type Solutions, UNKNOWN } from "./solutions.js";
+
+/** A batch's targets and residuals should stay in the second-level cache. */
+const BATCH_CELLS: number = 32768;
+/** A path keeps terms for every alpha in its batch. */
+const PATH_CELLS: number = 8_000_000;
+
+export function targetSlots({ design }: StandardProblem, targets: number): number {
+  return Math.min(targets, clamp(Math.floor(BATCH_CELLS / Math.max(design.rows, design.count)), 12, 240));
+}
+
+export function pathSlots({ design }: StandardProblem, alphas: number): number {
+  return Math.min(alphas, clamp(Math.floor(PATH_CELLS / (design.rows + 8 * design.count)), 1, 128));
+}
+
+/** Reusable room for solving several jobs of one problem together, inside a heap scope. */
+export class Batch {
+  readonly jobs: Job[];
+  private readonly targets: Columns;
+  private readonly solver: Solver | QuadprogSolver;
+  private readonly termsPool: Terms[] = [];
+
+  constructor(
+    readonly problem: StandardProblem,
+    slots: number,
+    isSafeOnly: boolean = false,
+  ) {
+    const { design, spec, data } = problem;
+    const options = { slots, targets: data.Y.columns, deadline: spec.deadline, isSafeOnly };
+    const needsQuadprog = spec.solver === "quadprog" || spec.constraints.length > 0;
+    this.solver = needsQuadprog ? new QuadprogSolver(design, options) : new Solver(design, options);
+    this.targets = new Columns(design.rows, Math.min(slots, data.Y.columns));
+    const terms = this.termsAt(0);
+    const target: Target = { address: 0, norm: 0, exponent: 0, offset: 0, offsetRest: 0, variation: 0 };
+    this.jobs = Array.from({ length: slots }, (_, slot) => ({
+      slot,
+      target,
+      terms,
+      x: scratch(design.count),
+      multipliers: scratch(terms.constraints.length).fill(0),
+      kktResidual: Infinity,
+      residualSquare: NaN,
+      penalty: NaN,
+      magnitude: NaN,
+      condition: NaN,
+      status: "inaccurate",
+      unique: null,
+    }));
+  }
+
+  /** Sets the leading jobs to `count` targets, from `first`. */
+  loadTargets(first: number, count: number, alphaOf: (target: number) => Alpha): void {
+    const { problem, jobs } = this;
+    const kinds: { alpha: Alpha; exponent: number; sumExponent: number; terms: Terms }[] = [];
+    problem.loadTargets(this.targets, first, count).forEach((target, slot) => {
+      const alpha = alphaOf(first + slot);
+      const { exponent } = target;
+      const sumExponent = problem.sumExponent(target);
+      let kind = kinds.find(
+        (other) => other.alpha === alpha && other.exponent === exponent && other.sumExponent === sumExponent,
+      );
+      if (!kind) {
+        kinds.push((kind = { alpha, exponent, sumExponent, terms: this.termsAt(kinds.length) }));
+        problem.fillTerms(kind.terms, alpha, target);
+      }
+      jobs[slot].target = target;
+      jobs[slot].terms = kind.terms;
+    });
+  }
+
+  solveTargets(count: number): void {
+    this.solver.solveTargets(this.jobs, count, this.targets);
+  }
+
+  /** Solves one target at each alpha, best given in falling order. */
+  solvePath(index: number, alphas: readonly number[]): void {
+    const [target] = this.problem.loadTargets(this.targets, index, 1);
+    alphas.forEach((alpha, slot) => {
+      const job = this.jobs[slot];
+      job.target = target;
+      this.problem.fillTerms((job.terms = this.termsAt(slot)), alpha, target);
+    });
+    this.solver.solvePath(this.jobs, alphas.length, this.targets);
+  }
+
+  /** Minus the gradient at a solved job, from its certificate. */
+  descentOf(job: Job): Float64Array {
+    return this.solver.certificate.descents.column(job.slot);
+  }
+
+  record(job: Job, out: Solutions, index: number): void {
+    const { problem } = this;
+    const { target, residualSquare } = job;
+    const { total, exponent, rows } = problem.weighting;
+    out.intercept[index] = problem.restore(job.x, target, out.coef, index * out.features);
+    out.objective[index] = problem.restoreObjective(residualSquare + job.penalty, target);
+    out.residualNorm[index] = timesPowerOfTwo(Math.sqrt(residualSquare), -target.exponent - exponent);
+    const square = target.norm * target.norm + total * target.offset * target.offset;
+    out.r2[index] = rSquared(residualSquare, target.variation, square);
+    const unexplained = kernels.dot(target.address, this.solver.certificate.residuals.at(job.slot), rows);
+    out.cosine[index] = cosineOf(square, unexplained, residualSquare);
+    out.kktResidual[index] = job.kktResidual;
+    out.condition[index] = job.condition;
+    out.status[index] = job.status === "optimal" ? 0 : STATUSES.indexOf(job.status);
+    out.unique[index] =
+      problem.hasEmptyFeature && hasIdleFeature(job.terms) ? 0 : Number(job.unique ?? UNKNOWN);
+  }
+
+  private termsAt(index: number): Terms {
+    return (this.termsPool[index] ??= this.problem.emptyTerms());
+  }
+}
+
+/** A constant target scores 1 if it is fitted to rounding and 0 if not. */
+export function rSquared(residualSquare: number, variation: number, square: number): number {
+  return variation > 0 ? 1 - residualSquare / variation : Number(residualSquare <= 1e-28 * square);
+}
+
+/** Between y and the fit y - r, from y'y, y'r and r'r. It is 0 where either vanishes. */
+function cosineOf(square: number, unexplained: number, residualSquare: number): number {
+  const fitSquare = square - 2 * unexplained + residualSquare;
+  return fitSquare > 1e-14 * square && square > 0
+    ? clamp((square - unexplained) / Math.sqrt(square * fitSquare), -1, 1)
+    : 0;
+}
+
+/** An empty column without a penalty may take any value. */
+function hasIdleFeature({ norms, l1, lower, upper }: Terms): boolean {
+  return norms.some((norm, j) => norm === 0 && l1[j] === 0 && lower[j] < upper[j]);
+}

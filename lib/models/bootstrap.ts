@@ -1,0 +1,81 @@
+import { LIMITS, checkLimit } from "../base/limits.js";
+import { pickColumns } from "../base/matrix.js";
+import { range, seededRandom } from "../base/numbers.js";
+import type { Options } from "../problem/schema.js";
+import type { Data } from "../problem/types.js";
+import { STATUSES } from "../solve/types.js";
+import type { Solutions } from "./solutions.js";
+import type { Progress } from "./targets.js";
+
+export const DEFAULT_LEVEL: number = 0.95;
+
+const TIME_LIMIT: number = STATUSES.indexOf("time-limit");
+
+/** Draws are kept for this many coefficients at a time. */
+const KEPT_CELLS: number = 8_000_000;
+
+export interface Spread {
+  lower: number[];
+  upper: number[];
+  /** The share of draws in which each coefficient was not zero. */
+  selected: number[];
+  /** The worst among the draws, as an index of STATUSES. */
+  status: number;
+}
+
+/** Refits the targets from `first` on, given as resampled data. */
+type Refit = (data: Data, first: number) => Solutions;
+
+/** Efron's percentile bootstrap over rows. A draw depends on the seed and its number alone. */
+export function bootstrap(data: Data, options: Options, refit: Refit, progress?: Progress): Spread[] {
+  const { bootstrap: draws = 0, seed = 0, level = DEFAULT_LEVEL } = options;
+  const { X, Y, weights } = data;
+  const features = X.columns;
+  checkLimit(draws * features, LIMITS.coefficients, "Bootstrap draws x features", "Use fewer draws.");
+  const population = range(X.rows).filter((i) => !weights || weights[i] > 0);
+  const chunk = Math.ceil(KEPT_CELLS / (draws * features));
+  const spreads: Spread[] = [];
+  for (let first = 0; first < Y.columns; first += chunk) {
+    const count = Math.min(chunk, Y.columns - first);
+    const targets = pickColumns(Y, range(count, first));
+    const kept = new Float64Array(count * features * draws);
+    const statuses = new Array<number>(count).fill(0);
+    for (let draw = 0; draw < draws; draw++) {
+      const random = seededRandom(seed, -1 - draw);
+      const drawn = new Float64Array(X.rows);
+      for (let pick = 0; pick < population.length; pick++) {
+        const row = population[Math.floor(random() * population.length)];
+        drawn[row] += weights ? weights[row] : 1;
+      }
+      const { coef, status } = refit({ X, Y: targets, weights: drawn }, first);
+      coef.forEach((value, cell) => (kept[cell * draws + draw] = value));
+      status.forEach((value, t) => (statuses[t] = Math.max(statuses[t], value)));
+      progress?.((first + (count * (draw + 1)) / draws) / Y.columns);
+      if (status.includes(TIME_LIMIT)) {
+        // The other draws would all stop at their start.
+        statuses.fill(TIME_LIMIT);
+        break;
+      }
+    }
+    statuses.forEach((status, t) => {
+      const samples = range(features, t * features).map((cell) =>
+        kept.subarray(cell * draws, (cell + 1) * draws).sort(),
+      );
+      spreads.push({
+        lower: samples.map((sample) => quantile(sample, (1 - level) / 2)),
+        upper: samples.map((sample) => quantile(sample, (1 + level) / 2)),
+        selected: samples.map(
+          (sample) => sample.reduce((total, value) => total + Number(value !== 0), 0) / draws,
+        ),
+        status,
+      });
+    });
+  }
+  return spreads;
+}
+
+function quantile(sorted: Float64Array, share: number): number {
+  const place = share * (sorted.length - 1);
+  const below = Math.floor(place);
+  return sorted[below] + (place - below) * (sorted[Math.ceil(place)] - sorted[below]);
+}

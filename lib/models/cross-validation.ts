@@ -1,0 +1,137 @@
+import { InputError } from "../base/errors.js";
+import { isSparse, joinColumns, pickRows } from "../base/matrix.js";
+import { largest, range, sum, timesPowerOfTwo } from "../base/numbers.js";
+import { at, scoped, scratch, zeros } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
+import { Columns } from "../linalg/columns.js";
+import type { Group } from "../problem/dataset.js";
+import { type Folds, foldsOf } from "../problem/folds.js";
+import type { Options } from "../problem/schema.js";
+import { StandardProblem } from "../problem/standard.js";
+import { dataOfSummary, merge, stack, summarise } from "../problem/summary.js";
+import type { Data, Spec } from "../problem/types.js";
+import { fitGrids } from "./grid.js";
+import { type Solutions, coefOf } from "./solutions.js";
+import type { Progress } from "./targets.js";
+
+/** One target's estimated prediction error at each alpha. */
+export interface Curve {
+  alphas: number[];
+  error: number[];
+  /** Of the mean over folds. GCV has none. */
+  standardError?: number[];
+  /** The worst among the fits behind it, as an index of STATUSES. */
+  status: number;
+}
+
+/** With more features per target than this, reducing a training set costs more than it saves. */
+const FEATURES_PER_TARGET: number = 100;
+
+/** The mean over folds of the weighted mean squared error, as scikit-learn's LassoCV. */
+export function crossValidate(
+  group: Group,
+  spec: Spec,
+  options: Options,
+  grids: number[][],
+  progress?: Progress,
+): Curve[] {
+  const folds = foldsOf(options, group.folds ? undefined : group.data.X.rows);
+  const dataOf = foldReader(group, folds);
+  const all = range(folds.count);
+  const tested = folds.isForward ? all.slice(1) : all;
+  if (folds.count < 2) throw tooFewRows(group, 2);
+  const errors = grids.map((grid) => grid.map((): number[] => []));
+  const statuses = grids.map(() => 0);
+  tested.forEach((fold, done) => {
+    const training = dataOf(all.filter((other) => (folds.isForward ? other < fold : other !== fold)));
+    const test = dataOf([fold]);
+    if (!training || !test) throw tooFewRows(group, folds.count);
+    scoped(() => {
+      const score = scorer(test, spec);
+      fitGrids(training, spec, grids, {
+        onTarget(target: number, solutions: Solutions): void {
+          score(target, solutions).forEach((error, place) => errors[target][place].push(error));
+          statuses[target] = Math.max(statuses[target], largest(solutions.status));
+          progress?.((done + (target + 1) / grids.length) / tested.length);
+        },
+      });
+    });
+  });
+  return grids.map((alphas, target) => {
+    const error = errors[target].map((values) => sum(values) / values.length);
+    const standardError = errors[target].map(
+      (values, place) =>
+        Math.hypot(...values.map((value) => value - error[place])) /
+        Math.sqrt(values.length * (values.length - 1) || 1),
+    );
+    return { alphas, error, standardError, status: statuses[target] };
+  });
+}
+
+function tooFewRows({ rows }: Group, folds: number): InputError {
+  return new InputError(
+    "invalid-request",
+    `${rows} rows do not fill ${folds} folds: one has no row with a weight. Use fewer folds.`,
+    "folds",
+  );
+}
+
+/** Gives the rows of any set of folds, or nothing if they have no weight. Dense rows are read once. */
+function foldReader({ data, folds: streamed }: Group, folds: Folds): (members: number[]) => Data | undefined {
+  const { X, Y, weights } = data;
+  if (isSparse(X)) {
+    // A summary would be dense, so the other rows lose their weight instead.
+    return (members: number[]): Data | undefined => {
+      const masked = Float64Array.from(range(X.rows), (i) =>
+        members.includes(folds.of(i)) ? (weights?.[i] ?? 1) : 0,
+      );
+      return sum(masked) > 0 ? { X, Y, weights: masked } : undefined;
+    };
+  }
+  const summaries =
+    streamed ??
+    range(folds.count).map((fold) => {
+      const rows = range(X.rows).filter((i) => folds.of(i) === fold);
+      const table = joinColumns(pickRows(X, rows), pickRows(Y, rows));
+      return summarise(table, X.columns, weights && Float64Array.from(rows, (i) => weights[i]));
+    });
+  const combine = X.columns > FEATURES_PER_TARGET * Y.columns ? stack : merge;
+  return (members: number[]): Data | undefined => {
+    const summary = combine(members.map((fold) => summaries[fold]));
+    return summary.weight > 0 ? dataOfSummary(summary) : undefined;
+  };
+}
+
+/** The weighted mean squared error of fits on rows that they have not seen. */
+function scorer(test: Data, spec: Spec): (target: number, solutions: Solutions) => number[] {
+  const problem = new StandardProblem(test, { ...spec, intercept: false }, 0);
+  const { design, features, weighting } = problem;
+  const column = new Columns(design.rows, 1);
+  const [residual, x] = [zeros(column.evenRows), scratch(design.count)];
+  return (index: number, solutions: Solutions): number[] => {
+    const [{ address, exponent }] = problem.loadTargets(column, index, 1);
+    return range(solutions.count).map((place) => {
+      const coef = coefOf(solutions, place);
+      for (let j = 0; j < x.length; j++) x[j] = timesPowerOfTwo(coef[j], exponent - features[j].exponent);
+      kernels.copy(at(residual), address, design.rows);
+      kernels.addScaled(
+        at(residual),
+        at(weighting.unit),
+        -timesPowerOfTwo(solutions.intercept[place], exponent),
+        design.rows,
+      );
+      design.subtract(at(residual), x);
+      return timesPowerOfTwo(
+        kernels.dot(at(residual), at(residual), design.rows) / weighting.total,
+        -2 * exponent,
+      );
+    });
+  };
+}
+
+/** The alpha of least error; of equals, the largest. */
+export function bestAlpha({ alphas, error }: Curve): number {
+  const isBetter = (a: number, b: number): boolean =>
+    error[a] < error[b] || (error[a] === error[b] && alphas[a] > alphas[b]);
+  return alphas[range(alphas.length).reduce((best, place) => (isBetter(place, best) ? place : best))];
+}

@@ -1,0 +1,30 @@
+import { Matrix, SingularValueDecomposition } from "ml-matrix";
+import { EPSILON, range } from "../base/numbers.js";
+import { scoped } from "../kernels/heap.js";
+import { reduceDesign } from "../linalg/reduce-design.js";
+import { StandardProblem } from "../problem/standard.js";
+import type { Data, Spec } from "../problem/types.js";
+
+/** ml-matrix takes a few tenths of a second at this many flops. */
+const SVD_WORK: number = 2e7;
+
+export interface Diagnosis {
+  rank: number;
+  /** Of the columns scaled to unit norm. Infinity where the rank is short. */
+  condition: number;
+}
+
+/** From the singular values of X's small factor. Nothing where that would outlast the fit. */
+export function diagnose(data: Data, spec: Spec): Diagnosis | undefined {
+  const { rows, columns } = data.X;
+  if (Math.min(rows, columns) ** 2 * columns > SVD_WORK) return undefined;
+  const factor = scoped(() => {
+    const { design, features } = new StandardProblem(data, spec, 0);
+    const reduced = reduceDesign(design, range(columns), []);
+    return features.map(({ norm }, j) => Array.from(reduced.column(j), (entry) => entry / (norm || 1)));
+  });
+  const options = { computeLeftSingularVectors: false, computeRightSingularVectors: false };
+  const values = new SingularValueDecomposition(new Matrix(factor), options).diagonal;
+  const rank = values.filter((value) => value > Math.max(columns, 16) * EPSILON * values[0]).length;
+  return { rank, condition: rank < columns ? Infinity : values[0] / values[columns - 1] };
+}

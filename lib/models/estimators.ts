@@ -1,0 +1,131 @@
+import { InputError } from "../base/errors.js";
+import { range, sum } from "../base/numbers.js";
+import { assertFinite } from "../problem/features.js";
+import { type MatrixInput, type TargetInput, isVector, readTargets, readWeights } from "../problem/inline.js";
+import type { Model } from "../problem/types.js";
+import { rSquared } from "./batch.js";
+import { type FitOptions, fit } from "./fit.js";
+import { predict, readResult } from "./predict.js";
+import type { FitResult } from "./result.js";
+
+export type EstimatorOptions = Omit<FitOptions, "model">;
+
+interface Weights {
+  sampleWeight?: number | ArrayLike<number>;
+}
+
+/** What an estimator throws for a status other than `optimal`. */
+export class NotOptimalError extends Error {
+  override name: string = "NotOptimalError";
+
+  constructor(readonly result: FitResult) {
+    super(result.notes[0]);
+  }
+}
+
+export class NotFittedError extends Error {
+  override name: string = "NotFittedError";
+}
+
+abstract class Estimator {
+  abstract readonly model: Model;
+  private fitted: { result: FitResult; isVector: boolean } | undefined;
+
+  constructor(readonly options: EstimatorOptions = {}) {}
+
+  /** Restores an estimator from a result, such as `JSON.parse(JSON.stringify(estimator))`. */
+  static fromResult<Kind extends Estimator>(
+    this: new (options?: EstimatorOptions) => Kind,
+    document: unknown,
+  ): Kind {
+    const result = readResult(document);
+    const estimator = new this(result.settings);
+    if (result.model !== estimator.model) {
+      throw new InputError(
+        "invalid-request",
+        `This result is of the ${result.model} model, not ${estimator.model}.`,
+        "result",
+      );
+    }
+    estimator.fitted = { result, isVector: result.targets.length === 1 };
+    return estimator;
+  }
+
+  fit(X: MatrixInput, y: TargetInput, weights: Weights = {}): this {
+    this.fitted = undefined;
+    const result = fit({ ...this.options, ...weights, model: this.model, X, y });
+    if (result.status !== "optimal") throw new NotOptimalError(result);
+    this.fitted = { result, isVector: isVector(y) };
+    return this;
+  }
+
+  get result_(): FitResult {
+    if (!this.fitted) throw new NotFittedError("Call fit before using this estimator.");
+    return this.fitted.result;
+  }
+
+  /** One vector for a vector y, else targets x features. */
+  get coef_(): number[] | number[][] {
+    return this.fitted?.isVector ? this.result_.coef[0] : this.result_.coef;
+  }
+
+  get intercept_(): number | number[] {
+    return this.fitted?.isVector ? this.result_.intercept[0] : this.result_.intercept;
+  }
+
+  /** Shaped like the y that was fitted. */
+  predict(X: MatrixInput): number[] | number[][] {
+    const { prediction } = predict({ result: this.result_, X });
+    return this.fitted?.isVector ? prediction.map(([value]) => value) : prediction;
+  }
+
+  /** R squared, averaged over the targets. */
+  score(X: MatrixInput, y: TargetInput, { sampleWeight }: Weights = {}): number {
+    const { prediction, targets } = predict({ result: this.result_, X });
+    const Y = readTargets(y, false);
+    if (Y.rows !== prediction.length || Y.columns !== targets.length) {
+      throw new InputError(
+        "size-mismatch",
+        `y is ${Y.rows} x ${Y.columns}, but the prediction is ${prediction.length} x ${targets.length}.`,
+        "y",
+      );
+    }
+    assertFinite({ X: { ...Y, data: new Float64Array() }, Y });
+    const weights = readWeights(sampleWeight ?? 1, Y.rows) ?? [];
+    const weighted = (term: (row: number) => number): number =>
+      sum(range(Y.rows).map((i) => weights[i] * term(i)));
+    const scores = targets.map((_, t) => {
+      const observed = (i: number): number => Y.data[i * Y.columns + t];
+      const mean = observed(0) + weighted((i) => observed(i) - observed(0)) / sum(weights);
+      const squareAbout = (centre: (row: number) => number): number =>
+        weighted((i) => (observed(i) - centre(i)) ** 2);
+      return rSquared(
+        squareAbout((i) => prediction[i][t]),
+        squareAbout(() => mean),
+        squareAbout(() => 0),
+      );
+    });
+    return sum(scores) / scores.length;
+  }
+
+  toJSON(): FitResult {
+    return this.result_;
+  }
+}
+
+export class NonnegativeLinear extends Estimator {
+  readonly model: Model = "linear";
+}
+
+/** The penalty is (alpha x)^2: scikit-learn's ridge alpha is this alpha squared. */
+export class NonnegativeRidge extends Estimator {
+  readonly model: Model = "ridge";
+}
+
+export class NonnegativeLasso extends Estimator {
+  readonly model: Model = "lasso";
+}
+
+export class NonnegativeElasticNet extends Estimator {
+  readonly model: Model = "elasticNet";
+}

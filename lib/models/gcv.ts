@@ -1,0 +1,68 @@
+import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
+import { at, indexes, scoped, scratch, zeros } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
+import { Triangle } from "../linalg/triangle.js";
+import type { Group } from "../problem/dataset.js";
+import type { StandardProblem } from "../problem/standard.js";
+import type { Spec } from "../problem/types.js";
+import type { Job } from "../solve/types.js";
+import type { Curve } from "./cross-validation.js";
+import { fitGrids } from "./grid.js";
+import type { Solutions } from "./solutions.js";
+import type { Progress } from "./targets.js";
+
+/** Generalised cross-validation, MSE / (1 - df / rows)^2 (Golub, Heath and Wahba 1979). */
+export function generalisedCrossValidation(
+  { data }: Group,
+  spec: Spec,
+  grids: number[][],
+  progress?: Progress,
+): Curve[] {
+  const rows = data.summarised ?? data.weights?.filter((weight) => weight > 0).length ?? data.X.rows;
+  const curves: Curve[] = [];
+  const error: number[] = [];
+  fitGrids(data, spec, grids, {
+    onJob(job: Job, problem: StandardProblem, place: number): void {
+      const spare = 1 - (scoped(() => degreesOfFreedom(job, problem)) + Number(spec.intercept)) / rows;
+      const meanSquare = timesPowerOfTwo(
+        job.residualSquare / problem.weighting.total,
+        -2 * job.target.exponent,
+      );
+      // JSON has no infinity.
+      error[place] = spare > 0 ? meanSquare / (spare * spare) : Number.MAX_VALUE;
+    },
+    onTarget(target: number, solutions: Solutions): void {
+      curves.push({ alphas: grids[target], error: [...error], status: largest(solutions.status) });
+      progress?.((target + 1) / grids.length);
+    },
+  });
+  return curves;
+}
+
+/** The trace of the hat matrix of the coefficients off their bounds: size - sum l2_j (H^-1)_jj. size^3 flops. */
+function degreesOfFreedom({ x, terms }: Job, { design }: StandardProblem): number {
+  const { lower, upper, l2, sum } = terms;
+  const free = range(design.count).filter((j) => x[j] > lower[j] && x[j] < upper[j]);
+  const size = free.length;
+  if (size === 0) return 0;
+  const picks = indexes(size);
+  picks.set(free);
+  const factor = new Triangle(size);
+  design.gram(picks, 0, size, factor);
+  free.forEach((j, q) => {
+    factor.data[q * factor.stride + q] += l2[j];
+    for (let p = 0; sum && p <= q; p++) factor.data[q * factor.stride + p] += sum.row[free[p]] * sum.row[j];
+  });
+  factor.size = kernels.extendCholesky(factor.address, factor.stride, 0, size, at(zeros(size)));
+  // A ridge below rounding shrinks nothing.
+  if (factor.size < size) return size - Number(sum !== undefined);
+  const shrinkage = free.reduce((total, j, p) => total + l2[j] / factor.separation(p) ** 2, 0);
+  if (!sum) return size - shrinkage;
+  // The equality takes the direction H^-1 row out of H^-1.
+  const direction = scratch(size);
+  free.forEach((j, p) => (direction[p] = sum.row[j]));
+  factor.solveTransposed(at(direction));
+  const square = kernels.dot(at(direction), at(direction), size);
+  factor.solve(at(direction));
+  return size - 1 - shrinkage + free.reduce((total, j, p) => total + (l2[j] * direction[p] ** 2) / square, 0);
+}

@@ -1,0 +1,83 @@
+import { LIMITS, checkLimit } from "../base/limits.js";
+import { largest } from "../base/numbers.js";
+import type { Dataset } from "../problem/dataset.js";
+import type { Options } from "../problem/schema.js";
+import type { Model, Spec } from "../problem/types.js";
+import type { Status } from "../solve/types.js";
+import { fitGrids, gridFrom, gridTops } from "./grid.js";
+import { describe, rowsUsed, verdict } from "./result.js";
+import { type Solutions, toRows } from "./solutions.js";
+import type { Progress } from "./targets.js";
+
+/** Each table is indexed by alpha, then by target. */
+export interface PathResult {
+  version: 1;
+  model: Model;
+  status: Status;
+  rows: number;
+  features: string[];
+  targets: string[];
+  alphas: number[];
+  coef: number[][][];
+  intercept: number[][];
+  objective: number[][];
+  r2: number[][];
+  kktResidual: number[][];
+  notes: string[];
+  notOptimal?: string[];
+}
+
+export function tracePath(dataset: Dataset, spec: Spec, options: Options, progress?: Progress): PathResult {
+  const { features, targets, groups } = dataset;
+  const alphas =
+    options.alphas ?? gridFrom(largest(groups.flatMap(({ data }) => gridTops(data, spec))), spec);
+  const cells = alphas.length * targets.length * features.length;
+  checkLimit(
+    cells,
+    LIMITS.coefficients,
+    "Coefficients (alphas x targets x features)",
+    "Use fewer alphas or targets.",
+  );
+  const table = <Entry>(): Entry[][] => alphas.map(() => new Array<Entry>(targets.length));
+  const coef = table<number[]>();
+  const measures = {
+    intercept: table<number>(),
+    objective: table<number>(),
+    r2: table<number>(),
+    kktResidual: table<number>(),
+  };
+  const statuses = new Float64Array(targets.length);
+  let done = 0;
+  for (const group of groups) {
+    fitGrids(
+      group.data,
+      spec,
+      group.targets.map(() => alphas),
+      {
+        onTarget(index: number, solutions: Solutions): void {
+          const t = group.targets[index];
+          toRows(solutions.coef, features.length).forEach((row, k) => (coef[k][t] = row));
+          for (const name of Object.keys(measures) as (keyof typeof measures)[]) {
+            solutions[name].forEach((value, k) => (measures[name][k][t] = value));
+          }
+          statuses[t] = largest(solutions.status);
+          progress?.(++done / targets.length);
+        },
+      },
+    );
+  }
+  const { notes, ...outcome } = verdict(statuses, targets);
+  const used = rowsUsed(describe(dataset, options));
+  return {
+    version: 1,
+    model: spec.model,
+    ...outcome,
+    rows: used.rows,
+    features,
+    targets,
+    alphas,
+    coef,
+    ...measures,
+    notes: [...notes, ...dataset.notes, ...used.notes],
+  };
+}

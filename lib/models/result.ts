@@ -1,0 +1,198 @@
+import { plural, quoteSome } from "../base/text.js";
+import type { Dataset } from "../problem/dataset.js";
+import type { Options } from "../problem/schema.js";
+import type { Model } from "../problem/types.js";
+import { STATUSES, type Status } from "../solve/types.js";
+import { type Analysis, ILL_CONDITIONED, fixedAlpha } from "./analysis.js";
+import { DEFAULT_LEVEL } from "./bootstrap.js";
+import { bestAlpha } from "./cross-validation.js";
+import { UNKNOWN, toList, toRows } from "./solutions.js";
+import type { SubsetSearch } from "./subset.js";
+
+/** Every list has one entry per target. docs/api.md describes each field. */
+export interface FitResult {
+  version: 1;
+  model: Model;
+  status: Status;
+  rows: number;
+  features: string[];
+  targets: string[];
+  coef: number[][];
+  intercept: number[];
+  alpha: (number | number[])[];
+  objective: number[];
+  residualNorm: number[];
+  r2: number[];
+  cosine: number[];
+  readonly share: number[][];
+  kktResidual: number[];
+  unique: (boolean | null)[];
+  notes: string[];
+  settings: Options;
+  notOptimal?: string[];
+  rowsDropped?: number[];
+  subsetSearch?: SubsetSearch[];
+  cv?: { alphas: number[][]; error: number[][]; standardError?: number[][] };
+  interval?: { level: number; lower: number[][]; upper: number[][] };
+  selectionFrequency?: number[][];
+}
+
+/** What a result needs to know of the data. */
+export interface Description extends Omit<Dataset, "groups"> {
+  /** For each target, where rows with gaps were dropped. */
+  rowsDropped?: number[];
+}
+
+export function describe(
+  { features, targets, rows, notes, groups }: Dataset,
+  { missing }: Options,
+): Description {
+  if (missing !== "drop") return { features, targets, rows, notes };
+  const rowsDropped = new Array<number>(targets.length);
+  for (const group of groups) for (const t of group.targets) rowsDropped[t] = rows - group.rows;
+  return { features, targets, rows, notes, rowsDropped };
+}
+
+/** The worst status, the targets that are not optimal, and a note on them. */
+export function verdict(
+  statuses: ArrayLike<number>,
+  targets: readonly string[],
+): { status: Status; notOptimal?: string[]; notes: string[] } {
+  let worst = 0;
+  for (let t = 0; t < statuses.length; t++) worst = Math.max(worst, statuses[t]);
+  if (worst === 0) return { status: "optimal", notes: [] };
+  const notOptimal = targets.filter((_, t) => statuses[t] > 0);
+  const status = STATUSES[worst];
+  return {
+    status,
+    notOptimal,
+    notes: [`Not optimal (${status}) for ${quoteSome(notOptimal)}: these are the best coefficients found.`],
+  };
+}
+
+/** The rows that some target used, and a note on the others. */
+export function rowsUsed({ rows, rowsDropped }: Description): { rows: number; notes: string[] } {
+  if (!rowsDropped?.some((count) => count > 0)) return { rows, notes: [] };
+  const [least, most] = [Math.min, Math.max].map((pick) => rowsDropped.reduce((a, b) => pick(a, b)));
+  const count = least === most ? plural(most, "row") : `${least} to ${most} rows per target`;
+  return { rows: rows - least, notes: [`Dropped ${count} with a missing or bad cell, out of ${rows}.`] };
+}
+
+export function buildResult(description: Description, options: Options, analysis: Analysis): FitResult {
+  const { features, targets, rowsDropped } = description;
+  const { solutions, curves, spreads, searches } = analysis;
+  const { status, notOptimal, notes } = verdict(solutions.status, targets);
+  const used = rowsUsed(description);
+  const alpha = fixedAlpha(options);
+  const coef = toRows(solutions.coef, features.length);
+  const settings = { ...options };
+  if (settings.output) delete settings.output;
+  let share: number[][] | undefined;
+  const result: FitResult = {
+    version: 1,
+    model: options.model ?? "linear",
+    status,
+    rows: used.rows,
+    features,
+    targets,
+    coef,
+    intercept: toList(solutions.intercept),
+    alpha: curves ? curves.map(bestAlpha) : new Array<typeof alpha>(targets.length).fill(alpha),
+    objective: toList(solutions.objective),
+    residualNorm: toList(solutions.residualNorm),
+    r2: toList(solutions.r2),
+    cosine: toList(solutions.cosine),
+    // As large as `coef`, so it is worked out when first read.
+    get share(): number[][] {
+      return (share ??= coef.map(sharesOf));
+    },
+    kktResidual: toList(solutions.kktResidual),
+    unique: toList(solutions.unique).map((value) => (value === UNKNOWN ? null : value === 1)),
+    notes: [
+      ...notes,
+      ...description.notes,
+      ...used.notes,
+      ...optionNotes(options),
+      ...analysisNotes(description, analysis),
+    ],
+    settings,
+  };
+  if (notOptimal) result.notOptimal = notOptimal;
+  if (rowsDropped) result.rowsDropped = rowsDropped;
+  if (searches) result.subsetSearch = searches;
+  if (curves) {
+    result.cv = { alphas: curves.map(({ alphas }) => alphas), error: curves.map(({ error }) => error) };
+    if (options.alpha === "cv")
+      result.cv.standardError = curves.map(({ standardError = [] }) => standardError);
+  }
+  if (spreads) {
+    const level = options.level ?? DEFAULT_LEVEL;
+    result.interval = {
+      level,
+      lower: spreads.map(({ lower }) => lower),
+      upper: spreads.map(({ upper }) => upper),
+    };
+    result.selectionFrequency = spreads.map(({ selected }) => selected);
+  }
+  return result;
+}
+
+function sharesOf(coef: number[]): number[] {
+  const total = coef.reduce((sum, value) => sum + Math.abs(value), 0);
+  return coef.map((value) => (total > 0 ? Math.abs(value) / total : 0));
+}
+
+function optionNotes({ model = "linear", alpha, l1Ratio }: Options): string[] {
+  const notes: string[] = [];
+  if (model === "linear" && alpha) notes.push("alpha has no effect on the linear model.");
+  if (model !== "elasticNet" && l1Ratio !== undefined)
+    notes.push(`l1Ratio has no effect on the ${model} model.`);
+  return notes;
+}
+
+function analysisNotes(
+  { features, targets }: Description,
+  { solutions, diagnosis, curves, searches }: Analysis,
+): string[] {
+  const notes: string[] = [];
+  const note = (applies: (t: number) => boolean, write: (names: string) => string): void => {
+    const names = targets.filter((_, t) => applies(t));
+    if (names.length > 0)
+      notes.push(
+        write(names.length === targets.length && names.length > 1 ? "every target" : quoteSome(names, 3)),
+      );
+  };
+  const { unique, condition, status } = solutions;
+  const facts = diagnosis
+    ? ` X has rank ${diagnosis.rank} for ${plural(features.length, "feature")}, and its condition number is ${diagnosis.condition < Infinity ? diagnosis.condition.toExponential(1) : "infinite"}.`
+    : "";
+  note(
+    (t) => unique[t] === 0,
+    (names) =>
+      `The answer is not unique for ${names}: other coefficients fit equally well.${facts} Ridge gives one answer.`,
+  );
+  note(
+    (t) => unique[t] === UNKNOWN && status[t] === 0,
+    (names) => `Too many features tie for ${names} to tell whether the answer is unique.`,
+  );
+  note(
+    (t) => unique[t] !== 0 && condition[t] > ILL_CONDITIONED,
+    (names) =>
+      `The coefficients are ill-determined for ${names}: a tiny change in the data can move them far.${facts} Ridge steadies them.`,
+  );
+  if (searches) {
+    note(
+      (t) => searches[t] === "heuristic",
+      (names) =>
+        `The subset for ${names} comes from a heuristic: there were too many to rule out a better one.`,
+    );
+  }
+  if (curves) {
+    note(
+      (t) => curves[t].alphas.length > 1 && bestAlpha(curves[t]) === Math.min(...curves[t].alphas),
+      (names) =>
+        `The best alpha for ${names} is the smallest on the grid. A smaller one, or no penalty, may do better.`,
+    );
+  }
+  return notes;
+}

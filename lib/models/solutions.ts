@@ -1,0 +1,61 @@
+const MEASURES = [
+  "intercept",
+  "objective",
+  "residualNorm",
+  "r2",
+  "cosine",
+  "kktResidual",
+  "condition",
+  "status",
+  "unique",
+] as const;
+
+/** How `unique` is stored. */
+export const UNKNOWN: number = -1;
+
+/**
+ * Several fits in the user's units, one entry each; `coef` has a row for each. `status` indexes
+ * STATUSES. Typed arrays cross threads cheaply.
+ */
+export type Solutions = Record<(typeof MEASURES)[number] | "coef", Float64Array> & {
+  count: number;
+  features: number;
+};
+
+export function emptySolutions(count: number, features: number): Solutions {
+  // One buffer: for a small fit, allocating ten would take longer than solving.
+  const all = new Float64Array(count * (features + MEASURES.length));
+  const solutions = { count, features, coef: all.subarray(0, count * features) } as Solutions;
+  MEASURES.forEach(
+    (name, k) => (solutions[name] = all.subarray((features + k) * count, (features + k + 1) * count)),
+  );
+  return solutions;
+}
+
+export function coefOf({ coef, features }: Solutions, index: number): Float64Array {
+  return coef.subarray(index * features, (index + 1) * features);
+}
+
+export function copySolutions(from: Solutions, to: Solutions, places: readonly number[]): void {
+  const { features } = from;
+  for (const name of MEASURES) {
+    const [source, destination] = [from[name], to[name]];
+    for (let i = 0; i < places.length; i++) destination[places[i]] = source[i];
+  }
+  for (let i = 0; i < places.length; i++) {
+    for (let j = 0; j < features; j++) to.coef[places[i] * features + j] = from.coef[i * features + j];
+  }
+}
+
+/** A flat array as rows of plain numbers. */
+export function toRows(values: Float64Array, width: number): number[][] {
+  const rows = new Array<number[]>(values.length / width);
+  for (let i = 0; i < rows.length; i++) rows[i] = toList(values, i * width, width);
+  return rows;
+}
+
+export function toList(values: Float64Array, start: number = 0, length: number = values.length): number[] {
+  const list = new Array<number>(length);
+  for (let i = 0; i < length; i++) list[i] = values[start + i];
+  return list;
+}

@@ -1,0 +1,149 @@
+import { InputError } from "../base/errors.js";
+import { isSparse, joinColumns } from "../base/matrix.js";
+import { clamp, range } from "../base/numbers.js";
+import { scoped } from "../kernels/heap.js";
+import { canReach } from "../problem/spec.js";
+import { StandardProblem } from "../problem/standard.js";
+import { dataOfSummary, summarise } from "../problem/summary.js";
+import type { Data, Spec } from "../problem/types.js";
+import { type Job, isPast } from "../solve/types.js";
+import { Batch } from "./batch.js";
+import { type Solutions, emptySolutions } from "./solutions.js";
+import { type Alphas, type Progress, alphaAt } from "./targets.js";
+
+export type SubsetSearch = "exact" | "heuristic";
+
+/** Bounds a target's search to a second or two. It counts work, not time, so answers repeat. */
+const SEARCH_WORK: number = 4e8;
+/** How many outsiders the exchange heuristic tries in place of each member. */
+const EXCHANGE_CANDIDATES: number = 24;
+/** Objectives closer than this are a tie, which the earlier subset keeps. */
+const IMPROVEMENT: number = 1 - 1e-13;
+
+/** For each target, the best fit with at most `most` nonzero coefficients. */
+export function fitSubsets(
+  data: Data,
+  spec: Spec,
+  alpha: Alphas,
+  most: number,
+  progress?: Progress,
+): { solutions: Solutions; searches: SubsetSearch[] } {
+  const { X, Y, weights } = data;
+  const isTall = !isSparse(X) && data.summarised === undefined && X.rows > 2 * X.columns;
+  const reduced = isTall ? dataOfSummary(summarise(joinColumns(X, Y), X.columns, weights)) : data;
+  const solutions = emptySolutions(Y.columns, X.columns);
+  const searches = scoped(() => {
+    const batch = new Batch(new StandardProblem(reduced, spec, alphaAt(alpha, 0)), 1);
+    return range(Y.columns).map((t) => {
+      batch.loadTargets(t, 1, () => alphaAt(alpha, t));
+      const search = new Search(batch, most).run();
+      batch.record(batch.jobs[0], solutions, t);
+      progress?.((t + 1) / Y.columns);
+      return search;
+    });
+  });
+  return { solutions, searches };
+}
+
+/**
+ * Branch and bound (Bienstock 1996). A node has features that count towards the limit and features
+ * that are shut out; the fit without the limit bounds everything below it.
+ */
+class Search {
+  private readonly job: Job;
+  private readonly all: number[];
+  private readonly lower: Float64Array;
+  private readonly upper: Float64Array;
+  private best: { support: number[]; objective: number } | undefined;
+  private budget: number;
+  private isExact: boolean = true;
+
+  constructor(
+    private readonly batch: Batch,
+    private readonly most: number,
+  ) {
+    const { rows, count } = batch.problem.design;
+    this.job = batch.jobs[0];
+    this.all = range(count);
+    this.lower = this.job.terms.lower.slice();
+    this.upper = this.job.terms.upper.slice();
+    this.budget = clamp(SEARCH_WORK / (count * (Math.min(count, 128) + rows) + 2000), 20, Infinity);
+  }
+
+  run(): SubsetSearch {
+    const forced = this.all.filter((j) => this.lower[j] > 0 || this.upper[j] < 0);
+    if (forced.length <= this.most) this.branch(forced, this.all);
+    if (!this.isExact) this.exchange(forced);
+    if (!this.best) {
+      const message = `maxFeatures is infeasible: no ${this.most} features were found that meet the bounds.`;
+      throw new InputError("infeasible", message, "maxFeatures");
+    }
+    this.solve(this.best.support);
+    return this.isExact ? "exact" : "heuristic";
+  }
+
+  /** The least objective with only these features. */
+  private solve(allowed: readonly number[]): number {
+    const { terms } = this.job;
+    terms.lower.fill(0);
+    terms.upper.fill(0);
+    let [least, most] = [0, 0];
+    for (const j of allowed) {
+      least += (terms.lower[j] = this.lower[j]) * (terms.sum?.row[j] ?? 0);
+      most += (terms.upper[j] = this.upper[j]) * (terms.sum?.row[j] ?? 0);
+    }
+    if (terms.sum && !canReach(terms.sum.max, least, most, allowed.length)) return Infinity;
+    this.batch.solveTargets(1);
+    this.budget--;
+    if (this.job.status !== "optimal") this.isExact = false;
+    return this.job.residualSquare + this.job.penalty;
+  }
+
+  /** Returns the support, most important first, if it is both promising and too large. */
+  private consider(allowed: readonly number[]): number[] | undefined {
+    const objective = this.solve(allowed);
+    if (!(objective < (this.best?.objective ?? Infinity) * IMPROVEMENT)) return undefined;
+    const { x, terms } = this.job;
+    const support = allowed.filter((j) => x[j] !== 0);
+    if (support.length > this.most)
+      return support.sort((a, b) => Math.abs(x[b]) * terms.norms[b] - Math.abs(x[a]) * terms.norms[a]);
+    this.best = { support, objective };
+    return undefined;
+  }
+
+  private branch(counted: readonly number[], allowed: readonly number[]): void {
+    const isOver = this.budget <= 0 || isPast(this.batch.problem.spec.deadline);
+    if (isOver && (this.best || this.budget < -1000)) return void (this.isExact = false);
+    const support = this.consider(counted.length === this.most ? counted : allowed);
+    if (!support) return;
+    // Either the leading features fill the subset, or there is a first of them that is left out.
+    const leading = support.filter((j) => !counted.includes(j)).slice(0, this.most - counted.length);
+    this.consider([...counted, ...leading].sort((a, b) => a - b));
+    for (let p = leading.length - 1; p >= 0; p--) {
+      this.branch(
+        [...counted, ...leading.slice(0, p)],
+        allowed.filter((j) => j !== leading[p]),
+      );
+    }
+  }
+
+  /** Swaps one feature at a time for one that its absence calls for most, until nothing improves. */
+  private exchange(forced: readonly number[]): void {
+    for (let before; this.best && before !== this.best && !isPast(this.batch.problem.spec.deadline);) {
+      before = this.best;
+      const removals = before.support.filter((j) => !forced.includes(j));
+      for (const leaver of before.support.length < this.most ? [-1, ...removals] : removals) {
+        const { support } = this.best;
+        const rest = support.filter((j) => j !== leaver);
+        if (rest.length >= this.most) continue;
+        this.solve(rest);
+        const descent = this.batch.descentOf(this.job);
+        const pull = (j: number): number =>
+          (this.lower[j] < 0 ? Math.abs(descent[j]) : descent[j]) / (this.job.terms.norms[j] || 1);
+        const candidates = this.all.filter((j) => !support.includes(j)).sort((a, b) => pull(b) - pull(a));
+        for (const j of candidates.slice(0, EXCHANGE_CANDIDATES))
+          this.consider([...rest, j].sort((a, b) => a - b));
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { largest } from "../base/numbers.js";
+import { scoped } from "../kernels/heap.js";
+import { StandardProblem } from "../problem/standard.js";
+import type { Alpha, Data, Spec } from "../problem/types.js";
+import { Batch, targetSlots } from "./batch.js";
+import { type Solutions, emptySolutions } from "./solutions.js";
+
+/** Told the share of the work that is done, from 0 to 1. */
+export type Progress = (done: number) => void;
+
+/** One alpha for all targets, or a number for each. */
+export type Alphas = Alpha | Float64Array;
+
+export function alphaAt(alphas: Alphas, target: number): Alpha {
+  return alphas instanceof Float64Array ? alphas[target] : alphas;
+}
+
+/** Fits every target. They share the preparation of X and its Gram matrix. */
+export function fitTargets(
+  data: Data,
+  spec: Spec,
+  alphas: Alphas,
+  progress?: Progress,
+  isSafeOnly?: boolean,
+): Solutions {
+  const { columns: count } = data.Y;
+  const solutions = emptySolutions(count, data.X.columns);
+  scoped(() => {
+    const problem = new StandardProblem(
+      data,
+      spec,
+      alphas instanceof Float64Array ? largest(alphas) : alphas,
+    );
+    const slots = targetSlots(problem, count);
+    const batch = new Batch(problem, slots, isSafeOnly);
+    for (let first = 0; first < count; first += slots) {
+      const size = Math.min(slots, count - first);
+      batch.loadTargets(first, size, (target) => alphaAt(alphas, target));
+      batch.solveTargets(size);
+      for (let slot = 0; slot < size; slot++) batch.record(batch.jobs[slot], solutions, first + slot);
+      progress?.((first + size) / count);
+    }
+  });
+  return solutions;
+}

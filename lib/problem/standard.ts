@@ -1,0 +1,176 @@
+import { InputError } from "../base/errors.js";
+import { clamp, timesPowerOfTwo } from "../base/numbers.js";
+import { scratch } from "../kernels/heap.js";
+import type { Columns } from "../linalg/columns.js";
+import type { Design } from "../linalg/design.js";
+import { type Feature, loadFinite, prepareFeatures } from "./features.js";
+import { PENALTIES, type Penalty } from "./penalty.js";
+import type { Alpha, Constraint, Data, Spec, Target, Terms } from "./types.js";
+import { Weighting, exponentFor } from "./weighting.js";
+
+// Far above any gradient of scaled data, and still safe to add and multiply.
+const LARGEST_L1: number = 1e200;
+
+/**
+ * Data and a spec as the standard problem of `Terms`, on the heap. A user's coefficient is the
+ * solver's times 2^(feature exponent - target exponent), so no digit is lost either way.
+ */
+export class StandardProblem {
+  readonly design: Design;
+  readonly features: Feature[];
+  readonly weighting: Weighting;
+  readonly penalty: Penalty;
+  readonly hasEmptyFeature: boolean;
+  /** Base-2 logarithms of the least and greatest column norm, before scaling. */
+  private readonly normRange: [number, number] = [Infinity, -Infinity];
+  /** Likewise of the largest term that a bound forces into the fit. */
+  private forcedSize: number = -Infinity;
+
+  /** `largestAlpha` only guides the scaling. */
+  constructor(
+    readonly data: Data,
+    readonly spec: Spec,
+    largestAlpha: Alpha,
+  ) {
+    this.penalty = PENALTIES[spec.model];
+    this.weighting = new Weighting(data, spec.intercept);
+    const ridgeExponent = (feature: Feature, j: number): number => {
+      const size = Math.log2(this.ridgeRoot(largestAlpha, j)) + this.penaltyLog2(feature);
+      return size > 100 ? -Math.round(size) : 0;
+    };
+    const { design, features } = prepareFeatures(data.X, this.weighting, spec.standardize, ridgeExponent);
+    this.design = design;
+    this.features = features;
+    this.hasEmptyFeature = features.some(({ norm }) => norm === 0);
+    features.forEach(({ norm, exponent }, j) => {
+      const forced = Math.abs(clamp(0, spec.lower[j], spec.upper[j]));
+      if (norm === 0 || !(forced > 0 || spec.sumToOne)) return;
+      const size = Math.log2(norm) - exponent;
+      this.normRange[0] = Math.min(this.normRange[0], size);
+      this.normRange[1] = Math.max(this.normRange[1], size);
+      this.forcedSize = Math.max(this.forcedSize, size + Math.log2(forced));
+    });
+    if (this.normRange[0] === Infinity) this.normRange = [0, 0];
+    if (spec.sumToOne) this.forcedSize = Math.max(this.forcedSize, this.normRange[0]);
+  }
+
+  /** Prepares `count` targets, from `first`, in the leading columns of `into`. */
+  loadTargets(into: Columns, first: number, count: number): Target[] {
+    return loadFinite(into, this.data.Y, first, count, "y").map((squares, t) => {
+      const column = into.column(t);
+      const target = this.weighting.prepare(column, squares, true);
+      const forced = this.forcedSize + target.exponent;
+      if (forced > 100 || (target.norm === 0 && forced > -Infinity)) {
+        this.weighting.rescale(column, target, -Math.round(forced));
+      }
+      return target;
+    });
+  }
+
+  /** Targets that agree in this, and in their exponent, can share their terms. */
+  sumExponent({ norm, exponent }: Target): number {
+    return this.spec.sumToOne ? Math.round(clamp(Math.log2(norm) - exponent, ...this.normRange)) : 0;
+  }
+
+  emptyTerms(): Terms {
+    const vector = (): Float64Array => scratch(this.design.count);
+    const { sumToOne, constraints } = this.spec;
+    const rows = Array.from({ length: constraints.length + Number(sumToOne) }, () => ({
+      row: vector(),
+      min: 0,
+      max: 0,
+    }));
+    const [lower, upper, l1, l2, dataNorms, norms] = [
+      vector(),
+      vector(),
+      vector(),
+      vector(),
+      vector(),
+      vector(),
+    ];
+    return { lower, upper, l1, l2, dataNorms, norms, constraints: rows, sum: sumToOne ? rows[0] : undefined };
+  }
+
+  fillTerms(terms: Terms, alpha: Alpha, target: Target): void {
+    const { spec, features, penalty, weighting } = this;
+    const sumExponent = this.sumExponent(target);
+    const { sum } = terms;
+    if (sum) sum.min = sum.max = timesPowerOfTwo(1, sumExponent + target.exponent);
+    for (let j = 0; j < features.length; j++) {
+      const feature = features[j];
+      const toSolver = target.exponent - feature.exponent;
+      terms.lower[j] = timesPowerOfTwo(spec.lower[j], toSolver);
+      terms.upper[j] = timesPowerOfTwo(spec.upper[j], toSolver);
+      const l1 = penalty.l1(alphaOf(alpha, j), spec.l1Ratio) * weighting.total;
+      terms.l1[j] = Math.min(LARGEST_L1, this.penalise(l1, feature, target.exponent));
+      const ridge = this.penalise(this.ridgeRoot(alpha, j), feature, 0);
+      const sumEntry = sum ? (sum.row[j] = timesPowerOfTwo(1, sumExponent + feature.exponent)) : 0;
+      const square = feature.norm * feature.norm + sumEntry * sumEntry;
+      terms.l2[j] = ridge * ridge;
+      terms.dataNorms[j] = Math.sqrt(square);
+      terms.norms[j] = Math.sqrt(square + ridge * ridge);
+    }
+    spec.constraints.forEach((constraint, i) => {
+      this.fillConstraint(terms.constraints[i + Number(spec.sumToOne)], constraint, target);
+    });
+  }
+
+  /** What a penalty of 1 on a user's coefficient is multiplied by in the solver's units. */
+  penalise(weight: number, feature: Feature, exponent: number): number {
+    // A standardised coefficient is the coefficient times its column's deviation.
+    if (this.spec.standardize && feature.variation > 0) {
+      return timesPowerOfTwo(weight * Math.sqrt(feature.variation / this.weighting.total), exponent);
+    }
+    return timesPowerOfTwo(weight, feature.exponent + exponent);
+  }
+
+  /** Writes the user's coefficients to `out`, from `start`, and returns the intercept. */
+  restore(x: Float64Array, target: Target, out: Float64Array, start: number): number {
+    const { features } = this;
+    let intercept = target.offset;
+    let overflow = 0;
+    for (let j = 0; j < features.length; j++) {
+      // Adding zero turns -0 into 0.
+      const coefficient = timesPowerOfTwo(x[j], features[j].exponent - target.exponent) + 0;
+      out[start + j] = coefficient;
+      intercept -= features[j].offset * x[j];
+      overflow += 0 * coefficient;
+    }
+    intercept = timesPowerOfTwo(intercept, -target.exponent) + 0;
+    if (Number.isFinite(intercept + overflow)) return intercept;
+    throw new InputError("invalid-data", "A coefficient is too large for a double. Rescale X or y.");
+  }
+
+  /** The model's objective, from |r|^2 + 2 l1 |x| + l2 x^2 in the solver's units. */
+  restoreObjective(doubled: number, { exponent }: Target): number {
+    return this.penalty.isMean
+      ? timesPowerOfTwo(doubled / (2 * this.weighting.total), -2 * exponent)
+      : timesPowerOfTwo(doubled, -2 * (exponent + this.weighting.exponent));
+  }
+
+  private ridgeRoot(alpha: Alpha, j: number): number {
+    const root = this.penalty.ridge(alphaOf(alpha, j), this.spec.l1Ratio);
+    const { total, exponent } = this.weighting;
+    return this.penalty.isMean ? root * Math.sqrt(total) : timesPowerOfTwo(root, exponent);
+  }
+
+  private penaltyLog2(feature: Feature): number {
+    return this.spec.standardize ? Math.log2(this.penalise(1, feature, 0)) : feature.exponent;
+  }
+
+  private fillConstraint(out: Constraint, { row, min, max }: Constraint, target: Target): void {
+    let size = 0;
+    this.features.forEach(({ exponent }, j) => {
+      out.row[j] = timesPowerOfTwo(row[j], exponent - target.exponent);
+      size = Math.max(size, Math.abs(out.row[j]));
+    });
+    const exponent = exponentFor(size);
+    out.row.forEach((value, j) => (out.row[j] = timesPowerOfTwo(value, exponent)));
+    out.min = timesPowerOfTwo(min, exponent);
+    out.max = timesPowerOfTwo(max, exponent);
+  }
+}
+
+function alphaOf(alpha: Alpha, feature: number): number {
+  return typeof alpha === "number" ? alpha : alpha[feature];
+}

@@ -1,0 +1,149 @@
+// Any number of rows as a few that give every model the same answer. Summaries merge, which serves
+// streaming, appended parts, shards and cross-validation folds alike.
+import { type DenseMatrix, denseMatrix, pickColumns, rowOf, stackRows } from "../base/matrix.js";
+import { range, timesPowerOfTwo } from "../base/numbers.js";
+import { scoped } from "../kernels/heap.js";
+import { Columns } from "../linalg/columns.js";
+import { Reduction } from "../linalg/reduction.js";
+import type { Data, Target } from "./types.js";
+import { Weighting } from "./weighting.js";
+
+export interface Summary {
+  rows: number;
+  weight: number;
+  features: number;
+  /** Of each feature, then each target. `meanRests` holds the digits that did not fit. */
+  means: number[];
+  meanRests: number[];
+  /** Rows with the same inner products as the centred, weighted [X Y], but for `leftovers`. */
+  factor: DenseMatrix;
+  /** The norm of each target's part that no combination of features reaches. */
+  leftovers: number[];
+}
+
+/** Fewer rows per feature than this are cheaper to keep than to rotate away. */
+const ROWS_PER_FEATURE: number = 2;
+
+/** `table` holds the features, then the targets. All its cells are finite. */
+export function summarise(table: DenseMatrix, features: number, weights?: Float64Array): Summary {
+  const { rows, columns } = table;
+  const leftovers = new Array<number>(columns - features).fill(0);
+  if (rows === 0 || weights?.every((weight) => weight === 0)) {
+    const none = new Array<number>(columns).fill(0);
+    return {
+      rows,
+      weight: 0,
+      features,
+      means: none,
+      meanRests: none,
+      factor: denseMatrix(0, columns),
+      leftovers,
+    };
+  }
+  return scoped(() => {
+    const weighting = new Weighting({ X: table, Y: table, weights }, true);
+    const { prepared, ...reduced } = reduceRows(table, features, weighting);
+    return {
+      rows,
+      features,
+      weight: timesPowerOfTwo(weighting.total, -2 * weighting.exponent),
+      means: prepared.map(({ offset, exponent }) => timesPowerOfTwo(offset, -exponent)),
+      meanRests: prepared.map(({ offsetRest, exponent }) => timesPowerOfTwo(offsetRest, -exponent)),
+      ...reduced,
+    };
+  });
+}
+
+function reduceRows(
+  table: DenseMatrix,
+  features: number,
+  weighting: Weighting,
+): Pick<Summary, "factor" | "leftovers"> & { prepared: Target[] } {
+  const { rows, columns } = table;
+  let matrix = new Columns(rows, columns);
+  const prepared = matrix
+    .load(table, 0, columns)
+    .map((squares, j) => weighting.prepare(matrix.column(j), squares, false));
+  const restore = (value: number, j: number): number =>
+    timesPowerOfTwo(value, -prepared[j].exponent - weighting.exponent);
+  let leftovers = new Array<number>(columns - features).fill(0);
+  if (rows > ROWS_PER_FEATURE * features) {
+    const reduction = new Reduction(features, columns - features);
+    for (let top = 0; top < rows; top += reduction.blockRows) {
+      reduction.absorb(matrix, top, Math.min(reduction.blockRows, rows - top));
+    }
+    matrix = reduction.factor;
+    leftovers = Array.from(reduction.leftoverSquares, (square, t) =>
+      restore(Math.sqrt(square), features + t),
+    );
+  }
+  const factor = denseMatrix(matrix.rows, columns);
+  for (let j = 0; j < columns; j++) {
+    const column = matrix.column(j);
+    for (let i = 0; i < matrix.rows; i++) factor.data[i * columns + j] = restore(column[i], j);
+  }
+  return { factor, leftovers, prepared };
+}
+
+/** The summary of all their rows, by stacking. One more row for each carries the gap between means (Chan, Golub and LeVeque 1979). */
+export function stack(summaries: readonly Summary[]): Summary {
+  const rows = summaries.reduce((total, summary) => total + summary.rows, 0);
+  const [first = summaries[0], ...others] = summaries
+    .filter(({ weight }) => weight > 0)
+    .sort((a, b) => b.weight - a.weight);
+  const merged = { ...first, rows, meanRests: [...first.meanRests], leftovers: [...first.leftovers] };
+  const gaps = denseMatrix(others.length, first.factor.columns);
+  others.forEach((other, i) => {
+    const share = other.weight / (merged.weight + other.weight);
+    const root = Math.sqrt(merged.weight * share);
+    other.means.forEach((mean, j) => {
+      const gap = mean - merged.means[j] + (other.meanRests[j] - merged.meanRests[j]);
+      gaps.data[i * gaps.columns + j] = root * gap;
+      merged.meanRests[j] += share * gap;
+    });
+    merged.weight += other.weight;
+    merged.leftovers = merged.leftovers.map((norm, t) => Math.hypot(norm, other.leftovers[t]));
+  });
+  return { ...merged, factor: stackRows([first.factor, ...others.map(({ factor }) => factor), gaps]) };
+}
+
+/** As `stack`, then reduced again, so that its size does not grow. */
+export function merge(summaries: readonly Summary[]): Summary {
+  const stacked = stack(summaries);
+  const { factor, features } = stacked;
+  if (factor.rows <= ROWS_PER_FEATURE * features) return stacked;
+  const reduced = scoped(() => reduceRows(factor, features, new Weighting({ X: factor, Y: factor }, false)));
+  const leftovers = stacked.leftovers.map((norm, t) => Math.hypot(norm, reduced.leftovers[t]));
+  return { ...stacked, factor: reduced.factor, leftovers };
+}
+
+export function pickFromSummary(
+  summary: Summary,
+  features: readonly number[],
+  targets: readonly number[],
+): Summary {
+  const columns = [...features, ...targets.map((t) => summary.features + t)];
+  return {
+    ...summary,
+    features: features.length,
+    means: columns.map((j) => summary.means[j]),
+    meanRests: columns.map((j) => summary.meanRests[j]),
+    factor: pickColumns(summary.factor, columns),
+    leftovers: targets.map((t) => summary.leftovers[t]),
+  };
+}
+
+/** Rows to fit: the factor, the leftovers, and the means with all the weight. */
+export function dataOfSummary(summary: Summary): Data {
+  const { factor, features, leftovers } = summary;
+  const last = denseMatrix(2, factor.columns);
+  rowOf(last, 0).set(leftovers, features);
+  rowOf(last, 1).set(summary.means.map((mean, j) => mean + summary.meanRests[j]));
+  const table = stackRows([factor, last]);
+  const weights = new Float64Array(table.rows).fill(1);
+  weights[table.rows - 1] = summary.weight;
+  const [X, Y] = [range(features), range(leftovers.length, features)].map((picks) =>
+    pickColumns(table, picks),
+  );
+  return { X, Y, weights, summarised: summary.rows };
+}

@@ -1,0 +1,69 @@
+import type { AnyMatrix, DenseMatrix } from "../base/matrix.js";
+
+export type Model = "linear" | "ridge" | "lasso" | "elasticNet";
+
+/** One number, or one per feature. */
+export type Alpha = number | readonly number[];
+
+export interface Data {
+  X: AnyMatrix;
+  /** Rows x targets. */
+  Y: DenseMatrix;
+  weights?: Float64Array;
+  /** Set when the rows stand for this many others: they are centred, and the last holds the means. */
+  summarised?: number;
+}
+
+/** min <= row . x <= max */
+export interface Constraint {
+  row: Float64Array;
+  min: number;
+  max: number;
+}
+
+/** What to fit, in the user's units, with every default filled in. */
+export interface Spec {
+  model: Model;
+  l1Ratio: number;
+  intercept: boolean;
+  standardize: boolean;
+  lower: Float64Array;
+  upper: Float64Array;
+  sumToOne: boolean;
+  constraints: Constraint[];
+  solver: "auto" | "quadprog";
+  /** As `Date.now()`; Infinity for none. */
+  deadline: number;
+}
+
+/**
+ * With a design A and a target b, the standard problem:
+ * minimise 1/2 |Ax - b|^2 + sum l1 |x| + 1/2 sum l2 x^2 within the bounds and constraints.
+ */
+export interface Terms {
+  lower: Float64Array;
+  upper: Float64Array;
+  l1: Float64Array;
+  l2: Float64Array;
+  /** Sum to one, as an equality whose row is about as large as the data. It leads `constraints`. */
+  sum: Constraint | undefined;
+  constraints: Constraint[];
+  /** Of each column, with its entry in the sum row. Rounding in a gradient scales with it. */
+  dataNorms: Float64Array;
+  /** The same with the ridge row. Conditioning is measured against it. */
+  norms: Float64Array;
+}
+
+/** A column b on the heap, and how to get back to the user's units. */
+export interface Target {
+  address: number;
+  norm: number;
+  /** The column was multiplied by 2^exponent. */
+  exponent: number;
+  /** What centring took off, or 0 without an intercept. */
+  offset: number;
+  /** The digits of the mean that `offset` has no room for. */
+  offsetRest: number;
+  /** The weighted sum of squares about the mean. */
+  variation: number;
+}

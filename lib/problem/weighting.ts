@@ -1,0 +1,137 @@
+import { EPSILON, largest, timesPowerOfTwo } from "../base/numbers.js";
+import { at, even, zeros } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
+import type { Data, Target } from "./types.js";
+
+// Between these norms no product or square of the solver leaves the range of a double, and
+// scaling by a power of two would change no digit.
+const SMALLEST_NORM: number = 1e-30;
+const LARGEST_NORM: number = 1e30;
+
+/** The power of two that brings a size into the safe range. */
+export function exponentFor(size: number): number {
+  return size === 0 || (size > SMALLEST_NORM && size < LARGEST_NORM) ? 0 : -Math.round(Math.log2(size));
+}
+
+/** Turns a raw column into one of the standard problem: scaled, centred, and weighted by row. */
+export class Weighting {
+  readonly rows: number;
+  /** The weights were multiplied by 4^exponent. */
+  readonly exponent: number = 0;
+  readonly total: number;
+  /** Square roots of the weights, where there are weights. */
+  readonly roots: Float64Array | undefined;
+  /** The column of ones after weighting. */
+  readonly unit: Float64Array;
+  private readonly ones: Float64Array;
+  private readonly meanWeights: Float64Array;
+  private readonly isSummary: boolean;
+
+  constructor(
+    { X, weights, summarised }: Data,
+    readonly centres: boolean,
+  ) {
+    const rows = (this.rows = X.rows);
+    this.isSummary = summarised !== undefined;
+    this.ones = zeros(even(rows)).fill(1, this.isSummary ? rows - 1 : 0, rows);
+    this.unit = this.meanWeights = this.ones;
+    if (weights) {
+      this.exponent = -Math.round(Math.log2(largest(weights)) / 2);
+      this.roots = zeros(rows);
+      this.unit = zeros(even(rows));
+      this.meanWeights = zeros(rows);
+      for (let i = 0; i < rows; i++) {
+        const weight = timesPowerOfTwo(weights[i], 2 * this.exponent);
+        this.roots[i] = timesPowerOfTwo(Math.sqrt(weights[i]), this.exponent);
+        this.unit[i] = this.ones[i] * this.roots[i];
+        this.meanWeights[i] = this.ones[i] * weight;
+      }
+    }
+    this.total = kernels.dot(at(this.meanWeights), at(this.ones), rows);
+  }
+
+  /** Works in place on a finite column whose raw sum of squares is `squares`, or NaN if unknown. */
+  prepare(column: Float64Array, squares: number, needsVariation: boolean): Target {
+    const { rows, roots } = this;
+    const address = at(column);
+    const prepared: Target = {
+      address,
+      norm: Math.sqrt(squares),
+      exponent: 0,
+      offset: 0,
+      offsetRest: 0,
+      variation: 0,
+    };
+    if (roots) {
+      for (let i = 0; i < rows; i++) if (roots[i] === 0) column[i] = 0;
+      prepared.norm = Math.sqrt(kernels.dot(address, address, rows));
+    }
+    this.normalise(column, prepared);
+    if (this.centres) {
+      const [mean, correction] = this.centre(column);
+      prepared.offset = mean + correction;
+      prepared.offsetRest = mean - prepared.offset + correction;
+    }
+    if (roots) for (let i = 0; i < rows; i++) column[i] *= roots[i];
+    if (this.centres || roots) {
+      prepared.norm = Math.sqrt(kernels.dot(address, address, rows));
+      this.normalise(column, prepared);
+    }
+    if (needsVariation) prepared.variation = this.variation(prepared);
+    return prepared;
+  }
+
+  /** Multiplies a prepared column by 2^exponent. */
+  rescale(column: Float64Array, prepared: Target, exponent: number): void {
+    if (exponent === 0) return;
+    for (let i = 0; i < this.rows; i++) column[i] = timesPowerOfTwo(column[i], exponent);
+    prepared.exponent += exponent;
+    prepared.offset = timesPowerOfTwo(prepared.offset, exponent);
+    prepared.offsetRest = timesPowerOfTwo(prepared.offsetRest, exponent);
+    prepared.variation = timesPowerOfTwo(prepared.variation, 2 * exponent);
+    prepared.norm = Math.sqrt(kernels.dot(prepared.address, prepared.address, this.rows));
+  }
+
+  /** Subtracts the weighted mean in two passes, and returns both amounts: one double cannot hold it. */
+  private centre(column: Float64Array): [number, number] {
+    const constant = this.constantValue(column);
+    if (constant !== undefined) {
+      // Rounding would leave a trace of a constant, which could then enter the fit.
+      column.fill(0, this.isSummary ? this.rows - 1 : 0, this.rows);
+      return [constant, 0];
+    }
+    return [this.subtractMean(at(column)), this.subtractMean(at(column))];
+  }
+
+  private subtractMean(address: number): number {
+    const mean = kernels.dot(at(this.meanWeights), address, this.rows) / this.total;
+    kernels.addScaled(address, at(this.ones), -mean, this.rows);
+    return mean;
+  }
+
+  private constantValue(column: Float64Array): number | undefined {
+    let value: number | undefined;
+    for (let i = 0; i < this.rows; i++) {
+      if (this.meanWeights[i] === 0) continue;
+      if (value !== undefined && column[i] !== value) return undefined;
+      value = column[i];
+    }
+    return value;
+  }
+
+  private normalise(column: Float64Array, prepared: Target): void {
+    if (prepared.norm > SMALLEST_NORM && prepared.norm < LARGEST_NORM) return;
+    let size = 0;
+    for (let i = 0; i < this.rows; i++) size = Math.max(size, Math.abs(column[i]));
+    this.rescale(column, prepared, exponentFor(size));
+    prepared.norm = Math.sqrt(kernels.dot(prepared.address, prepared.address, this.rows));
+  }
+
+  private variation({ address, norm }: Target): number {
+    if (this.centres) return norm * norm;
+    const mean = kernels.dot(at(this.unit), address, this.rows) / this.total;
+    const variation = kernels.squaredDistance(address, at(this.unit), mean, even(this.rows));
+    // A constant leaves only the rounding of its mean.
+    return Math.sqrt(variation) > 16 * EPSILON * norm ? variation : 0;
+  }
+}

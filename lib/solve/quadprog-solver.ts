@@ -1,0 +1,243 @@
+import { LuDecomposition, Matrix } from "ml-matrix";
+import { solveQP } from "quadprog";
+import { InputError } from "../base/errors.js";
+import { LIMITS, checkLimit } from "../base/limits.js";
+import { EPSILON, clamp, range } from "../base/numbers.js";
+import { Certificate, KKT_TOLERANCE } from "../certify/certificate.js";
+import { at, scoped, zeros } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
+import { Columns } from "../linalg/columns.js";
+import type { Design } from "../linalg/design.js";
+import { Triangle } from "../linalg/triangle.js";
+import { startFeasible } from "./start.js";
+import { type Job, type Outcome, isPast } from "./types.js";
+import { WorkingSet } from "./working-set.js";
+
+/** Beyond this Q has too few digits left to show which constraints are active. */
+const MAX_CONDITION: number = 1e6;
+/** quadprog calls degenerate constraints inconsistent, so each is loosened by one of these shares in turn. */
+const SLACKS: readonly number[] = [1e-14, 1e-12, 1e-9];
+const REFINEMENTS: number = 3;
+
+/** sign (row . u) >= sign limit, on coefficients u scaled to give Q a unit diagonal. */
+interface Inequality {
+  row: number[];
+  sign: number;
+  limit: number;
+  /** The coefficient that it bounds, or else the constraint that it comes from and its row's norm. */
+  bound?: number;
+  constraint?: { index: number; norm: number };
+}
+
+class Stopped extends Error {
+  constructor(readonly outcome: Outcome) {
+    super(outcome);
+  }
+}
+
+/**
+ * Goldfarb and Idnani's dual method, from the quadprog package, finds the active constraints.
+ * Newton steps against the data then restore the digits that forming Q lost.
+ */
+export class QuadprogSolver {
+  readonly certificate: Certificate;
+  private readonly set: WorkingSet;
+  private readonly products: Columns;
+
+  constructor(
+    private readonly design: Design,
+    private readonly options: { slots: number; deadline: number },
+  ) {
+    const advice = 'Leave out `constraints` and `solver: "quadprog"`: bounds and sumToOne work at any size.';
+    checkLimit(design.count, LIMITS.quadprogFeatures, "Features for quadprog", advice);
+    this.certificate = new Certificate(design, options.slots);
+    this.products = new Columns(design.count, options.slots);
+    this.set = new WorkingSet(design, design.count);
+    this.set.add(range(design.count));
+  }
+
+  solveTargets(jobs: readonly Job[], count: number, targets: Columns): void {
+    this.design.correlate(targets, 0, count, this.products);
+    for (let slot = 0; slot < count; slot++) this.solve(jobs, slot, this.products.column(slot));
+  }
+
+  solvePath(jobs: readonly Job[], count: number, targets: Columns): void {
+    this.design.correlate(targets, 0, 1, this.products);
+    for (let slot = 0; slot < count; slot++) this.solve(jobs, slot, this.products.column(0));
+  }
+
+  private solve(jobs: readonly Job[], slot: number, products: Float64Array): void {
+    const job = jobs[slot];
+    const { norms, l1, lower, upper } = job.terms;
+    if (l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0)) {
+      const message =
+        "quadprog cannot put an L1 penalty on a coefficient of either sign. Use ridge, or leave out `free`.";
+      throw new InputError("unsupported", message, "free");
+    }
+    const Q = this.scaledHessian(job);
+    const unit = unitOf(job);
+    const d = Array.from(
+      products,
+      (product, j) => (product - (lower[j] < 0 ? -l1[j] : l1[j])) / (norms[j] * unit),
+    );
+    const inequalities = listInequalities(job, unit);
+    job.multipliers.fill(0);
+    job.unique = true;
+    try {
+      const { solution, active } = runQuadprog(Q, d, inequalities, this.options.deadline);
+      solution.forEach((u, j) => (job.x[j] = (u * unit) / norms[j]));
+      this.refine(jobs, slot, Q, active, unit);
+      this.certificate.check(jobs, slot, 1);
+      job.status = job.kktResidual <= KKT_TOLERANCE ? "optimal" : "inaccurate";
+    } catch (error) {
+      if (!(error instanceof Stopped) || error.outcome === "converged") throw error;
+      startFeasible(job.terms, job.x, this.design.count);
+      this.certificate.check(jobs, slot, 1);
+      job.status = error.outcome;
+    }
+  }
+
+  /** Q with a unit diagonal, once it is known to be positive definite: quadprog does not reliably check. */
+  private scaledHessian(job: Job): number[][] {
+    const { gram, columns } = this.set;
+    const { norms, l2, sum } = job.terms;
+    const all = range(this.design.count);
+    const entry = (i: number, j: number): number =>
+      gram.data[j * gram.stride + i] + (i === j ? l2[j] : 0) + (sum ? sum.row[i] * sum.row[j] : 0);
+    const Q = all.map((i) => all.map((j) => entry(i, j) / (norms[i] * norms[j])));
+    job.condition = scoped(() => {
+      const factor = new Triangle(all.length);
+      Q.forEach((column, j) => factor.column(j).set(column));
+      factor.size = kernels.extendCholesky(
+        factor.address,
+        factor.stride,
+        0,
+        all.length,
+        at(zeros(all.length)),
+      );
+      return factor.size === all.length ? factor.condition(zeros(all.length).fill(1), columns) : Infinity;
+    });
+    if (job.condition < MAX_CONDITION) return Q;
+    throw new InputError(
+      "unsupported",
+      "quadprog needs a positive definite Q, and the columns of X are dependent, nearly so, or more than its rows. " +
+        'Use ridge with a larger alpha, or leave out `constraints` and `solver: "quadprog"`.',
+      "solver",
+    );
+  }
+
+  private refine(
+    jobs: readonly Job[],
+    slot: number,
+    Q: number[][],
+    active: Inequality[],
+    unit: number,
+  ): void {
+    const { x, terms, multipliers } = jobs[slot];
+    const { norms, lower, upper, l1 } = terms;
+    const rows = active.filter(({ constraint }) => constraint);
+    const held = new Map(active.map(({ bound, sign }) => [bound, sign]));
+    const free = range(x.length).filter((j) => !held.has(j));
+    for (const [j, sign] of held) if (j !== undefined) x[j] = sign > 0 ? lower[j] : upper[j];
+    const system = [
+      ...free.map((i) => [...free.map((j) => Q[i][j]), ...rows.map(({ row }) => row[i])]),
+      ...rows.map(({ row }) => [...free.map((j) => row[j]), ...rows.map(() => 0)]),
+    ];
+    const factors = system.length > 0 ? new LuDecomposition(system) : undefined;
+    for (let round = 0; factors && !factors.isSingular() && round < REFINEMENTS; round++) {
+      this.certificate.check(jobs, slot, 1);
+      const descent = this.certificate.descents.column(slot);
+      const gaps = [
+        ...free.map((j) => (descent[j] - (lower[j] < 0 ? -l1[j] : l1[j])) / (norms[j] * unit)),
+        ...rows.map(({ row, limit }) =>
+          row.reduce((gap, entry, j) => gap - (entry * x[j] * norms[j]) / unit, limit),
+        ),
+      ];
+      const step = factors.solve(Matrix.columnVector(gaps)).to1DArray();
+      free.forEach((j, p) => (x[j] += (step[p] * unit) / norms[j]));
+      rows.forEach(({ constraint }, p) => {
+        if (constraint) multipliers[constraint.index] += step[free.length + p] * (unit / constraint.norm);
+      });
+    }
+    for (const j of free) {
+      const rounding = (8 * EPSILON * unit) / norms[j];
+      const near = [lower[j], upper[j], 0].find((value) => Math.abs(x[j] - value) <= rounding);
+      x[j] = clamp(near ?? x[j], lower[j], upper[j]);
+    }
+    for (const { constraint, sign } of rows) {
+      const index = constraint?.index ?? 0;
+      const { min, max } = terms.constraints[index];
+      if (min < max && sign * multipliers[index] > 0) multipliers[index] = 0;
+    }
+  }
+}
+
+/** The size of the fit, by which quadprog's absolute tolerances become relative. */
+function unitOf({ target, terms }: Job): number {
+  const { norms, lower, upper, constraints } = terms;
+  const forcedByBounds = norms.reduce(
+    (total, norm, j) => total + norm * Math.abs(clamp(0, lower[j], upper[j])),
+    0,
+  );
+  const forced = constraints.map(
+    ({ row, min, max }) => Math.abs(clamp(0, min, max)) / scaledNorm(row, norms),
+  );
+  return Math.max(target.norm, forcedByBounds, ...forced) || 1;
+}
+
+function scaledNorm(row: Float64Array, norms: Float64Array): number {
+  return Math.hypot(...row.map((entry, j) => entry / norms[j]));
+}
+
+function listInequalities({ terms }: Job, unit: number): Inequality[] {
+  const { norms, lower, upper, constraints } = terms;
+  const both = (base: Omit<Inequality, "sign" | "limit">, min: number, max: number): Inequality[] =>
+    [
+      { ...base, sign: 1, limit: min / unit },
+      { ...base, sign: -1, limit: max / unit },
+    ].filter(({ limit }) => Number.isFinite(limit));
+  const all = range(norms.length);
+  return [
+    ...all.flatMap((j) =>
+      both({ row: all.map((i) => Number(i === j)), bound: j }, lower[j] * norms[j], upper[j] * norms[j]),
+    ),
+    ...constraints.flatMap(({ row, min, max }, index) => {
+      const norm = scaledNorm(row, norms);
+      return both(
+        { row: all.map((j) => row[j] / norms[j] / norm), constraint: { index, norm } },
+        min / norm,
+        max / norm,
+      );
+    }),
+  ];
+}
+
+function runQuadprog(
+  Q: number[][],
+  d: number[],
+  inequalities: Inequality[],
+  deadline: number,
+): { solution: number[]; active: Inequality[] } {
+  for (const slack of SLACKS) {
+    // The first constraint, 0 >= -1, always holds. quadprog reads it once an iteration and has no
+    // limit of its own, so reading it is where a cycle or the deadline stops the run.
+    const A = [[], ...d.map((_, j) => [0, 0, ...inequalities.map(({ row, sign }) => sign * row[j])])];
+    const loosened = inequalities.map(
+      ({ sign, limit }, i) => sign * limit - slack * (1 + i / inequalities.length) * (1 + Math.abs(limit)),
+    );
+    let iterations = 0;
+    const b = Object.defineProperty([0, 0, ...loosened], 1, {
+      get(): number {
+        if (isPast(deadline)) throw new Stopped("time-limit");
+        if (++iterations > 100 + 20 * inequalities.length) throw new Stopped("iteration-limit");
+        return -1;
+      },
+    });
+    const { solution, iact, message } = solveQP([[], ...Q.map((row) => [0, ...row])], [0, ...d], A, b);
+    if (message !== "") continue;
+    return { solution: solution.slice(1), active: iact.filter((i) => i > 1).map((i) => inequalities[i - 2]) };
+  }
+  const message =
+    "The constraints are infeasible: no coefficients meet all of them and the bounds. Relax one.";
+  throw new InputError("infeasible", message, "constraints");
+}

@@ -1,0 +1,16 @@
+import { clamp } from "../base/numbers.js";
+import type { Terms } from "../problem/types.js";
+
+/** The feasible point nearest zero; under sum to one, the earliest columns make up the total. */
+export function startFeasible({ lower, upper, sum }: Terms, x: Float64Array, count: number): void {
+  for (let j = 0; j < count; j++) x[j] = clamp(0, lower[j], upper[j]);
+  if (!sum) return;
+  let gap = sum.max;
+  for (let j = 0; j < count; j++) gap -= sum.row[j] * x[j];
+  for (let j = 0; j < count && gap !== 0; j++) {
+    const wanted = x[j] + gap / sum.row[j];
+    const allowed = clamp(wanted, lower[j], upper[j]);
+    gap = allowed === wanted ? 0 : gap - sum.row[j] * (allowed - x[j]);
+    x[j] = allowed;
+  }
+}

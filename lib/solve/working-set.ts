@@ -1,0 +1,69 @@
+import { LIMITS, checkLimit } from "../base/limits.js";
+import { indexes } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
+import { Columns } from "../linalg/columns.js";
+import type { Design } from "../linalg/design.js";
+
+// The mirror image is written in strips, to stay in cache.
+const STRIP: number = 32;
+
+/** The columns that the fast route may use, with their Gram matrix. */
+export class WorkingSet {
+  readonly columns: Int32Array;
+  readonly isMember: Int32Array;
+  size: number = 0;
+  /** Replaced when the set outgrows it. */
+  gram: Columns;
+
+  constructor(
+    private readonly design: Design,
+    capacity: number,
+  ) {
+    this.columns = indexes(design.count);
+    this.isMember = indexes(design.count).fill(0);
+    this.gram = new Columns(capacity, capacity);
+  }
+
+  get isComplete(): boolean {
+    return this.size === this.design.count;
+  }
+
+  clear(): void {
+    this.isMember.fill(0);
+    this.size = 0;
+  }
+
+  /** Costs 2 rows flops for each new entry of the Gram matrix. */
+  add(newcomers: readonly number[]): void {
+    const from = this.size;
+    const to = from + newcomers.length;
+    checkLimit(
+      to,
+      LIMITS.workingSet,
+      "Features in use at once",
+      "Use fewer features, or a lasso with a larger alpha.",
+    );
+    if (to > this.gram.count) this.grow(to);
+    for (const j of newcomers) {
+      this.isMember[j] = 1;
+      this.columns[this.size++] = j;
+    }
+    this.design.gram(this.columns, from, to, this.gram);
+    const { data, stride } = this.gram;
+    for (let left = from; left < to; left += STRIP) {
+      const right = Math.min(to, left + STRIP);
+      for (let i = 0; i < right; i++) {
+        for (let j = Math.max(left, i + 1); j < right; j++) data[i * stride + j] = data[j * stride + i];
+      }
+    }
+    // The kernels read rows in pairs.
+    if (to & 1) for (let j = 0; j < to; j++) data[j * stride + to] = 0;
+  }
+
+  private grow(needed: number): void {
+    const old = this.gram;
+    const capacity = Math.min(this.design.count, LIMITS.workingSet, Math.max(needed, 3 * old.count));
+    this.gram = new Columns(capacity, capacity);
+    for (let j = 0; j < this.size; j++) kernels.copy(this.gram.at(j), old.at(j), this.size);
+  }
+}

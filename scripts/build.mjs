@@ -1,0 +1,10 @@
+// Kernels, then the library in dist/.
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { createRequire } from "node:module";
+
+await import("./build-kernels.mjs");
+rmSync("dist", { recursive: true, force: true });
+execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc")], {
+  stdio: "inherit",
+});
