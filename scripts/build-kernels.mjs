@@ -6,7 +6,8 @@ import binaryen from "assemblyscript/binaryen";
 // Node 20 does not inline WebAssembly calls, and one call in an inner loop halves its speed.
 binaryen.setAlwaysInlineMaxSize(60);
 
-const options = `lib/kernels/assembly/index.ts --outFile kernels.wasm -O3 --runtime stub --noAssert
+const entries = ["kernels", "solve", "certify"].map((layer) => `lib/${layer}/assembly/index.ts`);
+const options = `${entries.join(" ")} --outFile kernels.wasm -O3 --runtime stub --noAssert --debug
   --enable simd,threads --importMemory --sharedMemory --noExportMemory
   --initialMemory 1 --maximumMemory 65536 --disableWarning 112`;
 

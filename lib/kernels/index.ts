@@ -18,23 +18,23 @@ interface Kernels {
     a: Address, aStride: number, aPicks: Address, aCount: number,
     b: Address, bStride: number, bPicks: Address, bCount: number,
   ): void;
-  subtractProduct(y: Address, rows: number, a: Address, stride: number, x: Address, count: number): void;
+  listNonzeros(x: Address, length: number, picks: Address): number;
+  subtractColumns(y: Address, b: Address, rows: number, a: Address, stride: number, x: Address, picks: Address, count: number): void;
   solveTransposed(r: Address, stride: number, known: number, size: number, v: Address): void;
   solveUpper(r: Address, stride: number, size: number, v: Address): void;
   extendCholesky(r: Address, stride: number, known: number, size: number, floors: Address): number;
-  rotateRows(pair: Address, stride: number, count: number, cosine: number, sine: number): void;
-  dropColumn(r: Address, stride: number, size: number, position: number, turns: Address): void;
+  separation(r: Address, stride: number, size: number, position: number, work: Address): number;
+  estimateCondition(r: Address, stride: number, size: number, norms: Address, members: Address, work: Address): number;
   reflect(
     head: number, tail: Address, length: number,
     heads: Address, headStride: number, tails: Address, tailStride: number, count: number,
-  ): number;
-  sweep(
-    gram: Address, stride: number, count: number, x: Address, descent: Address,
-    l1: Address, l2: Address, lower: Address, upper: Address,
   ): number;
 }
 
 const bytes = Uint8Array.from(atob(BINARY), (character) => character.charCodeAt(0));
 const instance = new WebAssembly.Instance(new WebAssembly.Module(bytes), { env: { memory } });
 
-export const kernels = instance.exports as unknown as Kernels;
+/** Everything compiled from the assembly/ folders. Each layer gives its own part a type. */
+export const compiled: unknown = instance.exports;
+
+export const kernels = compiled as Kernels;

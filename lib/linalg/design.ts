@@ -1,3 +1,4 @@
+import { indexes } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Columns } from "./columns.js";
 
@@ -5,12 +6,12 @@ import type { Columns } from "./columns.js";
 export interface Design {
   readonly rows: number;
   readonly count: number;
-  /** r -= A x */
-  subtract(r: number, x: Float64Array): void;
+  /** r = b - A x. `r` may be `b`. */
+  residual(r: number, b: number, x: number): void;
   /** Columns first..first + count of `out` become A' times the same columns of `vectors`. */
   correlate(vectors: Columns, first: number, count: number, out: Columns): void;
   /** out[p] = (column picks[p])' r */
-  correlatePicked(r: number, picks: Int32Array, count: number, out: number): void;
+  correlatePicked(r: number, picks: number, count: number, out: number): void;
   /** Fills columns from..to of the picked columns' Gram matrix, down to the diagonal. */
   gram(picks: Int32Array, from: number, to: number, out: Columns): void;
   copyRows(column: number, top: number, height: number, out: Columns, outColumn: number): void;
@@ -19,20 +20,31 @@ export interface Design {
 export class DenseDesign implements Design {
   readonly rows: number;
   readonly count: number;
+  private readonly support: number;
 
   constructor(private readonly matrix: Columns) {
     this.rows = matrix.rows;
     this.count = matrix.count;
+    this.support = indexes(matrix.count + 1).byteOffset;
   }
 
-  subtract(r: number, x: Float64Array): void {
+  residual(r: number, b: number, x: number): void {
     const { evenRows, address, stride, count } = this.matrix;
-    kernels.subtractProduct(r, evenRows, address, stride, x.byteOffset, count);
+    kernels.subtractColumns(
+      r,
+      b,
+      evenRows,
+      address,
+      stride,
+      x,
+      this.support,
+      kernels.listNonzeros(x, count, this.support),
+    );
   }
 
   correlate(vectors: Columns, first: number, count: number, out: Columns): void {
     const { evenRows, address, stride } = this.matrix;
-    out.data.fill(0, first * out.stride, (first + count) * out.stride);
+    kernels.clear(out.at(first), count * out.stride);
     // prettier-ignore
     kernels.crossProduct(
       out.at(first), out.stride, 1, evenRows, this.count,
@@ -40,10 +52,10 @@ export class DenseDesign implements Design {
     );
   }
 
-  correlatePicked(r: number, picks: Int32Array, count: number, out: number): void {
+  correlatePicked(r: number, picks: number, count: number, out: number): void {
     const { evenRows, address, stride } = this.matrix;
     kernels.clear(out, count);
-    kernels.crossProduct(out, 0, 1, evenRows, count, address, stride, picks.byteOffset, count, r, 0, 0, 1);
+    kernels.crossProduct(out, 0, 1, evenRows, count, address, stride, picks, count, r, 0, 0, 1);
   }
 
   gram(picks: Int32Array, from: number, to: number, out: Columns): void {

@@ -1,4 +1,4 @@
-import { at, scratch, view } from "../kernels/heap.js";
+import { at, indexView, scratch, view } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Columns } from "./columns.js";
 import type { Design } from "./design.js";
@@ -26,8 +26,9 @@ export class SparseDesign implements Design {
     this.dense = scratch(this.rows).fill(0);
   }
 
-  subtract(r: number, x: Float64Array): void {
-    const residual = view(r, this.rows);
+  residual(r: number, b: number, coefficients: number): void {
+    const [residual, x] = [view(r, this.rows), view(coefficients, this.count)];
+    kernels.copy(r, b, this.rows);
     let shift = 0;
     for (let j = 0; j < this.count; j++) {
       if (x[j] === 0) continue;
@@ -40,13 +41,14 @@ export class SparseDesign implements Design {
   correlate(vectors: Columns, first: number, count: number, out: Columns): void {
     for (let t = first; t < first + count; t++) {
       const [vector, products] = [vectors.column(t), out.column(t)];
+      kernels.clear(out.at(t), out.stride);
       const level = kernels.dot(at(vector), at(this.unit), this.rows);
       for (let j = 0; j < this.count; j++) products[j] = this.dot(j, vector, level);
     }
   }
 
-  correlatePicked(r: number, picks: Int32Array, count: number, out: number): void {
-    const [vector, products] = [view(r, this.rows), view(out, count)];
+  correlatePicked(r: number, columns: number, count: number, out: number): void {
+    const [vector, products, picks] = [view(r, this.rows), view(out, count), indexView(columns, count)];
     const level = kernels.dot(r, at(this.unit), this.rows);
     for (let p = 0; p < count; p++) products[p] = this.dot(picks[p], vector, level);
   }

@@ -1,69 +1,48 @@
-import { at, scratch } from "../kernels/heap.js";
+import { range } from "../base/numbers.js";
+import { at, indexes, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "./columns.js";
 
-const GOLDEN_RATIO: number = (Math.sqrt(5) - 1) / 2;
-
-/** An upper triangular factor R, of a Cholesky or QR factorisation, that gains and loses columns. */
+/** Holds the upper part of a symmetric H, and after `factor` its Cholesky factor R. */
 export class Triangle extends Columns {
-  size: number = 0;
-  /** Cosine and sine of each rotation of the last `drop`, by row. */
-  readonly turns: Float64Array;
-  private readonly work: Float64Array;
+  private readonly work: number;
 
-  constructor(capacity: number) {
-    // One spare column holds a candidate.
-    super(capacity + 1, capacity + 1);
-    this.turns = scratch(2 * capacity);
-    this.work = scratch(capacity + 1);
+  constructor(size: number) {
+    super(size, size);
+    this.work = at(scratch(size));
   }
 
-  diagonal(position: number): number {
-    return this.data[position * this.stride + position];
+  /** False if H is not positive definite. */
+  factor(): boolean {
+    const { address, stride, count } = this;
+    return kernels.extendCholesky(address, stride, 0, count, at(zeros(count))) === count;
   }
 
   solve(vector: number): void {
-    kernels.solveUpper(this.address, this.stride, this.size, vector);
+    kernels.solveUpper(this.address, this.stride, this.count, vector);
   }
 
-  solveTransposed(vector: number, known: number = 0): void {
-    kernels.solveTransposed(this.address, this.stride, known, this.size, vector);
+  solveTransposed(vector: number): void {
+    kernels.solveTransposed(this.address, this.stride, 0, this.count, vector);
   }
 
-  drop(position: number): void {
-    kernels.dropColumn(this.address, this.stride, this.size--, position, at(this.turns));
-  }
-
-  /** The distance of one column from the span of the others: 1 / |R^-T e|. */
+  /** 1 / sqrt of a diagonal entry of H^-1. */
   separation(position: number): number {
-    const work = at(this.work.fill(0, 0, this.size));
-    this.work[position] = 1;
-    this.solveTransposed(work, position);
-    return 1 / Math.sqrt(kernels.dot(work, work, this.size));
+    return kernels.separation(this.address, this.stride, this.count, position, this.work);
   }
 
-  /**
-   * Estimates 1 / (least singular value) once columns are scaled to unit norm, by one step of
-   * inverse iteration from an irregular vector, and no lower than the diagonal shows. 2 size^2 flops.
-   */
-  condition(norms: Float64Array, members: Int32Array): number {
-    const { size, work } = this;
-    let estimate = 1;
-    for (let p = 0, phase = 0.1; p < size; p++) {
-      phase += phase > 0.5 - GOLDEN_RATIO ? GOLDEN_RATIO - 1 : GOLDEN_RATIO;
-      work[p] = norms[members[p]] * phase;
-      const ratio = Math.abs(norms[members[p]] / this.diagonal(p));
-      if (ratio > estimate) estimate = ratio;
-    }
-    const vector = at(work);
-    this.solveTransposed(vector);
-    const before = kernels.dot(vector, vector, size);
-    this.solve(vector);
-    let after = 0;
-    for (let p = 0; p < size; p++) {
-      const scaled = work[p] * norms[members[p]];
-      after += scaled * scaled;
-    }
-    return size === 0 ? 1 : Math.max(estimate, Math.sqrt(after / before));
+  /** An estimate of R's condition number, for an H with a unit diagonal. */
+  condition(): number {
+    const { address, stride, count } = this;
+    const members = indexes(count);
+    members.set(range(count));
+    return kernels.estimateCondition(
+      address,
+      stride,
+      count,
+      at(scratch(count).fill(1)),
+      members.byteOffset,
+      this.work,
+    );
   }
 }

@@ -1,8 +1,8 @@
 import { clamp, timesPowerOfTwo } from "../base/numbers.js";
-import { scratch } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { StandardProblem } from "../problem/standard.js";
+import { emptyTerms } from "../problem/terms.js";
 import type { Alpha, Target, Terms } from "../problem/types.js";
 import { QuadprogSolver } from "../solve/quadprog-solver.js";
 import { Solver } from "../solve/solver.js";
@@ -39,14 +39,16 @@ export class Batch {
     const needsQuadprog = spec.solver === "quadprog" || spec.constraints.length > 0;
     this.solver = needsQuadprog ? new QuadprogSolver(design, options) : new Solver(design, options);
     this.targets = new Columns(design.rows, Math.min(slots, data.Y.columns));
+    const points = new Columns(design.count, slots);
     const terms = this.termsAt(0);
     const target: Target = { address: 0, norm: 0, exponent: 0, offset: 0, offsetRest: 0, variation: 0 };
     this.jobs = Array.from({ length: slots }, (_, slot) => ({
       slot,
       target,
       terms,
-      x: scratch(design.count),
-      multipliers: scratch(terms.constraints.length).fill(0),
+      x: points.column(slot),
+      address: points.at(slot),
+      multipliers: terms.constraints.map(() => 0),
       kktResidual: Infinity,
       residualSquare: NaN,
       penalty: NaN,
@@ -92,9 +94,14 @@ export class Batch {
     this.solver.solvePath(this.jobs, alphas.length, this.targets);
   }
 
-  /** Minus the gradient at a solved job, from its certificate. */
-  descentOf(job: Job): Float64Array {
-    return this.solver.certificate.descents.column(job.slot);
+  /** A'r at a solved job, less the sum's pull. */
+  descentOf({ slot, terms, multipliers }: Job): number[] {
+    const { gains, residuals } = this.solver.certificate;
+    this.problem.design.correlate(residuals, slot, 1, gains);
+    return Array.from(
+      gains.column(slot),
+      (product, j) => product - (terms.sum ? multipliers[0] * terms.sum.row[j] : 0),
+    );
   }
 
   record(job: Job, out: Solutions, index: number): void {
@@ -116,7 +123,8 @@ export class Batch {
   }
 
   private termsAt(index: number): Terms {
-    return (this.termsPool[index] ??= this.problem.emptyTerms());
+    const { design, spec } = this.problem;
+    return (this.termsPool[index] ??= emptyTerms(design.count, spec.sumToOne, spec.constraints.length));
   }
 }
 

@@ -116,11 +116,11 @@ function scorer(test: Data, spec: Spec): (target: number, solutions: Solutions) 
       kernels.copy(at(residual), address, design.rows);
       kernels.addScaled(
         at(residual),
-        at(weighting.unit),
+        weighting.unitAddress,
         -timesPowerOfTwo(solutions.intercept[place], exponent),
         design.rows,
       );
-      design.subtract(at(residual), x);
+      design.residual(at(residual), at(residual), at(x));
       return timesPowerOfTwo(
         kernels.dot(at(residual), at(residual), design.rows) / weighting.total,
         -2 * exponent,

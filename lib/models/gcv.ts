@@ -1,5 +1,5 @@
 import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
-import { at, indexes, scoped, scratch, zeros } from "../kernels/heap.js";
+import { at, indexes, scoped, scratch } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Triangle } from "../linalg/triangle.js";
 import type { Group } from "../problem/dataset.js";
@@ -53,9 +53,8 @@ function degreesOfFreedom({ x, terms }: Job, { design }: StandardProblem): numbe
     factor.data[q * factor.stride + q] += l2[j];
     for (let p = 0; sum && p <= q; p++) factor.data[q * factor.stride + p] += sum.row[free[p]] * sum.row[j];
   });
-  factor.size = kernels.extendCholesky(factor.address, factor.stride, 0, size, at(zeros(size)));
   // A ridge below rounding shrinks nothing.
-  if (factor.size < size) return size - Number(sum !== undefined);
+  if (!factor.factor()) return size - Number(sum !== undefined);
   const shrinkage = free.reduce((total, j, p) => total + l2[j] / factor.separation(p) ** 2, 0);
   if (!sum) return size - shrinkage;
   // The equality takes the direction H^-1 row out of H^-1.

@@ -36,9 +36,8 @@ export function prepareFeatures(
   const matrix = new Columns(X.rows, X.columns);
   const features: Feature[] = [];
   loadFinite(matrix, toDense(X), 0, X.columns, "X").forEach((squares, j) => {
-    const column = matrix.column(j);
-    const feature = weighting.prepare(column, squares, needsVariation);
-    weighting.rescale(column, feature, extra(feature, j));
+    const feature = weighting.prepare(matrix.at(j), squares, needsVariation);
+    weighting.rescale(feature, extra(feature, j));
     features.push(feature);
   });
   return { design: new DenseDesign(matrix), features };
@@ -75,7 +74,7 @@ function prepareSparse(X: SparseMatrix, weighting: Weighting, extra: ExtraExpone
     let feature: Feature;
     if (weighted > total / 2) {
       // A column this full can have a mean far above its spread, so it is centred outright.
-      feature = weighting.prepare(dense, NaN, true);
+      feature = weighting.prepare(dense.byteOffset, NaN, true);
       if (centres) rows = Array.from(dense.keys());
     } else {
       feature = weighEntries(dense, rows, weighting);

@@ -1,6 +1,5 @@
 import { InputError } from "../base/errors.js";
 import { clamp, timesPowerOfTwo } from "../base/numbers.js";
-import { scratch } from "../kernels/heap.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { type Feature, loadFinite, prepareFeatures } from "./features.js";
@@ -10,6 +9,7 @@ import { Weighting, exponentFor } from "./weighting.js";
 
 // Far above any gradient of scaled data, and still safe to add and multiply.
 const LARGEST_L1: number = 1e200;
+const SMALLEST_NORM: number = 1e-100;
 
 /**
  * Data and a spec as the standard problem of `Terms`, on the heap. A user's coefficient is the
@@ -21,6 +21,8 @@ export class StandardProblem {
   readonly weighting: Weighting;
   readonly penalty: Penalty;
   readonly hasEmptyFeature: boolean;
+  private readonly exponents: number[];
+  private readonly offsets: number[];
   /** Base-2 logarithms of the least and greatest column norm, before scaling. */
   private readonly normRange: [number, number] = [Infinity, -Infinity];
   /** Likewise of the largest term that a bound forces into the fit. */
@@ -41,6 +43,8 @@ export class StandardProblem {
     const { design, features } = prepareFeatures(data.X, this.weighting, spec.standardize, ridgeExponent);
     this.design = design;
     this.features = features;
+    this.exponents = features.map(({ exponent }) => exponent);
+    this.offsets = features.map(({ offset }) => offset);
     this.hasEmptyFeature = features.some(({ norm }) => norm === 0);
     features.forEach(({ norm, exponent }, j) => {
       const forced = Math.abs(clamp(0, spec.lower[j], spec.upper[j]));
@@ -57,11 +61,10 @@ export class StandardProblem {
   /** Prepares `count` targets, from `first`, in the leading columns of `into`. */
   loadTargets(into: Columns, first: number, count: number): Target[] {
     return loadFinite(into, this.data.Y, first, count, "y").map((squares, t) => {
-      const column = into.column(t);
-      const target = this.weighting.prepare(column, squares, true);
+      const target = this.weighting.prepare(into.at(t), squares, true);
       const forced = this.forcedSize + target.exponent;
       if (forced > 100 || (target.norm === 0 && forced > -Infinity)) {
-        this.weighting.rescale(column, target, -Math.round(forced));
+        this.weighting.rescale(target, -Math.round(forced));
       }
       return target;
     });
@@ -70,25 +73,6 @@ export class StandardProblem {
   /** Targets that agree in this, and in their exponent, can share their terms. */
   sumExponent({ norm, exponent }: Target): number {
     return this.spec.sumToOne ? Math.round(clamp(Math.log2(norm) - exponent, ...this.normRange)) : 0;
-  }
-
-  emptyTerms(): Terms {
-    const vector = (): Float64Array => scratch(this.design.count);
-    const { sumToOne, constraints } = this.spec;
-    const rows = Array.from({ length: constraints.length + Number(sumToOne) }, () => ({
-      row: vector(),
-      min: 0,
-      max: 0,
-    }));
-    const [lower, upper, l1, l2, dataNorms, norms] = [
-      vector(),
-      vector(),
-      vector(),
-      vector(),
-      vector(),
-      vector(),
-    ];
-    return { lower, upper, l1, l2, dataNorms, norms, constraints: rows, sum: sumToOne ? rows[0] : undefined };
   }
 
   fillTerms(terms: Terms, alpha: Alpha, target: Target): void {
@@ -108,6 +92,7 @@ export class StandardProblem {
       const square = feature.norm * feature.norm + sumEntry * sumEntry;
       terms.l2[j] = ridge * ridge;
       terms.dataNorms[j] = Math.sqrt(square);
+      terms.inverseNorms[j] = 1 / (terms.dataNorms[j] || SMALLEST_NORM);
       terms.norms[j] = Math.sqrt(square + ridge * ridge);
     }
     spec.constraints.forEach((constraint, i) => {
@@ -126,14 +111,14 @@ export class StandardProblem {
 
   /** Writes the user's coefficients to `out`, from `start`, and returns the intercept. */
   restore(x: Float64Array, target: Target, out: Float64Array, start: number): number {
-    const { features } = this;
+    const { exponents, offsets } = this;
     let intercept = target.offset;
     let overflow = 0;
-    for (let j = 0; j < features.length; j++) {
+    for (let j = 0; j < exponents.length; j++) {
       // Adding zero turns -0 into 0.
-      const coefficient = timesPowerOfTwo(x[j], features[j].exponent - target.exponent) + 0;
+      const coefficient = timesPowerOfTwo(x[j], exponents[j] - target.exponent) + 0;
       out[start + j] = coefficient;
-      intercept -= features[j].offset * x[j];
+      intercept -= offsets[j] * x[j];
       overflow += 0 * coefficient;
     }
     intercept = timesPowerOfTwo(intercept, -target.exponent) + 0;

@@ -63,7 +63,7 @@ function reduceRows(
   let matrix = new Columns(rows, columns);
   const prepared = matrix
     .load(table, 0, columns)
-    .map((squares, j) => weighting.prepare(matrix.column(j), squares, false));
+    .map((squares, j) => weighting.prepare(matrix.at(j), squares, false));
   const restore = (value: number, j: number): number =>
     timesPowerOfTwo(value, -prepared[j].exponent - weighting.exponent);
   let leftovers = new Array<number>(columns - features).fill(0);

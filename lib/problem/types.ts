@@ -41,6 +41,9 @@ export interface Spec {
  * minimise 1/2 |Ax - b|^2 + sum l1 |x| + 1/2 sum l2 x^2 within the bounds and constraints.
  */
 export interface Terms {
+  /** The vectors lie side by side on the heap, `stride` doubles apart. */
+  address: number;
+  stride: number;
   lower: Float64Array;
   upper: Float64Array;
   l1: Float64Array;
@@ -52,6 +55,8 @@ export interface Terms {
   dataNorms: Float64Array;
   /** The same with the ridge row. Conditioning is measured against it. */
   norms: Float64Array;
+  /** 1 / dataNorms, kept finite. */
+  inverseNorms: Float64Array;
 }
 
 /** A column b on the heap, and how to get back to the user's units. */

@@ -1,5 +1,5 @@
 import { EPSILON, largest, timesPowerOfTwo } from "../base/numbers.js";
-import { at, even, zeros } from "../kernels/heap.js";
+import { at, even, view, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Data, Target } from "./types.js";
 
@@ -23,6 +23,7 @@ export class Weighting {
   readonly roots: Float64Array | undefined;
   /** The column of ones after weighting. */
   readonly unit: Float64Array;
+  readonly unitAddress: number;
   private readonly ones: Float64Array;
   private readonly meanWeights: Float64Array;
   private readonly isSummary: boolean;
@@ -47,13 +48,13 @@ export class Weighting {
         this.meanWeights[i] = this.ones[i] * weight;
       }
     }
+    this.unitAddress = at(this.unit);
     this.total = kernels.dot(at(this.meanWeights), at(this.ones), rows);
   }
 
   /** Works in place on a finite column whose raw sum of squares is `squares`, or NaN if unknown. */
-  prepare(column: Float64Array, squares: number, needsVariation: boolean): Target {
+  prepare(address: number, squares: number, needsVariation: boolean): Target {
     const { rows, roots } = this;
-    const address = at(column);
     const prepared: Target = {
       address,
       norm: Math.sqrt(squares),
@@ -63,27 +64,32 @@ export class Weighting {
       variation: 0,
     };
     if (roots) {
+      const column = view(address, rows);
       for (let i = 0; i < rows; i++) if (roots[i] === 0) column[i] = 0;
       prepared.norm = Math.sqrt(kernels.dot(address, address, rows));
     }
-    this.normalise(column, prepared);
+    this.normalise(prepared);
     if (this.centres) {
-      const [mean, correction] = this.centre(column);
+      const [mean, correction] = this.centre(view(address, rows));
       prepared.offset = mean + correction;
       prepared.offsetRest = mean - prepared.offset + correction;
     }
-    if (roots) for (let i = 0; i < rows; i++) column[i] *= roots[i];
+    if (roots) {
+      const column = view(address, rows);
+      for (let i = 0; i < rows; i++) column[i] *= roots[i];
+    }
     if (this.centres || roots) {
       prepared.norm = Math.sqrt(kernels.dot(address, address, rows));
-      this.normalise(column, prepared);
+      this.normalise(prepared);
     }
     if (needsVariation) prepared.variation = this.variation(prepared);
     return prepared;
   }
 
   /** Multiplies a prepared column by 2^exponent. */
-  rescale(column: Float64Array, prepared: Target, exponent: number): void {
+  rescale(prepared: Target, exponent: number): void {
     if (exponent === 0) return;
+    const column = view(prepared.address, this.rows);
     for (let i = 0; i < this.rows; i++) column[i] = timesPowerOfTwo(column[i], exponent);
     prepared.exponent += exponent;
     prepared.offset = timesPowerOfTwo(prepared.offset, exponent);
@@ -119,18 +125,19 @@ export class Weighting {
     return value;
   }
 
-  private normalise(column: Float64Array, prepared: Target): void {
+  private normalise(prepared: Target): void {
     if (prepared.norm > SMALLEST_NORM && prepared.norm < LARGEST_NORM) return;
+    const column = view(prepared.address, this.rows);
     let size = 0;
     for (let i = 0; i < this.rows; i++) size = Math.max(size, Math.abs(column[i]));
-    this.rescale(column, prepared, exponentFor(size));
+    this.rescale(prepared, exponentFor(size));
     prepared.norm = Math.sqrt(kernels.dot(prepared.address, prepared.address, this.rows));
   }
 
   private variation({ address, norm }: Target): number {
     if (this.centres) return norm * norm;
-    const mean = kernels.dot(at(this.unit), address, this.rows) / this.total;
-    const variation = kernels.squaredDistance(address, at(this.unit), mean, even(this.rows));
+    const mean = kernels.dot(this.unitAddress, address, this.rows) / this.total;
+    const variation = kernels.squaredDistance(address, this.unitAddress, mean, even(this.rows));
     // A constant leaves only the rounding of its mean.
     return Math.sqrt(variation) > 16 * EPSILON * norm ? variation : 0;
   }

@@ -4,8 +4,7 @@ import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { EPSILON, clamp, range } from "../base/numbers.js";
 import { Certificate, KKT_TOLERANCE } from "../certify/certificate.js";
-import { at, scoped, zeros } from "../kernels/heap.js";
-import { kernels } from "../kernels/index.js";
+import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { Triangle } from "../linalg/triangle.js";
@@ -86,7 +85,7 @@ export class QuadprogSolver {
     try {
       const { solution, active } = runQuadprog(Q, d, inequalities, this.options.deadline);
       solution.forEach((u, j) => (job.x[j] = (u * unit) / norms[j]));
-      this.refine(jobs, slot, Q, active, unit);
+      this.refine(job, Q, active, unit);
       this.certificate.check(jobs, slot, 1);
       job.status = job.kktResidual <= KKT_TOLERANCE ? "optimal" : "inaccurate";
     } catch (error) {
@@ -99,7 +98,7 @@ export class QuadprogSolver {
 
   /** Q with a unit diagonal, once it is known to be positive definite: quadprog does not reliably check. */
   private scaledHessian(job: Job): number[][] {
-    const { gram, columns } = this.set;
+    const { gram } = this.set;
     const { norms, l2, sum } = job.terms;
     const all = range(this.design.count);
     const entry = (i: number, j: number): number =>
@@ -108,14 +107,7 @@ export class QuadprogSolver {
     job.condition = scoped(() => {
       const factor = new Triangle(all.length);
       Q.forEach((column, j) => factor.column(j).set(column));
-      factor.size = kernels.extendCholesky(
-        factor.address,
-        factor.stride,
-        0,
-        all.length,
-        at(zeros(all.length)),
-      );
-      return factor.size === all.length ? factor.condition(zeros(all.length).fill(1), columns) : Infinity;
+      return factor.factor() ? factor.condition() : Infinity;
     });
     if (job.condition < MAX_CONDITION) return Q;
     throw new InputError(
@@ -126,14 +118,24 @@ export class QuadprogSolver {
     );
   }
 
-  private refine(
-    jobs: readonly Job[],
-    slot: number,
-    Q: number[][],
-    active: Inequality[],
-    unit: number,
-  ): void {
-    const { x, terms, multipliers } = jobs[slot];
+  /** Minus the gradient of the smooth part, from the data, with the constraints' pull. */
+  private descentAt({ target, address, x, terms, multipliers }: Job): number[] {
+    const { design } = this;
+    return scoped(() => {
+      const [residual, products] = [new Columns(design.rows, 1), new Columns(design.count, 1)];
+      design.residual(residual.address, target.address, address);
+      design.correlate(residual, 0, 1, products);
+      return Array.from(products.column(0), (product, j) =>
+        terms.constraints.reduce(
+          (descent, { row }, i) => descent - multipliers[i] * row[j],
+          product - terms.l2[j] * x[j],
+        ),
+      );
+    });
+  }
+
+  private refine(job: Job, Q: number[][], active: Inequality[], unit: number): void {
+    const { x, terms, multipliers } = job;
     const { norms, lower, upper, l1 } = terms;
     const rows = active.filter(({ constraint }) => constraint);
     const held = new Map(active.map(({ bound, sign }) => [bound, sign]));
@@ -145,8 +147,7 @@ export class QuadprogSolver {
     ];
     const factors = system.length > 0 ? new LuDecomposition(system) : undefined;
     for (let round = 0; factors && !factors.isSingular() && round < REFINEMENTS; round++) {
-      this.certificate.check(jobs, slot, 1);
-      const descent = this.certificate.descents.column(slot);
+      const descent = this.descentAt(job);
       const gaps = [
         ...free.map((j) => (descent[j] - (lower[j] < 0 ? -l1[j] : l1[j])) / (norms[j] * unit)),
         ...rows.map(({ row, limit }) =>

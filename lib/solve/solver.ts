@@ -1,6 +1,5 @@
 import { range } from "../base/numbers.js";
-import { Certificate, KKT_TOLERANCE, gainOf } from "../certify/certificate.js";
-import { at } from "../kernels/heap.js";
+import { Certificate, KKT_TOLERANCE } from "../certify/certificate.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
@@ -14,6 +13,8 @@ import { WorkingSet } from "./working-set.js";
 const FEW_COLUMNS: number = 128;
 const SHARED_GRAM_COLUMNS: number = 4096;
 const FIRST_ADMISSION: number = 48;
+/** Alphas that share one pass of the certificate. */
+const PATH_STRETCH: number = 12;
 /** Past this many cells the safe route keeps to the working set. */
 const SAFE_CELLS: number = 40_000_000;
 
@@ -50,60 +51,77 @@ export class Solver {
 
   /** Jobs for the leading columns of `targets`, one each. */
   solveTargets(jobs: readonly Job[], count: number, targets: Columns): void {
-    this.design.correlate(targets, 0, count, this.products);
-    if (this.isWhole) return this.solveTogether(jobs, count, false);
-    for (let slot = 0; slot < count; slot++) {
-      this.startTarget();
-      this.solveAlone(jobs, slot, slot, true);
+    const { design, products } = this;
+    design.correlate(targets, 0, count, products);
+    if (!this.isWhole) {
+      for (let slot = 0; slot < count; slot++) this.solveAlone(jobs, slot, products.at(slot), true);
+      return;
     }
+    for (let slot = 0; slot < count; slot++) {
+      this.coldStart(jobs[slot]);
+      this.solveFast(jobs[slot], products.at(slot), "cold");
+    }
+    this.certificate.check(jobs, 0, count);
+    this.rescue(jobs, 0, count);
   }
 
   /** Jobs for the first column of `targets`, each a warm start for the next. */
   solvePath(jobs: readonly Job[], count: number, targets: Columns): void {
+    const products = this.products.address;
     this.design.correlate(targets, 0, 1, this.products);
-    if (!this.isWhole) {
-      this.startTarget();
-      // The least penalised fit finds nearly every column that the others use.
-      this.solveAlone(jobs, count - 1, 0, true);
+    // The least penalised fit finds nearly every column that the others use.
+    const end = this.isWhole ? count : count - 1;
+    if (!this.isWhole) this.solveAlone(jobs, end, products, true);
+    for (let first = 0, isUnbroken = false; first < end;) {
+      const last = Math.min(end, first + PATH_STRETCH);
+      for (let slot = first; slot < last; slot++, isUnbroken = true) {
+        this.solveFast(jobs[slot], products, this.startOnPath(jobs[slot], jobs[slot - 1], isUnbroken));
+      }
+      this.certificate.check(jobs, first, last - first);
+      const stop = this.admitForPath(jobs, first, last);
+      isUnbroken = !this.rescue(jobs, first, stop) && stop === last;
+      first = stop;
     }
-    this.solveTogether(jobs, count, true);
   }
 
-  private startTarget(): void {
-    if (this.design.rows < this.design.count || this.set.size > SHARED_GRAM_COLUMNS) this.set.clear();
-  }
-
-  /** One pass of the certificate serves the whole batch. */
-  private solveTogether(jobs: readonly Job[], count: number, isPath: boolean): void {
-    const isTrusted: boolean[] = [];
-    for (let slot = 0; slot < count; slot++) {
+  /** Admits what the jobs lack, and returns the first that has to be solved again. */
+  private admitForPath(jobs: readonly Job[], first: number, last: number): number {
+    const wanted = new Set<number>();
+    let stop = last;
+    for (let slot = first; slot < last; slot++) {
       const job = jobs[slot];
-      const isWarm = isPath && slot > 0 && isTrusted[slot - 1];
-      if (isWarm) this.warmStart(job, jobs[slot - 1]);
-      else this.coldStart(job);
-      isTrusted.push(this.solveFast(job, isPath ? 0 : slot, isWarm ? "warm" : "cold"));
+      const newcomers = job.status === "optimal" ? this.outsiders(job) : [];
+      if (newcomers.length === 0) continue;
+      if (this.isOnlyCrowded(job, newcomers)) job.status = "inaccurate";
+      else {
+        stop = Math.min(stop, slot);
+        for (const j of newcomers) wanted.add(j);
+      }
     }
-    this.certificate.check(jobs, 0, count);
+    if (wanted.size > 0) this.set.add([...wanted]);
+    return stop;
+  }
+
+  /** Solves again the checked jobs that the fast route failed. True if there were any. */
+  private rescue(jobs: readonly Job[], first: number, last: number): boolean {
     const doubtful: Job[] = [];
-    for (let slot = 0; slot < count; slot++) {
-      const job = jobs[slot];
-      job.status = "optimal";
-      if (isTrusted[slot] && job.kktResidual <= KKT_TOLERANCE && this.outsiders(job).length === 0) continue;
-      if (this.isWhole) doubtful.push(job);
-      else this.solveAlone(jobs, slot, 0, false);
+    for (let slot = first; slot < last; slot++) {
+      if (jobs[slot].status !== "optimal" || jobs[slot].kktResidual > KKT_TOLERANCE)
+        doubtful.push(jobs[slot]);
     }
-    if (doubtful.length > 0) this.solveSafe(jobs, doubtful, range(this.design.count));
+    if (this.isWhole && doubtful.length > 0) this.solveSafe(jobs, doubtful, range(this.design.count));
+    else for (const { slot } of doubtful) this.solveAlone(jobs, slot, this.products.address, false);
+    return doubtful.length > 0;
   }
 
   /** Fit on the working set, check every column, admit those that gain, and repeat. */
-  private solveAlone(jobs: readonly Job[], slot: number, productsSlot: number, isCold: boolean): void {
+  private solveAlone(jobs: readonly Job[], slot: number, products: number, isNewTarget: boolean): void {
     const job = jobs[slot];
     const { set, design } = this;
-    if (isCold) this.coldStart(job);
-    else this.fast?.forgetFactor();
-    job.status = "optimal";
-    let newcomers: number[] = [];
-    while (this.solveFast(job, productsSlot, "grown")) {
+    if (isNewTarget && (design.rows < design.count || set.size > SHARED_GRAM_COLUMNS)) set.clear();
+    this.coldStart(job);
+    let newcomers: number[];
+    for (let start: Start = "cold"; this.solveFast(job, products, start); start = "grown") {
       this.certificate.check(jobs, slot, 1);
       newcomers = this.outsiders(job);
       if (newcomers.length === 0 && job.kktResidual <= KKT_TOLERANCE) return;
@@ -131,25 +149,32 @@ export class Solver {
 
   private coldStart(job: Job): void {
     startFeasible(job.terms, job.x, this.design.count);
-    this.fast?.forgetFactor();
     if (this.isWhole) return;
     const forced = range(this.design.count).filter((j) => job.x[j] !== 0 && !this.set.isMember[j]);
     if (forced.length > 0) this.set.add(forced);
   }
 
-  private warmStart(job: Job, previous: Job): void {
+  /** `isUnbroken` says that the fast route's factor is still the previous job's. */
+  private startOnPath(job: Job, previous: Job | undefined, isUnbroken: boolean): Start {
     const { count } = this.design;
-    kernels.copy(at(job.x), at(previous.x), count);
-    for (let j = 0; j < count; j++)
-      if (job.terms.l2[j] !== previous.terms.l2[j]) return this.fast?.forgetFactor();
+    const isUsable =
+      previous?.status === "optimal" &&
+      (this.isWhole || previous.x.every((value, j) => value === 0 || this.set.isMember[j]));
+    if (!isUsable) {
+      this.coldStart(job);
+      return "cold";
+    }
+    kernels.copy(job.address, previous.address, count);
+    return isUnbroken && job.terms.l2.every((l2, j) => l2 === previous.terms.l2[j]) ? "continued" : "warm";
   }
 
-  private solveFast(job: Job, productsSlot: number, start: Start): boolean {
-    if (this.options.isSafeOnly || isPast(this.options.deadline)) return false;
-    if (this.fast?.route.gram !== this.set.gram) {
-      this.fast = new FastSolver(this.design, this.set, this.isWhole, job.terms.sum !== undefined);
-    }
-    return this.fast.solve(job, this.products.at(productsSlot), start, this.options.deadline);
+  /** Leaves the job "optimal" if the answer can be trusted, for the certificate to confirm. */
+  private solveFast(job: Job, products: number, start: Start): boolean {
+    const { deadline, isSafeOnly } = this.options;
+    if (this.fast?.gram !== this.set.gram) this.fast = new FastSolver(this.design, this.set, this.isWhole);
+    const isTrusted = !isSafeOnly && !isPast(deadline) && this.fast.solve(job, products, start, deadline);
+    job.status = isTrusted ? "optimal" : "inaccurate";
+    return isTrusted;
   }
 
   private solveSafe(jobs: readonly Job[], doubtful: readonly Job[], columns: ArrayLike<number>): void {
@@ -172,7 +197,7 @@ export class Solver {
     const { set, design } = this;
     if (set.isComplete) return [];
     const { x, terms, magnitude } = job;
-    const descent = this.certificate.descents.column(job.slot);
+    const gains = this.certificate.gains.column(job.slot);
     const tie = tieTolerance(Math.min(job.condition, 1e5)) * magnitude;
     const gaining: { column: number; score: number }[] = [];
     const tied: number[] = [];
@@ -180,8 +205,7 @@ export class Solver {
     for (let j = 0; j < design.count; j++) {
       if (x[j] !== 0) support++;
       if (set.isMember[j] || terms.dataNorms[j] === 0) continue;
-      const score =
-        gainOf(descent[j], x[j], terms.lower[j], terms.upper[j], terms.l1[j]) / terms.dataNorms[j];
+      const score = gains[j] * terms.inverseNorms[j];
       if (score > KKT_TOLERANCE * magnitude) gaining.push({ column: j, score });
       else if (score >= -tie) tied.push(j);
     }

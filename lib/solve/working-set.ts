@@ -10,6 +10,7 @@ const STRIP: number = 32;
 /** The columns that the fast route may use, with their Gram matrix. */
 export class WorkingSet {
   readonly columns: Int32Array;
+  readonly address: number;
   readonly isMember: Int32Array;
   size: number = 0;
   /** Replaced when the set outgrows it. */
@@ -20,6 +21,7 @@ export class WorkingSet {
     capacity: number,
   ) {
     this.columns = indexes(design.count);
+    this.address = this.columns.byteOffset;
     this.isMember = indexes(design.count).fill(0);
     this.gram = new Columns(capacity, capacity);
   }

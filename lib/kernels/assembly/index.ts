@@ -1,5 +1,5 @@
-export { sweep } from "./descent";
+export { estimateCondition, separation } from "./condition";
 export { reflect } from "./householder";
-export { crossProduct, subtractProduct } from "./product";
-export { dropColumn, extendCholesky, rotateRows, solveTransposed, solveUpper } from "./triangular";
+export { crossProduct, listNonzeros, subtractColumns } from "./product";
+export { extendCholesky, solveTransposed, solveUpper } from "./triangular";
 export { addScaled, clear, copy, dot, gather, squaredDistance, transpose } from "./vector";

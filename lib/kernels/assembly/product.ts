@@ -1,4 +1,4 @@
-import { addProduct, addScaled, entry, laneSum } from "./vector";
+import { addProduct, copy, entry, laneSum } from "./vector";
 
 // Rows per pass: a 3-column slice stays in the first cache while a panel streams from the second.
 const PASS_ROWS = 512;
@@ -102,40 +102,38 @@ function crossVector(
   }
 }
 
-function nextNonzero(x: usize, from: i32, count: i32): i32 {
-  let j = from;
-  while (j < count && load<f64>(entry(x, j)) == 0) j++;
-  return j;
-}
-
-/** y -= A x over an even number of rows. Zeros of x cost nothing; four columns share a pass. */
+/** y = b - A x over an even number of rows, where only the listed entries of x count. */
 // prettier-ignore
-export function subtractProduct(
-  y: usize, rows: i32, a: usize, stride: i32, x: usize, count: i32,
+export function subtractColumns(
+  y: usize, b: usize, rows: i32, a: usize, stride: i32, x: usize, picks: usize, count: i32,
 ): void {
   const end = (rows as usize) << 3;
-  let j0 = nextNonzero(x, 0, count);
-  while (j0 < count) {
-    const j1 = nextNonzero(x, j0 + 1, count);
-    const a0 = entry(a, j0 * stride);
-    if (j1 >= count) {
-      addScaled(y, a0, -load<f64>(entry(x, j0)), rows);
-      return;
-    }
-    const j2 = nextNonzero(x, j1 + 1, count);
-    const j3 = nextNonzero(x, j2 + 1, count);
-    const a1 = entry(a, j1 * stride);
-    const a2 = j2 < count ? entry(a, j2 * stride) : a0;
-    const a3 = j3 < count ? entry(a, j3 * stride) : a0;
-    const x0 = v128.load64_splat(entry(x, j0));
-    const x1 = v128.load64_splat(entry(x, j1));
-    const x2 = f64x2.splat(j2 < count ? load<f64>(entry(x, j2)) : 0);
-    const x3 = f64x2.splat(j3 < count ? load<f64>(entry(x, j3)) : 0);
+  if (count == 0) copy(y, b, rows);
+  // Four columns share a pass. Past the last one, the pass repeats it with no weight.
+  for (let p = 0, from = b; p < count; p += 4, from = y) {
+    const p1 = min(p + 1, count - 1), p2 = min(p + 2, count - 1), p3 = min(p + 3, count - 1);
+    const a0 = column(a, stride, picks, p), a1 = column(a, stride, picks, p1);
+    const a2 = column(a, stride, picks, p2), a3 = column(a, stride, picks, p3);
+    const x0 = weight(x, picks, p, true), x1 = weight(x, picks, p1, p + 1 < count);
+    const x2 = weight(x, picks, p2, p + 2 < count), x3 = weight(x, picks, p3, p + 3 < count);
     for (let at: usize = 0; at < end; at += 16) {
       const left = addProduct(f64x2.mul(x0, v128.load(a0 + at)), x1, v128.load(a1 + at));
       const right = addProduct(f64x2.mul(x2, v128.load(a2 + at)), x3, v128.load(a3 + at));
-      v128.store(y + at, f64x2.sub(v128.load(y + at), f64x2.add(left, right)));
+      v128.store(y + at, f64x2.sub(v128.load(from + at), f64x2.add(left, right)));
     }
-    j0 = nextNonzero(x, j3 + 1, count);
   }
+}
+
+function weight(x: usize, picks: usize, index: i32, counts: bool): v128 {
+  return v128.and(v128.load64_splat(column(x, 1, picks, index)), i32x4.splat(-i32(counts)));
+}
+
+/** Writes the places of x's nonzero entries to `picks`, which has one spare, and returns how many. */
+export function listNonzeros(x: usize, length: i32, picks: usize): i32 {
+  let count = 0;
+  for (let j = 0; j < length; j++) {
+    store<i32>(picks + ((count as usize) << 2), j);
+    count += i32(load<f64>(entry(x, j)) != 0);
+  }
+  return count;
 }

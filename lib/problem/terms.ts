@@ -1,0 +1,28 @@
+import { even, scratch, view, zeros } from "../kernels/heap.js";
+import type { Terms } from "./types.js";
+
+/** In the order of assembly/terms.ts. */
+export const TERM_VECTORS: number = 8;
+
+/** All zeros, for `count` coefficients and `generalConstraints` besides the sum. */
+export function emptyTerms(count: number, hasSum: boolean, generalConstraints: number): Terms {
+  const stride = even(count);
+  const address = zeros(TERM_VECTORS * stride).byteOffset;
+  const vector = (place: number): Float64Array => view(address + 8 * stride * place, count);
+  const sum = hasSum ? { row: vector(7), min: 0, max: 0 } : undefined;
+  const constraints = sum ? [sum] : [];
+  for (let i = 0; i < generalConstraints; i++) constraints.push({ row: scratch(count), min: 0, max: 0 });
+  return {
+    address,
+    stride,
+    lower: vector(0),
+    upper: vector(1),
+    l1: vector(2),
+    l2: vector(3),
+    dataNorms: vector(4),
+    norms: vector(5),
+    inverseNorms: vector(6),
+    sum,
+    constraints,
+  };
+}

@@ -1,0 +1,57 @@
+// A quick way to a point near the optimum's support, on the Gram route. It decides speed only.
+import { addScaled, gather } from "../../kernels/assembly/vector";
+import { clamp, greater } from "../../kernels/assembly/views";
+import { aim, settle, start } from "./active-set";
+import { listSupport, smoothDescent } from "./gram-route";
+import { State } from "./state";
+
+/** Brings the state to a settled point, by way of up to `sweeps` of coordinate descent. */
+export function beginGram(s: State, products: usize, columns: usize, sweeps: i32): void {
+  gather(s.products.at(), products, columns, s.count);
+  if (sweeps == 0) {
+    start(s);
+    settle(s);
+    return;
+  }
+  smoothDescent(s, s.list.at(), listSupport(s));
+  for (let done = 0; done < sweeps; done++) if (sweep(s) <= s.count >> 7) break;
+  do start(s);
+  while (shed(s));
+}
+
+/**
+ * One sweep of coordinate descent (Friedman, Hastie and Tibshirani 2010), keeping descent = A'b - A'Ax.
+ * Returns how many coefficients left or reached zero.
+ */
+function sweep(s: State): i32 {
+  const x = s.x;
+  const descent = s.descent;
+  const count = s.count;
+  let changes = 0;
+  for (let j = 0; j < count; j++) {
+    const square = s.column(j)[j];
+    if (square == 0) continue;
+    const old = x[j];
+    const inverse = 1 / (square + s.l2[j]);
+    const pull = descent[j] + square * old;
+    const l1 = s.l1[j];
+    const next = clamp((pull - clamp(pull, -l1, l1)) * inverse, s.lower[j], s.upper[j]);
+    if (next == old) continue;
+    changes += i32(old == 0) | i32(next == 0);
+    x[j] = next;
+    addScaled(descent.at(), s.column(j).at(), old - next, (count + 1) & ~1);
+  }
+  return changes;
+}
+
+/** Block pivoting: clamps the minimiser all at once. Each round holds more, so the rounds end. */
+function shed(s: State): bool {
+  aim(s);
+  let excess: f64 = 0;
+  for (let p = 0; p < s.size; p++) {
+    const j = s.free[p];
+    s.x[j] = clamp(s.goal[p], s.floor[j], s.ceiling[j]);
+    excess = greater(excess, abs(s.x[j] - s.goal[p]));
+  }
+  return excess > 0;
+}

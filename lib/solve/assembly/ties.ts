@@ -1,0 +1,65 @@
+// Held coefficients whose gain is zero to rounding. They decide whether an answer is accurate and unique.
+import { addScaled, dot } from "../../kernels/assembly/vector";
+import { Vector, greater, vectorAt } from "../../kernels/assembly/views";
+import { appendMany, tryAppend } from "./route";
+import { State } from "./state";
+
+/** Lists those with a gain above -tolerance times their norm, and returns how many. */
+export function findTies(s: State, tolerance: f64): i32 {
+  let ties = 0;
+  for (let j = 0; j < s.count; j++) {
+    if (s.gain(j) >= -tolerance * s.dataNorms[j] && s.norms[j] > 0) s.list[ties++] = j;
+  }
+  return ties;
+}
+
+/** Frees the listed ties. False if their columns depend on the free ones. */
+export function freeTies(s: State, ties: i32): bool {
+  const end = s.size + ties;
+  for (let t = 0; t < ties; t++) s.release((s.free[s.size + t] = s.list[t]), s.direction(s.list[t]));
+  appendMany(s, end);
+  return s.size == end;
+}
+
+/** Takes the columns from `size` on out of the factor again. */
+export function truncate(s: State, size: i32): void {
+  s.size = size;
+}
+
+/** The largest change that a step makes to one term of the fit. */
+export function stepSize(s: State, step: Vector): f64 {
+  let most: f64 = 0;
+  for (let p = 0; p < s.size; p++) most = max(most, abs(step[p]) * s.norms[s.free[p]]);
+  return most;
+}
+
+/** On the Gram route, from b'b - 2 x'A'b + x'A'Ax. It is 0 where that has too few digits. */
+export function roughResidual(s: State): f64 {
+  const square = s.targetNorm * s.targetNorm;
+  const explained = dot(s.x.at(), s.products.at(), s.count) + dot(s.x.at(), s.descent.at(), s.count);
+  return sqrt(greater(0, square - explained - s.multiplier * s.sumTotal - 1e-10 * square));
+}
+
+/** Frees the ties that may move either way. Returns how many others stay listed, or -1 if one depends on the free. */
+export function keepOneWayTies(s: State, ties: i32): i32 {
+  let kept = 0;
+  for (let t = 0; t < ties; t++) {
+    const j = s.list[t];
+    if (s.rise[j] != s.fall[j]) s.list[kept++] = j;
+    else if (!tryAppend(s, j)) return -1;
+  }
+  return kept;
+}
+
+/** On the QR route, adds to `out` each tie's part outside the free span, per unit norm and signed by its direction. */
+export function projectTies(s: State, ties: i32, out: usize, stride: i32): void {
+  for (let t = 0; t < ties; t++) {
+    const j = s.list[t];
+    addScaled(
+      vectorAt(out, t * stride).at(),
+      s.column(j).at(s.size),
+      s.direction(j) / s.norms[j],
+      s.rows - s.size,
+    );
+  }
+}
