@@ -10,10 +10,16 @@ export const LIMITS = {
   workingSet: 10_000,
   /** Coefficients in one result: features x targets x alphas, or x bootstrap draws. */
   coefficients: 50_000_000,
+  /** Rows x targets. */
+  predictions: 20_000_000,
   quadprogFeatures: 500,
   lineBytes: 32 * 2 ** 20,
   /** A file that has to be held whole, after unpacking. */
   unpackedBytes: 500 * 2 ** 20,
+  /** Entries of a Matrix Market file. */
+  textEntries: 30_000_000,
+  /** Cells of an xlsx sheet, from A1 to its last row and column. */
+  sheetCells: 20_000_000,
   /** Labelled rows held for a join. */
   joinedRows: 10_000_000,
 } as const;

@@ -91,7 +91,7 @@ export function matchFeatures(
 export function applyResult({ targets, coef, intercept }: FitResult, X: AnyMatrix): Prediction {
   checkLimit(
     X.rows * targets.length,
-    LIMITS.coefficients,
+    LIMITS.predictions,
     "Predictions (rows x targets)",
     "Predict fewer rows at a time.",
   );

@@ -45,7 +45,10 @@ export function readMatrix(value: unknown, field: string, allowsGaps: boolean): 
     );
   }
   const { rows, columns, data } = value;
-  if (isSparse(value)) return checkSparse(value, field);
+  if (isSparse(value)) {
+    checkSparseShape(rows, columns, field);
+    return checkSparse(value, field);
+  }
   checkCells(rows, columns, field);
   if (typeof value.get === "function") {
     const matrix = denseMatrix(rows, columns);
@@ -139,7 +142,6 @@ function readGap(cell: unknown, field: string, place: string, allowsGaps: boolea
 
 export function checkSparse(matrix: SparseMatrix, field: string): SparseMatrix {
   const { rows, columns, columnStarts, rowIndexes, values } = matrix;
-  checkSparseShape(rows, columns, field);
   const isWhole = [columnStarts, rowIndexes, values].every(isList) && columnStarts.length === columns + 1;
   if (
     !isWhole ||

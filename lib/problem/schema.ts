@@ -128,8 +128,8 @@ export function parseWith<Schema extends z.ZodObject>(
   const place = (prefix + steps.join("")).replace(/^\./, "");
   if (issue.code === "unrecognized_keys") {
     const [key] = issue.keys;
-    const known =
-      steps.length > 0 ? Object.keys(constraint.shape) : [...Object.keys(schema.shape), ...otherFields];
+    const nested = issue.path[0] === "constraints" ? Object.keys(constraint.shape) : [];
+    const known = steps.length > 0 ? nested : [...Object.keys(schema.shape), ...otherFields];
     const message = `Unknown field ${quote(key)}${place && ` in ${place}`}.${suggest(key, known)}`;
     throw new InputError("invalid-request", message, key);
   }

@@ -1,0 +1,80 @@
+# The batch run. Lists live in the bucket, and only their keys pass between states.
+StartAt: Plan
+TimeoutSeconds: 86400
+States:
+  Plan:
+    Type: Task
+    Resource: !GetAtt PlanLambdaFunction.Arn
+    Parameters:
+      run.$: $$.Execution.Name
+      input.$: $
+    Retry: &retry
+      - ErrorEquals: [Lambda.TooManyRequestsException]
+        IntervalSeconds: 5
+        MaxAttempts: 8
+        BackoffRate: 2
+        MaxDelaySeconds: 120
+        JitterStrategy: FULL
+      - ErrorEquals: [States.ALL]
+        IntervalSeconds: 2
+        MaxAttempts: 2
+        BackoffRate: 4
+    Next: Shards
+
+  Shards:
+    Type: Map
+    MaxConcurrency: ${self:custom.concurrency}
+    ItemReader:
+      Resource: &getObject !Sub arn:${AWS::Partition}:states:::s3:getObject
+      ReaderConfig: { InputType: JSON }
+      Parameters: { Bucket: !Ref Bucket, Key.$: $.shards }
+    ItemProcessor:
+      # An express workflow ends after five minutes, and a function may take fifteen.
+      ProcessorConfig: &distributed { Mode: DISTRIBUTED, ExecutionType: STANDARD }
+      StartAt: Shard
+      States:
+        Shard:
+          Type: Task
+          Resource: !GetAtt ShardLambdaFunction.Arn
+          Retry: *retry
+          Catch: [{ ErrorEquals: [States.ALL], Next: LeaveShardToFinish }]
+          End: true
+        LeaveShardToFinish: { Type: Pass, Result: {}, End: true }
+    # Otherwise the children's outputs are gathered in the state, which holds 256 KiB.
+    ResultWriter: &writer
+      Resource: !Sub arn:${AWS::Partition}:states:::s3:putObject
+      Parameters: { Bucket: !Ref Bucket, Prefix: scratch/maps }
+    ResultPath: $.map
+    Retry: &retryMap [{ ErrorEquals: [States.ALL], IntervalSeconds: 2, MaxAttempts: 1 }]
+    Catch: [{ ErrorEquals: [States.ALL], ResultPath: $.mapError, Next: Models }]
+    Next: Models
+
+  Models:
+    Type: Map
+    MaxConcurrency: ${self:custom.concurrency}
+    ItemReader:
+      Resource: *getObject
+      ReaderConfig: { InputType: JSON }
+      Parameters: { Bucket: !Ref Bucket, Key.$: $.finishes }
+    ItemProcessor:
+      ProcessorConfig: *distributed
+      StartAt: Finish
+      States:
+        Finish:
+          Type: Task
+          Resource: !GetAtt FinishLambdaFunction.Arn
+          Retry: *retry
+          Catch: [{ ErrorEquals: [States.ALL], Next: LeaveModelToCollect }]
+          End: true
+        LeaveModelToCollect: { Type: Pass, Result: {}, End: true }
+    ResultWriter: *writer
+    ResultPath: $.map
+    Retry: *retryMap
+    Catch: [{ ErrorEquals: [States.ALL], ResultPath: $.mapError, Next: Collect }]
+    Next: Collect
+
+  Collect:
+    Type: Task
+    Resource: !GetAtt CollectLambdaFunction.Arn
+    Retry: *retry
+    End: true

@@ -1,0 +1,11 @@
+import { collectRun } from "../lib/jobs/batch.js";
+import type { Service } from "../lib/jobs/service.js";
+import { handlerOf, record } from "./runtime.js";
+
+export const handler = handlerOf(
+  async (service: Service, { run }: { run: string }): Promise<{ summary: string }> => {
+    const { counts } = await collectRun(service, run);
+    record("ModelsUnfinished", { run, counts }, counts.failed ?? 0);
+    return { summary: `runs/${run}/summary.json` };
+  },
+);

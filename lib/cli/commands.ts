@@ -1,0 +1,162 @@
+// What each command does. Each returns its exit code.
+import { stat } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { dirname, join, resolve, sep } from "node:path";
+import { InputError } from "../base/errors.js";
+import { Pool } from "../jobs/pool.js";
+import { acceptPrediction, readJsonFile, runPrediction } from "../jobs/predict.js";
+import { acceptRequest, runFit, runPath } from "../jobs/run.js";
+import { isRecord } from "../problem/schema.js";
+import { type Document, encode, toJson } from "../report/output.js";
+import { printable, toText } from "../report/terminal.js";
+import { ifPresent } from "../storage/disk.js";
+import { checkNotInput, localFiles, writeLocal } from "../storage/local-files.js";
+import { inputsOf } from "../tables/load.js";
+import { namesFiles } from "../tables/source.js";
+import { readFlags } from "./flags.js";
+import { withProgress } from "./progress.js";
+
+export const EXIT = { optimal: 0, fault: 1, badInput: 2, notOptimal: 3 } as const;
+
+export interface OutputFlags extends Record<string, unknown> {
+  json?: boolean;
+  out?: string;
+  report?: string;
+  plot?: string;
+  threads?: number;
+}
+
+function poolFor({ threads = availableParallelism() }: OutputFlags): Pool {
+  return new Pool(join(__dirname, "../jobs/worker.js"), threads - 1);
+}
+
+function print(document: Document, { json }: OutputFlags): void {
+  console.log(json ? toJson(document) : toText(document));
+}
+
+/** A source with the reading flags added. At a prompt, a folder needs no closing slash. */
+async function sourceOf(
+  argument: string | undefined,
+  stored: unknown,
+  flags: Record<string, unknown>,
+): Promise<unknown> {
+  const path = argument?.split(sep).join("/");
+  const isFolder = path !== undefined && !path.endsWith("/") && (await ifPresent(stat(path)))?.isDirectory();
+  const source = isFolder ? `${path}/` : (path ?? stored);
+  if (Object.keys(flags).length === 0) return source;
+  if (!namesFiles(source))
+    throw new InputError(
+      "invalid-request",
+      `\`${Object.keys(flags)[0]}\` is set for an input that is not a file.`,
+    );
+  return { ...(isRecord(source) ? source : { path: source }), ...flags };
+}
+
+/** A lone .json argument with an X in it is a request. */
+async function storedRequest(X: string, y: string | undefined): Promise<Record<string, unknown> | undefined> {
+  if (y !== undefined || !/\.json$/i.test(X) || X.includes("*")) return undefined;
+  const document = await readJsonFile(await localFiles(".").open(X));
+  return isRecord(document) && "X" in document ? document : undefined;
+}
+
+export async function fitCommand(
+  isPath: boolean,
+  X: string,
+  [y, ...extra]: readonly (string | undefined)[],
+  flags: OutputFlags,
+): Promise<number> {
+  if (extra.length > 0) {
+    throw new InputError(
+      "invalid-request",
+      "There are more than two inputs. Put a pattern in quotes, as in 'spectra/*.txt', so that the shell leaves it whole.",
+    );
+  }
+  const given = readFlags(flags);
+  const stored = await storedRequest(X, y);
+  const directory = stored ? dirname(X) : ".";
+  const sources = {
+    X: await sourceOf(stored ? undefined : X, stored?.X, given.X),
+    y: await sourceOf(y, stored?.y, given.y),
+  };
+  const document = {
+    ...stored,
+    ...given.request,
+    ...sources,
+    ...(flags.out !== undefined && { output: flags.out }),
+  };
+  const request = await acceptRequest(document, localFiles(directory), isPath);
+
+  const { output } = request.options;
+  const outputDirectory = flags.out === undefined ? directory : ".";
+  const inputs = [...inputsOf(request), ...(stored ? [await localFiles(".").open(X)] : [])];
+  if (output !== undefined) await checkNotInput(output, outputDirectory, inputs);
+  for (const path of [flags.report, flags.plot])
+    if (path !== undefined) await checkNotInput(path, ".", inputs);
+
+  const context = { deadline: Infinity, pool: poolFor(flags) };
+  const fit = await withProgress(async (onProgress) =>
+    isPath
+      ? { result: await runPath(request, { ...context, onProgress }) }
+      : runFit(request, { ...context, onProgress }),
+  );
+  if (output !== undefined) await writeLocal(output, outputDirectory, encode(fit.result, output));
+  if (flags.report !== undefined || flags.plot !== undefined) {
+    const { fitPage, pathPage, plot } = await import("../report/page.js");
+    if (flags.report !== undefined)
+      await writeLocal(
+        flags.report,
+        ".",
+        Buffer.from("details" in fit ? fitPage(fit.result, fit.details()) : pathPage(fit.result)),
+      );
+    if (flags.plot !== undefined) await writeLocal(flags.plot, ".", Buffer.from(plot(fit.result)));
+  }
+  print(fit.result, flags);
+  return fit.result.status === "optimal" ? EXIT.optimal : EXIT.notOptimal;
+}
+
+export async function predictCommand(result: string, X: string, flags: OutputFlags): Promise<number> {
+  const given = readFlags(flags);
+  const job = await acceptPrediction(
+    { ...given.request, result, X: await sourceOf(X, undefined, given.X), output: flags.out },
+    localFiles("."),
+  );
+  if (flags.out !== undefined) await checkNotInput(flags.out, ".", job.inputs);
+  const prediction = await runPrediction(job, Infinity);
+  if (flags.out !== undefined) await writeLocal(flags.out, ".", encode(prediction, flags.out));
+  print(prediction, flags);
+  return EXIT.optimal;
+}
+
+export async function serveCommand({ root, port }: { root: string; port: number }): Promise<number> {
+  await (await import("./local-service.js")).checkRoot(root);
+  const bound = await (await import("./server.js")).startServer(resolve(root), port);
+  console.log(`Listening on http://127.0.0.1:${bound}, with ${printable(resolve(root))} as the bucket.`);
+  return EXIT.optimal;
+}
+
+export async function batchCommand(flags: OutputFlags & { root: string }): Promise<number> {
+  const { checkRoot, localService, newRunName } = await import("./local-service.js");
+  const { runBatch } = await import("../jobs/batch.js");
+  await checkRoot(flags.root);
+  const summary = await withProgress((onProgress) =>
+    runBatch({ ...localService(flags.root), pool: poolFor(flags), onProgress }, newRunName(), {}),
+  );
+  const lines = summary.models.map((model) =>
+    printable(
+      `${model.name}: ${model.outcome}${"status" in model && model.status ? ` (${model.status})` : ""}${model.message ? `: ${model.message}` : ""}`,
+    ),
+  );
+  console.log(
+    flags.json
+      ? toJson(summary)
+      : [
+          ...lines,
+          `${lines.length === 0 ? "No models under models/. " : ""}Summary in runs/${summary.run}/summary.json`,
+        ].join("\n"),
+  );
+  if (summary.counts.failed) return EXIT.fault;
+  if (summary.counts.error) return EXIT.badInput;
+  return summary.models.some((model) => "status" in model && model.status !== "optimal")
+    ? EXIT.notOptimal
+    : EXIT.optimal;
+}

@@ -1,0 +1,79 @@
+// The "nonneg/files" entry: the library's calls, with paths and s3:// addresses for X and y.
+import { acceptPrediction, runPrediction } from "./jobs/predict.js";
+import { acceptRequest, runFit, runPath } from "./jobs/run.js";
+import type { PathResult } from "./models/path.js";
+import type { Prediction } from "./models/predict.js";
+import type { FitResult } from "./models/result.js";
+import type { MatrixInput, TargetInput } from "./problem/inline.js";
+import type { Options } from "./problem/schema.js";
+import { type Document, encode } from "./report/output.js";
+import { checkNotInput, localFiles, writeLocal } from "./storage/local-files.js";
+import type { InputFile } from "./tables/input.js";
+import { inputsOf } from "./tables/load.js";
+import type { SourceSpec } from "./tables/source.js";
+
+/** A path, a folder, a * pattern, a list of paths, those with reading options, or records. */
+export type FileSource = string | string[] | SourceSpec | Record<string, unknown>[];
+
+export interface FilesRequest extends Options {
+  X: FileSource | MatrixInput;
+  y?: FileSource | TargetInput;
+  sampleWeight?: number | ArrayLike<number> | string;
+}
+
+export interface PredictFilesRequest {
+  /** A result, or the path of one. */
+  result: FitResult | string;
+  X: FileSource | MatrixInput;
+  labels?: string | string[];
+  output?: string;
+}
+
+export interface FilesSettings {
+  /** What relative paths start from. By default the working directory. */
+  directory?: string;
+  onProgress?: (stage: "reading" | "fitting", done: number) => void;
+}
+
+async function saving<Result extends Document>(
+  output: string | undefined,
+  directory: string,
+  inputs: readonly InputFile[],
+  work: () => Promise<Result>,
+): Promise<Result> {
+  if (output !== undefined) await checkNotInput(output, directory, inputs);
+  const result = await work();
+  if (output !== undefined) await writeLocal(output, directory, encode(result, output));
+  return result;
+}
+
+export async function fitFiles(
+  request: FilesRequest,
+  { directory = ".", onProgress }: FilesSettings = {},
+): Promise<FitResult> {
+  const accepted = await acceptRequest(request, localFiles(directory), false);
+  return saving(
+    request.output,
+    directory,
+    inputsOf(accepted),
+    async () => (await runFit(accepted, { deadline: Infinity, onProgress })).result,
+  );
+}
+
+export async function fitPathFiles(
+  request: FilesRequest,
+  { directory = ".", onProgress }: FilesSettings = {},
+): Promise<PathResult> {
+  const accepted = await acceptRequest(request, localFiles(directory), true);
+  return saving(request.output, directory, inputsOf(accepted), () =>
+    runPath(accepted, { deadline: Infinity, onProgress }),
+  );
+}
+
+export async function predictFiles(
+  request: PredictFilesRequest,
+  { directory = "." }: FilesSettings = {},
+): Promise<Prediction> {
+  const job = await acceptPrediction(request, localFiles(directory));
+  return saving(request.output, directory, job.inputs, () => runPrediction(job, Infinity));
+}

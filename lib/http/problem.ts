@@ -1,0 +1,40 @@
+// Errors as RFC 9457 problem documents.
+import { STATUS_CODES } from "node:http";
+import { type InputCode, InputError } from "../base/errors.js";
+import { Conflict } from "../storage/store.js";
+
+const STATUSES: Record<InputCode, number> = {
+  "invalid-request": 400,
+  "invalid-data": 400,
+  "size-mismatch": 400,
+  "invalid-file": 400,
+  pairing: 400,
+  unsupported: 400,
+  forbidden: 403,
+  "not-found": 404,
+  "limit-exceeded": 413,
+  infeasible: 422,
+  "time-limit": 422,
+};
+
+export function problem(status: number, code: string, detail: string, field?: string): Response {
+  const body = JSON.stringify({
+    type: "about:blank",
+    title: STATUS_CODES[status],
+    status,
+    code,
+    detail,
+    field,
+  });
+  return new Response(body, {
+    status,
+    headers: { "content-type": "application/problem+json", "x-content-type-options": "nosniff" },
+  });
+}
+
+/** Nothing for an error that is not the caller's doing. */
+export function problemOf(error: unknown): Response | undefined {
+  if (error instanceof InputError)
+    return problem(STATUSES[error.code], error.code, error.message, error.field);
+  return error instanceof Conflict ? problem(409, "conflict", error.message) : undefined;
+}

@@ -1,0 +1,64 @@
+// Requests that run in the background. Each has a folder, jobs/<id>/.
+import { randomUUID } from "node:crypto";
+import { InputError } from "../base/errors.js";
+import { quote } from "../base/text.js";
+import { encode } from "../report/output.js";
+import type { Status } from "../solve/types.js";
+import { type Space, readableFiles, writableKey } from "../storage/space.js";
+import { type Store, getJson, putJson } from "../storage/store.js";
+import type { RefitOutcome } from "./refit.js";
+import { acceptRequest } from "./run.js";
+import type { Service, StartRun } from "./service.js";
+import { runShelvedFit } from "./shards.js";
+import { Shelf } from "./shelf.js";
+
+export type JobState =
+  | { state: "running" }
+  | { state: "done"; status: Status; output: string }
+  | { state: "failed"; code: string; message: string };
+
+export function jobShelf({ space }: Service, id: string): Shelf {
+  return new Shelf(space.store, `scratch/jobs/${id}/`);
+}
+
+export function jobRequest(store: Store, id: string): Promise<unknown> {
+  return getJson(store, `jobs/${id}/request.json`);
+}
+
+export async function submitJob(space: Space, document: unknown, startRun: StartRun): Promise<string> {
+  const { options } = await acceptRequest(document, readableFiles(space), false);
+  if (options.output !== undefined) await writableKey(space, options.output);
+  const id = randomUUID();
+  await putJson(space.store, `jobs/${id}/request.json`, document);
+  await startRun(`job-${id}`, { job: id });
+  return id;
+}
+
+export async function jobState(store: Store, id: string): Promise<JobState> {
+  if (!/^[0-9a-f-]{36}$/.test(id) || !(await store.find(`jobs/${id}/request.json`))) {
+    throw new InputError("not-found", `There is no job ${quote(id)}. Jobs are kept for 30 days.`);
+  }
+  return (await getJson<JobState>(store, `jobs/${id}/state.json`)) ?? { state: "running" };
+}
+
+export async function endJob(store: Store, id: string, state: JobState): Promise<void> {
+  await putJson(store, `jobs/${id}/state.json`, { version: 1, ...state });
+}
+
+export async function finishJob(service: Service, id: string): Promise<RefitOutcome> {
+  const { space } = service;
+  try {
+    const request = await acceptRequest(await jobRequest(space.store, id), readableFiles(space), false);
+    const { result } = await runShelvedFit(request, service.shardSizes, service, jobShelf(service, id));
+    const { output: wanted } = request.options;
+    const output = wanted === undefined ? `jobs/${id}/result.json` : await writableKey(space, wanted);
+    await space.store.put(output, encode(result, output));
+    await endJob(space.store, id, { state: "done", status: result.status, output });
+    return { outcome: "refitted", status: result.status };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const { code, message } = error;
+    await endJob(space.store, id, { state: "failed", code, message });
+    return { outcome: "error", code, message };
+  }
+}

@@ -1,0 +1,18 @@
+import { type Space } from "../storage/space.js";
+import type { Context } from "./context.js";
+import type { ShardSizes } from "./shards.js";
+
+/** What a batch run is for: named models, one API job, or by default every model. */
+export interface RunInput {
+  models?: string[];
+  job?: string;
+}
+
+/** What jobs over a bucket or folder need. */
+export interface Service extends Context {
+  space: Space;
+  shardSizes: ShardSizes;
+}
+
+/** Starts a batch run, unless one of this name exists. */
+export type StartRun = (name: string, input: RunInput) => Promise<void>;

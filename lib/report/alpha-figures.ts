@@ -1,0 +1,102 @@
+import { range } from "../base/numbers.js";
+import type { PathResult } from "../models/path.js";
+import type { FitResult } from "../models/result.js";
+import {
+  ACCENT,
+  type Box,
+  COLOURS,
+  MAIN,
+  MUTED,
+  type Scale,
+  bottomAxis,
+  curve,
+  figure,
+  leftAxis,
+  legend,
+  linear,
+  logarithmic,
+  roomFor,
+} from "./chart.js";
+import { formatNumber, leading } from "./format.js";
+import { type Markup, markup } from "./markup.js";
+
+const MOST_CURVES: number = 100;
+const MOST_ALPHAS: number = 200;
+const BOX: Box = { left: 76, right: 444, top: 32, bottom: 256 };
+
+/** The grid's places in rising order. A logarithmic axis has no place for 0. */
+function drawable(alphas: readonly number[]): number[] {
+  const places = range(alphas.length)
+    .filter((k) => alphas[k] > 0)
+    .sort((a, b) => alphas[a] - alphas[b]);
+  return places.filter((_, i) => i % Math.ceil(places.length / MOST_ALPHAS) === 0);
+}
+
+function marker(x: Scale, alpha: unknown): Markup | false {
+  return (
+    typeof alpha === "number" &&
+    alpha > 0 &&
+    markup`<path d="M${x(alpha)} ${BOX.top}V${BOX.bottom}" stroke="${ACCENT}" stroke-dasharray="4 3"/>`
+  );
+}
+
+export function pathFigure(
+  { alphas, coef, features, targets }: PathResult,
+  t: number,
+  chosen?: unknown,
+): Markup {
+  const places = drawable(alphas);
+  const valuesOf = (j: number): number[] => places.map((k) => coef[k][t][j]);
+  const peaks = features.map((_, j) => Math.max(0, ...valuesOf(j).map(Math.abs)));
+  const shown = leading(peaks, MOST_CURVES).filter((j) => peaks[j] > 0 || features.length <= COLOURS.length);
+  const x = logarithmic(
+    [...places.map((k) => alphas[k]), ...(places.length > 0 ? [] : [1])],
+    BOX.left,
+    BOX.right,
+  );
+  const y = linear([0, ...shown.flatMap(valuesOf)], BOX.bottom, BOX.top);
+  const curves = shown
+    .map((j, place) =>
+      curve(
+        places.map((k) => x(alphas[k])),
+        valuesOf(j).map(y),
+        COLOURS[place] ?? MUTED,
+      ),
+    )
+    .reverse();
+  const entries = shown
+    .slice(0, COLOURS.length)
+    .map((j, place) => [features[j], COLOURS[place]] as [string, string]);
+  if (shown.length > entries.length) entries.push(["others", MUTED]);
+  const body = markup`${leftAxis(y, BOX, "Coefficient")}${bottomAxis(x, BOX, "alpha (logarithmic)")}${curves}${marker(x, chosen)}${legend(entries, BOX.right + 20, BOX.top)}`;
+  return figure(
+    `Path for ${targets[t]}`,
+    BOX.right + 36 + roomFor(["", ...entries.map(([name]) => name)]),
+    300,
+    body,
+  );
+}
+
+export function errorFigure({ cv, alpha }: FitResult, t: number): Markup | undefined {
+  if (!cv) return undefined;
+  const [alphas, error, spread] = [cv.alphas[t], cv.error[t], cv.standardError?.[t]];
+  const places = drawable(alphas).filter((k) => error[k] < Number.MAX_VALUE);
+  if (places.length === 0) return undefined;
+  const edge = (sign: number): number[] => places.map((k) => error[k] + sign * (spread?.[k] ?? 0));
+  const x = logarithmic(
+    places.map((k) => alphas[k]),
+    BOX.left,
+    BOX.right,
+  );
+  const isSteep = Math.min(...edge(-1)) > 0 && Math.max(...edge(1)) > 30 * Math.min(...edge(-1));
+  const y = (isSteep ? logarithmic : linear)([...edge(-1), ...edge(1)], BOX.bottom, BOX.top);
+  const xs = places.map((k) => x(alphas[k]));
+  const band = spread && [-1, 1].map((sign) => curve(xs, edge(sign).map(y), MUTED, 1));
+  const axes = markup`${leftAxis(y, BOX, spread ? "Mean squared error ± 1 s.e." : "GCV score")}${bottomAxis(x, BOX, "alpha (logarithmic)")}`;
+  return figure(
+    `Prediction error: least at alpha ${formatNumber(Number(alpha[t]), 3)}`,
+    470,
+    300,
+    markup`${axes}${band}${curve(xs, edge(0).map(y), MAIN, 2)}${marker(x, alpha[t])}`,
+  );
+}

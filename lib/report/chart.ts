@@ -1,0 +1,117 @@
+// Frames, axes and legends that all figures share.
+import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
+import { line } from "d3-shape";
+import { formatNumber, shorten } from "./format.js";
+import { type Markup, markup } from "./markup.js";
+
+export type Scale = ScaleContinuousNumeric<number, number>;
+
+/** Paul Tol's muted colours, which stay distinct for colour-blind readers. */
+export const COLOURS: readonly string[] = [
+  "#332288",
+  "#88ccee",
+  "#44aa99",
+  "#117733",
+  "#999933",
+  "#ddcc77",
+  "#cc6677",
+  "#882255",
+  "#aa4499",
+  "#4477aa",
+];
+export const MAIN: string = "#4477aa";
+export const ACCENT: string = "#cc3311";
+export const MUTED: string = "#cccccc";
+/** An estimate for 12-pixel text, to make room for names. */
+const CHARACTER_WIDTH: number = 7;
+export const NAME_LENGTH: number = 40;
+
+export interface Box {
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+}
+
+export function figure(title: string, width: number, height: number, body: Markup): Markup {
+  return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" role="img" aria-label="${title}" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#222"><rect width="100%" height="100%" fill="#fff"/><text x="8" y="18" font-size="14" font-weight="bold">${shorten(title, Math.floor(width / 7.6))}</text>${body}</svg>`;
+}
+
+export function roomFor(names: readonly string[]): number {
+  return 16 + CHARACTER_WIDTH * Math.min(NAME_LENGTH, Math.max(...names.map(({ length }) => length)));
+}
+
+export function extent(values: readonly number[]): [number, number] {
+  const finite = values.filter(Number.isFinite);
+  const [least, most] = [
+    finite.reduce((a, b) => Math.min(a, b), finite[0] ?? 0),
+    finite.reduce((a, b) => Math.max(a, b), finite[0] ?? 0),
+  ];
+  return least < most
+    ? [least, most]
+    : least > 0
+      ? [least / 2, 2 * least]
+      : [least, least + (Math.abs(least) || 1)];
+}
+
+export function linear(values: readonly number[], from: number, to: number): Scale {
+  return scaleLinear(extent(values), [from, to]).nice(6);
+}
+
+export function logarithmic(values: readonly number[], from: number, to: number): Scale {
+  return scaleLog(extent(values), [from, to]);
+}
+
+export type Ticks = readonly (readonly [value: number, label: string])[];
+
+function ticksOf(scale: Scale, count: number): Ticks {
+  const [least, most] = scale.domain();
+  const all = scale.ticks(count);
+  const decades = all.filter((tick) => Number.isInteger(Math.round(1e6 * Math.log10(tick)) / 1e6));
+  const usable = "base" in scale && most / least >= 30 ? decades : all;
+  const step = Math.ceil(usable.length / (count + 3));
+  return usable.filter((_, i) => i % step === 0).map((tick) => [tick, formatNumber(tick, 10)]);
+}
+
+export function bottomAxis(scale: Scale, box: Box, label: string, ticks: Ticks = ticksOf(scale, 5)): Markup {
+  const marks = ticks.map(
+    ([tick, text]) =>
+      markup`<path d="M${scale(tick)} ${box.top}V${box.bottom}" stroke="#eee"/><text x="${scale(tick)}" y="${box.bottom + 16}" text-anchor="middle">${text}</text>`,
+  );
+  return markup`${marks}<path d="M${box.left} ${box.bottom}H${box.right}" stroke="#777"/><text x="${(box.left + box.right) / 2}" y="${box.bottom + 34}" text-anchor="middle">${shorten(label, 80)}</text>`;
+}
+
+export function leftAxis(scale: Scale, box: Box, label: string): Markup {
+  const marks = ticksOf(scale, 5).map(
+    ([tick, text]) =>
+      markup`<path d="M${box.left} ${scale(tick)}H${box.right}" stroke="#eee"/><text x="${box.left - 6}" y="${scale(tick) + 4}" text-anchor="end">${text}</text>`,
+  );
+  return markup`${marks}<text transform="translate(14 ${(box.top + box.bottom) / 2}) rotate(-90)" text-anchor="middle">${label}</text>`;
+}
+
+export function curve(
+  xs: readonly number[],
+  ys: readonly number[],
+  colour: string,
+  width: number = 1.6,
+): Markup {
+  const path = line().digits(1)(xs.map((x, i) => [x, ys[i]])) ?? "";
+  return markup`<path d="${path}" fill="none" stroke="${colour}" stroke-width="${width}" stroke-linejoin="round"/>`;
+}
+
+/** One path of round caps is a third of the size of as many circles. */
+export function dots(xs: readonly number[], ys: readonly number[], colour: string): Markup {
+  const size = xs.length > 300 ? 3 : 5;
+  return markup`<path d="${xs.map((x, i) => markup`M${x} ${ys[i]}h0`)}" stroke="${colour}" stroke-width="${size}" stroke-linecap="round" opacity="0.75"/>`;
+}
+
+export function legend(
+  entries: readonly (readonly [name: string, colour: string])[],
+  left: number,
+  top: number,
+): Markup {
+  return markup`${entries.map(
+    ([name, colour], i) =>
+      markup`<rect x="${left}" y="${top + 18 * i}" width="11" height="11" fill="${colour}"/><text x="${left + 16}" y="${top + 18 * i + 10}">${shorten(name, NAME_LENGTH)}</text>`,
+  )}`;
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import type { BigIntStats } from "node:fs";
+import { mkdir, open, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join, relative, sep } from "node:path";
+import type { InputFile } from "../tables/input.js";
+import { Conflict } from "./store.js";
+
+const CHUNK_BYTES: number = 2 ** 20;
+
+export function versionOf({ ino, size, mtimeNs }: BigIntStats): string {
+  return [ino, size, mtimeNs].map((part) => part.toString(36)).join("-");
+}
+
+/** Turns "there is no such file" into undefined. */
+export async function ifPresent<Value>(attempt: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await attempt;
+  } catch (error) {
+    if (
+      ["ENOENT", "ENOTDIR", "ENAMETOOLONG", "ELOOP"].includes(String((error as NodeJS.ErrnoException).code))
+    )
+      return undefined;
+    throw error;
+  }
+}
+
+export function diskFile(name: string, path: string, size: number, version: string): InputFile {
+  async function* read(start: number = 0, end: number = size): AsyncGenerator<Uint8Array> {
+    const handle = await ifPresent(open(path));
+    if (!handle) throw new Conflict(name);
+    try {
+      for (let position = start; position < Math.min(end, size);) {
+        const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, Math.min(end, size) - position));
+        const { bytesRead } = await handle.read(chunk, 0, chunk.length, position);
+        // A program may be writing to the file in place.
+        if (bytesRead === 0 || versionOf(await handle.stat({ bigint: true })) !== version)
+          throw new Conflict(name);
+        position += bytesRead;
+        yield chunk.subarray(0, bytesRead);
+      }
+    } finally {
+      await handle.close();
+    }
+  }
+  return { name, size, version, locator: { path }, read };
+}
+
+export async function findOnDisk(name: string, path: string): Promise<InputFile | undefined> {
+  const stats = await ifPresent(stat(path, { bigint: true }));
+  return stats?.isFile() ? diskFile(name, path, Number(stats.size), versionOf(stats)) : undefined;
+}
+
+/** Paths within a folder, with "/" between their parts. Links to folders are not followed. */
+export async function entriesOnDisk(
+  folder: string,
+  isDeep: boolean,
+  root: string = folder,
+): Promise<string[]> {
+  const entries = (await ifPresent(readdir(folder, { withFileTypes: true }))) ?? [];
+  const nested = entries.map(async (entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return isDeep ? entriesOnDisk(path, true, root) : [];
+    return [relative(root, path).split(sep).join("/")];
+  });
+  return (await Promise.all(nested)).flat();
+}
+
+/** Writes beside the target and renames, so that a crash or a full disk leaves the old file or none. */
+export async function writeAtomically(
+  path: string,
+  body: Uint8Array | string,
+  staging: string = dirname(path),
+): Promise<string> {
+  const temporary = join(staging, `.${randomUUID()}.tmp`);
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    const mode = (await ifPresent(stat(path)))?.mode;
+    await writeFile(temporary, body, { flush: true, mode });
+    const version = versionOf(await stat(temporary, { bigint: true }));
+    await rename(temporary, path);
+    return version;
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,93 @@
+import { createHash } from "node:crypto";
+import { mkdir, readdir, realpath, rm } from "node:fs/promises";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { lock } from "proper-lockfile";
+import { InputError } from "../base/errors.js";
+import { quote } from "../base/text.js";
+import type { InputFile } from "../tables/input.js";
+import { entriesOnDisk, findOnDisk, ifPresent, writeAtomically } from "./disk.js";
+import { Conflict, type Expected, type Store } from "./store.js";
+
+/** A lock left by a killed process lapses after `stale` milliseconds, well within the retries. */
+const LOCKING = {
+  realpath: false,
+  stale: 10_000,
+  retries: { retries: 400, minTimeout: 2, maxTimeout: 100, randomize: true },
+};
+
+/** A folder as a bucket. No key and no link leads out of it. */
+export class FolderStore implements Store {
+  constructor(private readonly root: string) {}
+
+  async find(key: string): Promise<InputFile | undefined> {
+    return findOnDisk(key, await this.pathOf(key));
+  }
+
+  async list(prefix: string): Promise<InputFile[]> {
+    const keys = (await entriesOnDisk(await this.pathOf(prefix), true)).map((entry) => prefix + entry).sort();
+    const files = await Promise.all(keys.map((key) => this.find(key)));
+    return files.filter((file) => file !== undefined);
+  }
+
+  async folders(prefix: string): Promise<string[]> {
+    const entries = (await ifPresent(readdir(await this.pathOf(prefix), { withFileTypes: true }))) ?? [];
+    const names = entries
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => name)
+      .sort();
+    // A bucket has no empty folders.
+    const contents = await Promise.all(
+      names.map(async (name) => entriesOnDisk(await this.pathOf(prefix + name), true)),
+    );
+    return names.filter((_, i) => contents[i].length > 0);
+  }
+
+  put(key: string, body: Uint8Array, expected?: Expected): Promise<string> {
+    return this.locked(key, async (path, staging) => {
+      if (expected && (await findOnDisk(key, path))?.version !== expected.version) throw new Conflict(key);
+      return writeAtomically(path, body, staging).catch((error: NodeJS.ErrnoException) => {
+        if (!["EEXIST", "ENOTDIR", "EISDIR", "ENAMETOOLONG"].includes(String(error.code))) throw error;
+        throw new InputError(
+          "invalid-request",
+          `${quote(key)} cannot be a file here: the name is too long, or clashes with a file or folder.`,
+          "output",
+        );
+      });
+    });
+  }
+
+  delete(key: string): Promise<void> {
+    return this.locked(key, (path) => rm(path, { force: true }));
+  }
+
+  /** `serve` and `batch` may share the folder, so the lock is on disk. */
+  private async locked<Result>(
+    key: string,
+    work: (path: string, staging: string) => Promise<Result>,
+  ): Promise<Result> {
+    const path = await this.pathOf(key);
+    const staging = join(this.root, ".nonneg");
+    await mkdir(staging, { recursive: true });
+    const release = await lock(join(staging, createHash("sha256").update(key).digest("hex")), LOCKING);
+    try {
+      return await work(path, staging);
+    } finally {
+      await release();
+    }
+  }
+
+  private async pathOf(key: string): Promise<string> {
+    const root = await realpath(this.root);
+    const path = key.includes("\0") ? undefined : await followLinks(resolve(root, key));
+    // Links may not cross between top folders either, or results/ could lead into models/.
+    const top = join(root, key.split("/")[0]);
+    if (path !== undefined && top.startsWith(join(root, sep)) && (path + sep).startsWith(top + sep))
+      return path;
+    throw new InputError("forbidden", `${quote(key)} leads outside its folder.`);
+  }
+}
+
+/** The real path, also of a file that is not there yet. */
+async function followLinks(path: string): Promise<string> {
+  return (await ifPresent(realpath(path))) ?? join(await followLinks(dirname(path)), basename(path));
+}

@@ -1,0 +1,130 @@
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  HeadObjectCommand,
+  ListObjectsV2Command,
+  type ListObjectsV2CommandOutput,
+  PutObjectCommand,
+  S3Client,
+  type S3ServiceException,
+} from "@aws-sdk/client-s3";
+import type { InputFile } from "../tables/input.js";
+import { Conflict, type Expected, type Store } from "./store.js";
+
+const CONTENT_TYPES: Record<string, string> = {
+  json: "application/json",
+  csv: "text/csv; charset=utf-8",
+  html: "text/html; charset=utf-8",
+};
+
+export function createS3Client(): S3Client {
+  return new S3Client({
+    // Otherwise a presigned upload carries the checksum of an empty body.
+    requestChecksumCalculation: "WHEN_REQUIRED",
+    followRegionRedirects: true,
+    // Local S3 servers have no name for each bucket.
+    forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL),
+    requestHandler: { connectionTimeout: 5000, socketTimeout: 60_000 },
+  });
+}
+
+function statusOf(error: unknown): number {
+  return (error as Partial<S3ServiceException>).$metadata?.httpStatusCode ?? 0;
+}
+
+/** Keys in listings and in events are form-encoded. */
+export function decodeKey(key: string): string {
+  return decodeURIComponent(key.replaceAll("+", " "));
+}
+
+export class S3Store implements Store {
+  constructor(
+    private readonly client: S3Client,
+    private readonly bucket: string,
+  ) {}
+
+  file(key: string, size: number, version: string): InputFile {
+    const { client, bucket } = this;
+    async function* read(start: number = 0, end: number = size): AsyncGenerator<Uint8Array> {
+      // S3 refuses an empty range.
+      if (start >= Math.min(end, size)) return;
+      const Range = start > 0 || end < size ? `bytes=${start}-${Math.min(end, size) - 1}` : undefined;
+      const { Body } = await client
+        .send(new GetObjectCommand({ Bucket: bucket, Key: key, IfMatch: `"${version}"`, Range }))
+        .catch((error: unknown) => {
+          throw [404, 412, 416].includes(statusOf(error)) ? new Conflict(key) : error;
+        });
+      yield* Body as AsyncIterable<Uint8Array>;
+    }
+    return { name: key, size, version, locator: { bucket, key }, read };
+  }
+
+  async find(key: string): Promise<InputFile | undefined> {
+    try {
+      const { ContentLength = 0, ETag } = await this.client.send(
+        new HeadObjectCommand({ Bucket: this.bucket, Key: key }),
+      );
+      return this.file(key, ContentLength, unquoted(ETag));
+    } catch (error) {
+      if (statusOf(error) === 404) return undefined;
+      throw error;
+    }
+  }
+
+  async list(prefix: string): Promise<InputFile[]> {
+    const objects = (await this.pages(prefix)).flatMap(({ Contents = [] }) => Contents);
+    const files = objects.map(({ Key = "", Size = 0, ETag }) =>
+      this.file(decodeKey(Key), Size, unquoted(ETag)),
+    );
+    // The console makes a folder by writing an empty object with such a name.
+    return files.filter(({ name }) => !name.endsWith("/"));
+  }
+
+  async folders(prefix: string): Promise<string[]> {
+    const prefixes = (await this.pages(prefix, "/")).flatMap(({ CommonPrefixes = [] }) => CommonPrefixes);
+    return prefixes.map(({ Prefix = "" }) => decodeKey(Prefix).slice(prefix.length, -1));
+  }
+
+  async put(key: string, body: Uint8Array, expected?: Expected): Promise<string> {
+    const condition =
+      expected &&
+      (expected.version === undefined ? { IfNoneMatch: "*" } : { IfMatch: `"${expected.version}"` });
+    const ContentType = CONTENT_TYPES[/\.(json|csv|html)$/.exec(key)?.[1] ?? ""];
+    try {
+      return unquoted(
+        (
+          await this.client.send(
+            new PutObjectCommand({ Bucket: this.bucket, Key: key, Body: body, ContentType, ...condition }),
+          )
+        ).ETag,
+      );
+    } catch (error) {
+      // 409 is a concurrent write, and 404 a concurrent delete.
+      throw expected && [404, 409, 412].includes(statusOf(error)) ? new Conflict(key) : error;
+    }
+  }
+
+  async delete(key: string): Promise<void> {
+    await this.client.send(new DeleteObjectCommand({ Bucket: this.bucket, Key: key }));
+  }
+
+  private async pages(Prefix: string, Delimiter?: string): Promise<ListObjectsV2CommandOutput[]> {
+    const pages: ListObjectsV2CommandOutput[] = [];
+    do {
+      // XML cannot carry every character that a key can.
+      const request = {
+        Bucket: this.bucket,
+        Prefix,
+        Delimiter,
+        EncodingType: "url" as const,
+        ContinuationToken: pages.at(-1)?.NextContinuationToken,
+      };
+      pages.push(await this.client.send(new ListObjectsV2Command(request)));
+    } while (pages.at(-1)?.IsTruncated);
+    return pages;
+  }
+}
+
+function unquoted(etag: string = ""): string {
+  return etag.replaceAll('"', "");
+}

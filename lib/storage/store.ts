@@ -1,0 +1,42 @@
+import { type InputFile, readWhole } from "../tables/input.js";
+
+/** A write's condition: the key is at this version or, for none, absent. */
+export interface Expected {
+  version: string | undefined;
+}
+
+/** A bucket, or a folder that stands in for one. A file's `name` is its key. */
+export interface Store {
+  /** Reading the file throws `Conflict` once that version is gone. */
+  find(key: string): Promise<InputFile | undefined>;
+  /** Every file under a prefix that ends in "/", in order of key. */
+  list(prefix: string): Promise<InputFile[]>;
+  /** The names of the folders directly under such a prefix. */
+  folders(prefix: string): Promise<string[]>;
+  /** Readers see all of it or none. Returns the new version. Throws `Conflict` if `expected` is wrong. */
+  put(key: string, body: Uint8Array, expected?: Expected): Promise<string>;
+  delete(key: string): Promise<void>;
+}
+
+/** Someone else changed the file. Look again and start over. */
+export class Conflict extends Error {
+  override name: string = "Conflict";
+
+  constructor(key: string) {
+    super(`${key} changed while it was in use. Try again.`);
+  }
+}
+
+export function contentsOf(file: InputFile): Promise<Buffer> {
+  return readWhole(file.read(), file.name);
+}
+
+/** For documents that the service itself wrote. */
+export async function getJson<Document>(store: Store, key: string): Promise<Document | undefined> {
+  const file = await store.find(key);
+  return file && (JSON.parse((await contentsOf(file)).toString()) as Document);
+}
+
+export function putJson(store: Store, key: string, document: unknown, expected?: Expected): Promise<string> {
+  return store.put(key, Buffer.from(`${JSON.stringify(document)}\n`), expected);
+}

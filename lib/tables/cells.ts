@@ -1,0 +1,78 @@
+// Tables from values that already have types: JSON, a sheet, a Parquet column.
+import { type RawRow, filledWidth, findLayout } from "./layout.js";
+import { badFile } from "./input.js";
+import { type NumberStyle, PLAIN_STYLE, detectStyle, parseCell } from "./numbers.js";
+import type { ReadOptions } from "./source.js";
+import { type Table, emptyBlock, setCell, wholeTable } from "./table.js";
+
+const JUDGED_ROWS: number = 300;
+
+export function toCell(value: unknown, style: NumberStyle = PLAIN_STYLE): number | string {
+  if (typeof value === "number") return value;
+  if (typeof value === "string") return parseCell(value.trim(), style);
+  if (typeof value === "boolean") return Number(value);
+  // A key too long for a double stays text.
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (value instanceof Date)
+    return (
+      value
+        .toJSON()
+        ?.replace(/T00:00:00\.000Z$|(\.000)?Z$/, "")
+        .replace("T", " ") ?? ""
+    );
+  return value === null || value === undefined ? "" : "[nested value]";
+}
+
+/** Rows whose header, if any, is among them. A short row ends in empty cells. */
+export function tableOfRows(
+  name: string,
+  rows: readonly (readonly unknown[])[],
+  options: ReadOptions,
+): Table {
+  const textOf = (value: unknown): string =>
+    typeof value === "string" ? value.trim() : String(toCell(value));
+  const isBlank = (row: readonly unknown[]): boolean =>
+    row.every((value) => value === null || (typeof value === "string" && value.trim() === ""));
+  const lines = Array.from(rows.keys()).filter((i) => i >= (options.skip ?? 0) && !isBlank(rows[i]));
+  const head = lines.slice(0, JUDGED_ROWS);
+  // A table need not start in the first column.
+  const margin = lines.reduce(
+    (least, i) =>
+      Math.min(
+        least,
+        rows[i].findIndex((value) => value !== null && value !== ""),
+      ),
+    Infinity,
+  );
+  const typed = head
+    .slice(1)
+    .flatMap((i) => rows[i].filter((value) => typeof value === "string").map(textOf));
+  const style = options.decimal ? { decimal: options.decimal, groups: true } : detectStyle(typed, "\t", name);
+  const raw = head.map((i): RawRow => {
+    const cells = rows[i].slice(margin);
+    const values = cells
+      .map((value) => toCell(value, style))
+      .map((cell) => (typeof cell === "number" ? cell : NaN));
+    return { line: i + 1, texts: cells.map(textOf), values };
+  });
+  const { columns, header, start } = findLayout(raw, name, options.header);
+  const isNote = (i: number): boolean =>
+    columns.length > 1 &&
+    filledWidth(rows[i].slice(margin).map(textOf)) === 1 &&
+    /[a-z]{2}.*\s/i.test(textOf(rows[i][margin]));
+  const body = lines.slice(start);
+  const firstNote = body.findLastIndex((i) => !isNote(i)) + 1;
+  if (firstNote > 0 && body[firstNote] > body[firstNote - 1] + 1) body.length = firstNote;
+
+  const block = emptyBlock(body.length, columns.length, name, (row) => `${name}, row ${body[row] + 1}`);
+  body.forEach((i, row) => {
+    if (!isBlank(rows[i].slice(margin + columns.length))) {
+      throw badFile(
+        block.locate(row),
+        `there are cells to the right of the table's ${columns.length} columns. Move or delete them.`,
+      );
+    }
+    for (let j = 0; j < columns.length; j++) setCell(block, row, j, toCell(rows[i][margin + j], style));
+  });
+  return wholeTable(name, columns, header, block);
+}

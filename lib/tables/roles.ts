@@ -1,0 +1,248 @@
+// Which columns are labels, features, targets and weights.
+import { InputError } from "../base/errors.js";
+import { LIMITS, checkLimit } from "../base/limits.js";
+import { range } from "../base/numbers.js";
+import { quote, quoteSome } from "../base/text.js";
+import { missingTarget } from "../problem/dataset.js";
+import {
+  defaultFeatureNames,
+  defaultTargetNames,
+  firstRepeat,
+  listOf,
+  selectColumns,
+  unknownName,
+} from "../problem/names.js";
+import type { Options } from "../problem/schema.js";
+import { badFile } from "./input.js";
+import { isDefaultName, isKeyName } from "./key-names.js";
+import { isMissing, looksNumeric } from "./numbers.js";
+import { type Table, cellOf } from "./table.js";
+
+export interface Side {
+  table: Table;
+  labels: number[];
+  /** The features of X, or the targets of y. */
+  values: number[];
+  names: string[];
+}
+
+export interface Roles {
+  X: Side;
+  /** Its table is X's where one table holds both. */
+  y: Side;
+  weight?: { table: Table; column: number };
+  notes: string[];
+}
+
+const JUDGED_ROWS: number = 1000;
+
+function sampleOf({ sample }: Table, column: number): (number | string)[] {
+  return range(Math.min(sample.rows, JUDGED_ROWS)).map((i) => cellOf(sample, i, column));
+}
+
+/** Words make a label column. A few numbers among them, such as a gene called 7157, only if it leads the table. */
+function holdsWords(table: Table, column: number, isLeading: boolean): boolean {
+  if (!table.sample.texts[column]) return false;
+  const cells = sampleOf(table, column).filter((cell) => typeof cell === "number" || !isMissing(cell));
+  const numbers = cells.filter((cell) => typeof cell === "number" || looksNumeric(cell));
+  if (numbers.length === 0) return cells.length > 0;
+  return (
+    isLeading &&
+    2 * numbers.length < cells.length &&
+    numbers.every((cell) => Number.isInteger(cell) || typeof cell === "string")
+  );
+}
+
+function holdsDates(table: Table): boolean {
+  const cells = sampleOf(table, 0);
+  return (
+    cells.length > 2 &&
+    cells.every((cell) => /^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$/.test(String(cell)))
+  );
+}
+
+function isBlank(table: Table, column: number): boolean {
+  const { columns, header, sample } = table;
+  return (
+    header !== "bare" &&
+    /^(|Unnamed: \d+)$/.test(columns[column]) &&
+    sample.rows > 0 &&
+    sampleOf(table, column).every((cell) => cell === "")
+  );
+}
+
+/** The columns that one table shows to be labels: words, a marked or unnamed index, dates, or a key's name. */
+export function labelColumns(table: Table): number[] {
+  const { columns, header, index = [] } = table;
+  const words = new Set(index);
+  const keys: number[] = [];
+  let others = 0;
+  columns.forEach((name, j) => {
+    if (words.has(j) || isBlank(table, j)) return;
+    const isLeading = others === 0;
+    const isIndex = isLeading && header === "names" && name === "" && index.length === 0;
+    if (holdsWords(table, j, isLeading)) words.add(j);
+    else if (
+      isIndex ||
+      isKeyName(name, isLeading && keys.length === 0) ||
+      (j === 0 && header !== "bare" && holdsDates(table))
+    )
+      keys.push(j);
+    else others++;
+  });
+  // A name alone never takes a table's last numbers.
+  return [...words, ...(others > 0 ? keys : keys.slice(0, -1))].sort((a, b) => a - b);
+}
+
+export function valueColumns(table: Table, labels: readonly number[] = labelColumns(table)): number[] {
+  const taken = new Set(labels);
+  return range(table.columns.length).filter((j) => !taken.has(j) && !isBlank(table, j));
+}
+
+/** One table while its roles are worked out. */
+class Draft {
+  labels: number[];
+  /** Columns that the request names outright for another role. */
+  readonly claimed: Set<number>;
+
+  constructor(
+    readonly table: Table,
+    named: readonly string[],
+    given: readonly string[] | undefined,
+  ) {
+    if (table.sample.rows === 0 && table.columns.length === 0)
+      throw badFile(table.name, "the table is empty.");
+    const names = new Set(named);
+    this.claimed = new Set(range(table.columns.length).filter((j) => names.has(table.columns[j])));
+    const chosen = range(table.columns.length).filter((j) => given?.includes(table.columns[j]));
+    const isKept = (j: number): boolean => !given || table.columns[j] === "" || holdsWords(table, j, false);
+    this.labels = [...new Set([...chosen, ...labelColumns(table).filter(isKept)])].filter(
+      (j) => !this.claimed.has(j),
+    );
+  }
+
+  get open(): number[] {
+    return valueColumns(this.table, this.labels);
+  }
+}
+
+/** Numeric columns that both tables have: under one name, or as the same rising or falling first column. */
+function addSharedKeys(x: Draft, y: Draft): void {
+  const [xOpen, yOpen] = [x.open, y.open];
+  const places = new Map(y.table.columns.map((name, j) => [name, j]));
+  const xNumeric = new Set(xOpen);
+  const yNumeric = new Set(yOpen);
+  let shared = x.table.columns.flatMap((name, j): [number, number][] => {
+    const k = places.get(name);
+    return k === undefined || isDefaultName(name) || x.claimed.has(j) || y.claimed.has(k) ? [] : [[j, k]];
+  });
+  const leavesValues = (pairs: [number, number][]): boolean =>
+    pairs.filter(([j]) => xNumeric.has(j)).length < xOpen.length &&
+    pairs.filter(([, k]) => yNumeric.has(k)).length < yOpen.length;
+  if (!leavesValues(shared))
+    shared = shared.filter(([j, k]) => j === 0 && k === 0 && x.labels.length + y.labels.length === 0);
+  if (shared.length === 0 && !x.claimed.has(0) && !y.claimed.has(0) && shareAxis(x.table, y.table))
+    shared = [[0, 0]];
+  if (!leavesValues(shared)) return;
+  x.labels = [...new Set([...x.labels, ...shared.map(([j]) => j)])];
+  y.labels = [...new Set([...y.labels, ...shared.map(([, k]) => k)])];
+}
+
+function shareAxis(x: Table, y: Table): boolean {
+  const [left, right] = [sampleOf(x, 0), sampleOf(y, 0)];
+  const length = Math.min(left.length, right.length);
+  const step = (i: number): number => Math.sign(Number(left[i]) - Number(left[i - 1]));
+  return (
+    x.header !== "bare" &&
+    y.header !== "bare" &&
+    length >= 5 &&
+    range(length).every((i) => left[i] === right[i] && (i === 0 || (step(i) !== 0 && step(i) === step(1))))
+  );
+}
+
+/** Columns without a name are called by their place among the table's numbers. */
+function namesOf(draft: Draft, defaults: (count: number) => string[]): string[] {
+  const { open } = draft;
+  const names = [...draft.table.columns];
+  defaults(open.length).forEach((name, place) => (names[open[place]] ||= name));
+  return names;
+}
+
+export function assignRoles(
+  xTable: Table,
+  yTable: Table | undefined,
+  options: Options,
+  weightName?: string,
+): Roles {
+  if (!yTable && !options.target) throw missingTarget();
+  const [features, targets] = [listOf(options.features), listOf(options.target)];
+  const given = options.labels === undefined ? undefined : listOf(options.labels);
+  const everyName = [...xTable.columns, ...(yTable?.columns ?? [])];
+  const where = yTable ? `${xTable.name} or ${yTable.name}` : xTable.name;
+  const unknown = given?.find((name) => !everyName.includes(name));
+  if (unknown !== undefined) throw unknownName("labels", unknown, everyName, where);
+  const weights = listOf(weightName);
+  const x = new Draft(xTable, [...features, ...targets, ...weights], given);
+  const y = yTable ? new Draft(yTable, [...targets, ...weights], given) : x;
+  if (yTable && !given) addSharedKeys(x, y);
+  const xNames = namesOf(x, defaultFeatureNames);
+  const yNames = yTable ? namesOf(y, defaultTargetNames) : xNames;
+
+  let weight: Roles["weight"];
+  if (weightName !== undefined) {
+    const [table, names] = xNames.includes(weightName) ? [xTable, xNames] : [y.table, yNames];
+    if (!names.includes(weightName)) throw unknownName("sampleWeight", weightName, everyName, where);
+    weight = { table, column: names.indexOf(weightName) };
+  }
+  const pick = (
+    draft: Draft,
+    names: string[],
+    patterns: readonly string[],
+    field: string,
+    taken: readonly string[],
+  ): Side => {
+    const { table, labels } = draft;
+    const others = new Set(taken);
+    const usable = new Set(draft.open.filter((j) => !others.has(names[j])));
+    const reserved = new Set(range(names.length).filter((j) => !usable.has(j)));
+    const values =
+      patterns.length > 0 ? selectColumns(patterns, names, field, table.name, reserved) : [...usable];
+    const chosen = values.map((j) => names[j]);
+    if (values.length === 0)
+      throw badFile(
+        table.name,
+        `no column of numbers is left for ${field === "target" ? "y" : "X"}. Its columns are ${quoteSome(names)}; check the \`delimiter\` and \`labels\`.`,
+      );
+    const repeat = firstRepeat(chosen);
+    if (repeat !== undefined)
+      throw badFile(table.name, `two columns are called ${quote(repeat)}. Rename one.`);
+    return { table, labels: labels.sort((a, b) => a - b), values, names: chosen };
+  };
+  const ySide = pick(y, yNames, targets, "target", weights);
+  const leaked = yTable && !options.target ? [] : ySide.names;
+  const xSide = pick(x, xNames, features, "features", [
+    ...weights,
+    ...leaked.filter((name) => !yTable || !isDefaultName(name)),
+  ]);
+  const both = yTable ? undefined : xSide.names.find((name) => leaked.includes(name));
+  if (both !== undefined)
+    throw new InputError("invalid-request", `${quote(both)} is both a feature and a target.`, "features");
+  checkLimit(xSide.values.length, LIMITS.features, "Features", "Is X transposed?");
+  const notes = [
+    ...(features.length > 0 ? [] : labelNotes(xSide, "features")),
+    ...(yTable && targets.length === 0 ? labelNotes(ySide, "target") : []),
+  ];
+  return { X: xSide, y: ySide, weight, notes };
+}
+
+/** What a user could not take for granted: numbers, or words amid the features, that were left out. */
+function labelNotes({ table, labels }: Side, field: string): string[] {
+  const surprising = labels.filter(
+    (j, place) =>
+      !table.index?.includes(j) && table.columns[j] !== "" && (j > place || !table.sample.texts[j]),
+  );
+  if (surprising.length === 0) return [];
+  return [
+    `Read ${quoteSome(surprising.map((j) => table.columns[j]))} in ${table.name} as row labels. To fit a column of numbers, name it in \`${field}\`.`,
+  ];
+}

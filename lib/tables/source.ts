@@ -1,0 +1,91 @@
+// What a request may say for X or y, and the files that it stands for.
+import * as z from "zod";
+import { InputError } from "../base/errors.js";
+import { quote } from "../base/text.js";
+import { matches } from "../problem/names.js";
+import { isRecord, parseWith } from "../problem/schema.js";
+import type { Files, InputFile } from "./input.js";
+
+const path = z.string().min(1);
+
+export const sourceSchema = z.strictObject({
+  path: z
+    .union([path, z.array(path).min(1)], "expected a path or a list of them")
+    .describe("A file, a folder ending in /, a * pattern, or a list."),
+  combine: z
+    .enum(["rows", "columns"])
+    .optional()
+    .describe("Several files are parts to stack, or one curve each."),
+  column: z.string().optional().describe("Of each curve's file, the column with its values."),
+  sheet: z.union([z.string(), z.int().min(1)], "expected a sheet's name, or its number from 1").optional(),
+  array: z.string().optional().describe("Of an .npz file."),
+  transpose: z.boolean().optional(),
+  pivot: z
+    .strictObject({ index: z.string(), columns: z.string(), values: z.string() })
+    .optional()
+    .describe("Makes a long table wide."),
+  header: z.boolean().optional().describe("Whether the first row names the columns."),
+  skip: z.int().min(0).optional().describe("Lines to pass over at the top."),
+  delimiter: z
+    .string()
+    .regex(/^[^"\r\n\d]$/, "expected one character")
+    .optional(),
+  decimal: z.enum([".", ","]).optional(),
+});
+
+export type SourceSpec = z.infer<typeof sourceSchema>;
+export type ReadOptions = Omit<SourceSpec, "path">;
+
+export interface Source {
+  /** "X" or "y". */
+  role: string;
+  /** As the request has it. */
+  name: string;
+  kind: "inline" | "file" | "folder" | "list";
+  value?: unknown;
+  files: InputFile[];
+  options: ReadOptions;
+}
+
+// What programs and people leave beside a folder's tables.
+const CLUTTER: RegExp =
+  /(^|\/)([._]|~\$|(readme|license)(\.\w+)?$|thumbs\.db$|desktop\.ini$|model\.json$)|\.(md|crc|tmp)$/i;
+
+export function namesFiles(value: unknown): boolean {
+  const isPathList =
+    Array.isArray(value) &&
+    value.length > 0 &&
+    value.every((entry) => typeof entry === "string" && Number.isNaN(Number(entry)));
+  return typeof value === "string" || isPathList || (isRecord(value) && "path" in value);
+}
+
+export async function resolveSource(value: unknown, role: string, files: Files): Promise<Source> {
+  if (!namesFiles(value)) return { role, name: role, kind: "inline", value, files: [], options: {} };
+  const { path: given, ...options } = parseWith(
+    sourceSchema,
+    isRecord(value) ? value : { path: value },
+    role,
+  );
+  const paths = [given].flat();
+  const found: InputFile[] = [];
+  for (const entry of paths) for (const file of await expand(entry, role, files)) found.push(file);
+  const kind = Array.isArray(given) || given.includes("*") ? "list" : given.endsWith("/") ? "folder" : "file";
+  return { role, name: paths.length > 1 ? `${paths[0]} and others` : paths[0], kind, files: found, options };
+}
+
+async function expand(entry: string, role: string, files: Files): Promise<InputFile[]> {
+  const cut = entry.lastIndexOf("/") + 1;
+  const [folder, pattern] = [entry.slice(0, cut), entry.slice(cut)];
+  if (pattern !== "" && !pattern.includes("*")) return [await files.open(entry)];
+  const listed = await files.list(folder, pattern === "");
+  const names = [...listed.keys()].filter(
+    (name) => !CLUTTER.test(name) && (pattern === "" || matches(pattern, name)),
+  );
+  if (names.length === 0)
+    throw new InputError(
+      "not-found",
+      `${role}: there is no file ${pattern ? "like" : "in"} ${quote(entry)}.`,
+      role,
+    );
+  return names.sort().map((name) => listed.get(name) as InputFile);
+}

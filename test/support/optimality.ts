@@ -1,0 +1,98 @@
+// The conditions for a minimum, straight from the objectives in docs/models.md and in the user's units.
+import { fit } from "../../lib";
+import { range, sum } from "../../lib/base/numbers";
+import { dot } from "./random";
+
+const norm = (values) => Math.hypot(...values);
+const each = (value, j, unset, none) =>
+  value === undefined ? unset : ((Array.isArray(value) ? value[j] : value) ?? none);
+
+export function boundsOf({ X, lower, upper, free = [] }) {
+  return X[0].map((_, j) => {
+    const least = each(lower, j, 0, -Infinity);
+    return [free.includes(j) && least >= 0 ? -Infinity : least, each(upper, j, Infinity, Infinity)];
+  });
+}
+
+/** The objective as 1/2 sum w r^2 + sum l1 |x| + 1/2 sum l2 x^2. */
+function termsOf({ X, y, model = "linear", alpha = 1, l1Ratio = 0.5, sampleWeight }) {
+  const weights = sampleWeight ?? y.map(() => 1);
+  const share = model === "lasso" ? 1 : l1Ratio;
+  const isMean = model === "lasso" || model === "elasticNet";
+  const alphas = X[0].map((_, j) => (model === "linear" ? 0 : each(alpha, j)));
+  return {
+    weights,
+    l1: alphas.map((value) => (isMean ? value * share * sum(weights) : 0)),
+    l2: alphas.map((value) => (isMean ? value * (1 - share) * sum(weights) : value ** 2)),
+  };
+}
+
+/** The square root of twice that objective, and the size of the terms that cancel in it. */
+export function measureFit(request, coef, intercept) {
+  const { X, y } = request;
+  const { weights, l1, l2 } = termsOf(request);
+  const weighted = (values) => norm(values.map((value, i) => value * Math.sqrt(weights[i])));
+  const residual = y.map((value, i) => value - intercept - dot(X[i], coef));
+  const norms = coef.map((_, j) => Math.hypot(weighted(X.map((row) => row[j])), Math.sqrt(l2[j])));
+  const penalty = sum(coef.map((x, j) => 2 * l1[j] * Math.abs(x) + l2[j] * x * x));
+  const size = weighted(y) + Math.abs(intercept) * Math.sqrt(sum(weights)) + dot(norms, coef.map(Math.abs));
+  return { residual, norms, size, root: Math.hypot(weighted(residual), Math.sqrt(penalty)) };
+}
+
+/** What is wrong with an answer, or "". */
+export function findFault(request, coef, intercept, tolerance = 1e-11) {
+  const { X, fitIntercept, sumToOne, constraints = [] } = request;
+  const { weights, l1, l2 } = termsOf(request);
+  const bounds = boundsOf(request);
+  const outside = coef.findIndex((x, j) => !(x >= bounds[j][0] && x <= bounds[j][1]));
+  if (outside >= 0) return `coef[${outside}] = ${coef[outside]} is out of bounds`;
+  const { residual, norms, size } = measureFit(request, coef, intercept);
+  const pulls = residual.map((r, i) => r * weights[i]);
+  if (fitIntercept ? Math.abs(sum(pulls)) > tolerance * size * Math.sqrt(sum(weights)) : intercept !== 0)
+    return "wrong intercept";
+
+  const descent = coef.map(
+    (x, j) =>
+      dot(
+        X.map((row) => row[j]),
+        pulls,
+      ) -
+      l2[j] * x,
+  );
+  const slopes = coef.map((x, j) => [
+    x > bounds[j][0] ? (x > 0 ? l1[j] : -l1[j]) : -Infinity,
+    x < bounds[j][1] ? (x >= 0 ? l1[j] : -l1[j]) : Infinity,
+  ]);
+  const scales = coef.map((_, j) => norms[j] * size + l1[j]);
+  const rows = [...(sumToOne ? [{ coef: coef.map(() => 1), min: 1, max: 1 }] : []), ...constraints];
+  const pushes = [];
+  for (const { coef: row, min = -Infinity, max = Infinity } of rows) {
+    const [value, rounding] = [dot(row, coef), tolerance * dot(row.map(Math.abs), coef.map(Math.abs))];
+    if (value < min - rounding || value > max + rounding) return `a constraint fails: ${value}`;
+    if (value >= max - rounding) pushes.push(row);
+    if (value <= min + rounding) pushes.push(row.map((entry) => -entry));
+  }
+  if (constraints.length > 0)
+    return balance(descent, slopes, scales, pushes) > 100 * tolerance
+      ? "no multipliers balance the gradient"
+      : "";
+  // Some multiplier of the sum, or else 0, must put every descent between its slopes.
+  const least = Math.max(...descent.map((d, j) => d - slopes[j][1] - tolerance * scales[j]));
+  const most = Math.min(...descent.map((d, j) => d - slopes[j][0] + tolerance * scales[j]));
+  return (sumToOne ? least <= most : least <= 0 && most >= 0) ? "" : "a coefficient could still gain";
+}
+
+/** Any multipliers are a proof if they balance the gradient, so it does not matter what finds them. */
+function balance(descent, slopes, scales, pushes) {
+  const all = range(descent.length);
+  const walls = all.flatMap((j) =>
+    slopes[j].flatMap((slope) =>
+      Number.isFinite(slope) ? [] : [all.map((i) => Math.sign(slope) * Number(i === j))],
+    ),
+  );
+  const columns = [all.map(() => 0), ...pushes, ...walls];
+  const X = all.map((j) => columns.map((column) => column[j] / (scales[j] || 1)));
+  const y = all.map((j) => (descent[j] - (slopes[j].find(Number.isFinite) ?? 0)) / (scales[j] || 1));
+  const [multipliers] = fit({ X, y }).coef;
+  return norm(all.map((j) => (y[j] - dot(X[j], multipliers)) / (1 + dot(X[j].map(Math.abs), multipliers))));
+}
