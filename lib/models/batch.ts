@@ -1,12 +1,12 @@
-import { clamp, timesPowerOfTwo } from "../base/numbers.js";
+import { clamp, range, timesPowerOfTwo } from "../base/numbers.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { StandardProblem } from "../problem/standard.js";
 import { emptyTerms } from "../problem/terms.js";
-import type { Alpha, Target, Terms } from "../problem/types.js";
+import type { Alpha, Terms } from "../problem/types.js";
 import { QuadprogSolver } from "../solve/quadprog-solver.js";
 import { Solver } from "../solve/solver.js";
-import { type Job, STATUSES } from "../solve/types.js";
+import { type Job, STATUSES, emptyJob } from "../solve/types.js";
 import { type Solutions, UNKNOWN } from "./solutions.js";
 
 /** A batch's targets and residuals should stay in the second-level cache. */
@@ -41,37 +41,22 @@ export class Batch {
     this.targets = new Columns(design.rows, Math.min(slots, data.Y.columns));
     const points = new Columns(design.count, slots);
     const terms = this.termsAt(0);
-    const target: Target = { address: 0, norm: 0, exponent: 0, offset: 0, offsetRest: 0, variation: 0 };
-    this.jobs = Array.from({ length: slots }, (_, slot) => ({
-      slot,
-      target,
-      terms,
-      x: points.column(slot),
-      address: points.at(slot),
-      multipliers: terms.constraints.map(() => 0),
-      kktResidual: Infinity,
-      residualSquare: NaN,
-      penalty: NaN,
-      magnitude: NaN,
-      condition: NaN,
-      status: "inaccurate",
-      unique: null,
-    }));
+    this.jobs = range(slots).map((slot) => emptyJob(slot, terms, points));
   }
 
   /** Sets the leading jobs to `count` targets, from `first`. */
   loadTargets(first: number, count: number, alphaOf: (target: number) => Alpha): void {
     const { problem, jobs } = this;
-    const kinds: { alpha: Alpha; exponent: number; sumExponent: number; terms: Terms }[] = [];
+    const kinds: { alpha: Alpha; exponent: number; sumSize: number; terms: Terms }[] = [];
     problem.loadTargets(this.targets, first, count).forEach((target, slot) => {
       const alpha = alphaOf(first + slot);
       const { exponent } = target;
-      const sumExponent = problem.sumExponent(target);
+      const sumSize = problem.sumSize(target);
       let kind = kinds.find(
-        (other) => other.alpha === alpha && other.exponent === exponent && other.sumExponent === sumExponent,
+        (other) => other.alpha === alpha && other.exponent === exponent && other.sumSize === sumSize,
       );
       if (!kind) {
-        kinds.push((kind = { alpha, exponent, sumExponent, terms: this.termsAt(kinds.length) }));
+        kinds.push((kind = { alpha, exponent, sumSize, terms: this.termsAt(kinds.length) }));
         problem.fillTerms(kind.terms, alpha, target);
       }
       jobs[slot].target = target;

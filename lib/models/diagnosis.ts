@@ -8,6 +8,9 @@ import type { Data, Spec } from "../problem/types.js";
 /** ml-matrix takes a few tenths of a second at this many flops. */
 const SVD_WORK: number = 2e7;
 
+/** ml-matrix's iteration has no cap and can stall on values that underflow, so none is let below this. */
+const FLOOR: number = 1e-20;
+
 export interface Diagnosis {
   rank: number;
   /** Of the columns scaled to unit norm. Infinity where the rank is short. */
@@ -23,8 +26,16 @@ export function diagnose(data: Data, spec: Spec): Diagnosis | undefined {
     const reduced = reduceDesign(design, range(columns), []);
     return features.map(({ norm }, j) => Array.from(reduced.column(j), (entry) => entry / (norm || 1)));
   });
+  const matrix = new Matrix(factor);
+  const tall = matrix.rows < matrix.columns ? matrix.transpose() : matrix;
+  const padded = new Matrix([
+    ...tall.to2DArray(),
+    ...Matrix.eye(tall.columns, tall.columns, FLOOR).to2DArray(),
+  ]);
   const options = { computeLeftSingularVectors: false, computeRightSingularVectors: false };
-  const values = new SingularValueDecomposition(new Matrix(factor), options).diagonal;
-  const rank = values.filter((value) => value > Math.max(columns, 16) * EPSILON * values[0]).length;
+  const values = new SingularValueDecomposition(padded, options).diagonal;
+  const rank = values.filter(
+    (value) => value > Math.max(columns, 16) * EPSILON * Math.max(values[0], 1),
+  ).length;
   return { rank, condition: rank < columns ? Infinity : values[0] / values[columns - 1] };
 }

@@ -1,5 +1,5 @@
 import { InputError } from "../base/errors.js";
-import { clamp, timesPowerOfTwo } from "../base/numbers.js";
+import { clamp, largest, timesPowerOfTwo } from "../base/numbers.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { type Feature, loadFinite, prepareFeatures } from "./features.js";
@@ -23,9 +23,7 @@ export class StandardProblem {
   readonly hasEmptyFeature: boolean;
   private readonly exponents: number[];
   private readonly offsets: number[];
-  /** Base-2 logarithms of the least and greatest column norm, before scaling. */
-  private readonly normRange: [number, number] = [Infinity, -Infinity];
-  /** Likewise of the largest term that a bound forces into the fit. */
+  /** Base-2 logarithm of the largest term that a bound forces into the fit, before scaling. */
   private forcedSize: number = -Infinity;
 
   /** `largestAlpha` only guides the scaling. */
@@ -36,11 +34,27 @@ export class StandardProblem {
   ) {
     this.penalty = PENALTIES[spec.model];
     this.weighting = new Weighting(data, spec.intercept);
+    const ridgeSize = (feature: Feature, j: number): number =>
+      Math.log2(this.ridgeRoot(largestAlpha, j)) + this.penaltyLog2(feature);
     const ridgeExponent = (feature: Feature, j: number): number => {
-      const size = Math.log2(this.ridgeRoot(largestAlpha, j)) + this.penaltyLog2(feature);
-      return size > 100 ? -Math.round(size) : 0;
+      if (spec.model === "linear" || spec.model === "lasso") return 0;
+      const size = ridgeSize(feature, j);
+      return size > 100 || (feature.norm === 0 && size > -Infinity && size < -100) ? -Math.round(size) : 0;
     };
-    const { design, features } = prepareFeatures(data.X, this.weighting, spec.standardize, ridgeExponent);
+    let { design, features } = prepareFeatures(data.X, this.weighting, spec.standardize, ridgeExponent);
+    if (spec.sumToOne && features.some(({ exponent }) => exponent !== 0)) {
+      // The sum puts all coefficients in one unit, so all columns take the largest one's scale.
+      const sizes = features.map(
+        (feature, j) => Math.max(Math.log2(feature.norm), ridgeSize(feature, j)) - feature.exponent,
+      );
+      const common = Number.isFinite(largest(sizes)) ? -Math.round(largest(sizes)) : 0;
+      ({ design, features } = prepareFeatures(
+        data.X,
+        this.weighting,
+        spec.standardize,
+        ({ exponent }) => common - exponent,
+      ));
+    }
     this.design = design;
     this.features = features;
     this.exponents = features.map(({ exponent }) => exponent);
@@ -48,14 +62,8 @@ export class StandardProblem {
     this.hasEmptyFeature = features.some(({ norm }) => norm === 0);
     features.forEach(({ norm, exponent }, j) => {
       const forced = Math.abs(clamp(0, spec.lower[j], spec.upper[j]));
-      if (norm === 0 || !(forced > 0 || spec.sumToOne)) return;
-      const size = Math.log2(norm) - exponent;
-      this.normRange[0] = Math.min(this.normRange[0], size);
-      this.normRange[1] = Math.max(this.normRange[1], size);
-      this.forcedSize = Math.max(this.forcedSize, size + Math.log2(forced));
+      if (forced > 0) this.forcedSize = Math.max(this.forcedSize, Math.log2(norm * forced) - exponent);
     });
-    if (this.normRange[0] === Infinity) this.normRange = [0, 0];
-    if (spec.sumToOne) this.forcedSize = Math.max(this.forcedSize, this.normRange[0]);
   }
 
   /** Prepares `count` targets, from `first`, in the leading columns of `into`. */
@@ -63,7 +71,10 @@ export class StandardProblem {
     return loadFinite(into, this.data.Y, first, count, "y").map((squares, t) => {
       const target = this.weighting.prepare(into.at(t), squares, true);
       const forced = this.forcedSize + target.exponent;
-      if (forced > 100 || (target.norm === 0 && forced > -Infinity)) {
+      if (this.spec.sumToOne) {
+        const shift = this.exponents[0] - target.exponent;
+        if (shift !== 0 && Math.log2(target.norm) + shift < 300) this.weighting.rescale(target, shift);
+      } else if (forced > 100 || (target.norm === 0 && forced > -Infinity)) {
         this.weighting.rescale(target, -Math.round(forced));
       }
       return target;
@@ -71,15 +82,12 @@ export class StandardProblem {
   }
 
   /** Targets that agree in this, and in their exponent, can share their terms. */
-  sumExponent({ norm, exponent }: Target): number {
-    return this.spec.sumToOne ? Math.round(clamp(Math.log2(norm) - exponent, ...this.normRange)) : 0;
+  sumSize({ norm }: Target): number {
+    return this.spec.sumToOne ? Math.round(Math.log2(norm)) : 0;
   }
 
   fillTerms(terms: Terms, alpha: Alpha, target: Target): void {
     const { spec, features, penalty, weighting } = this;
-    const sumExponent = this.sumExponent(target);
-    const { sum } = terms;
-    if (sum) sum.min = sum.max = timesPowerOfTwo(1, sumExponent + target.exponent);
     for (let j = 0; j < features.length; j++) {
       const feature = features[j];
       const toSolver = target.exponent - feature.exponent;
@@ -88,12 +96,15 @@ export class StandardProblem {
       const l1 = penalty.l1(alphaOf(alpha, j), spec.l1Ratio) * weighting.total;
       terms.l1[j] = Math.min(LARGEST_L1, this.penalise(l1, feature, target.exponent));
       const ridge = this.penalise(this.ridgeRoot(alpha, j), feature, 0);
-      const sumEntry = sum ? (sum.row[j] = timesPowerOfTwo(1, sumExponent + feature.exponent)) : 0;
-      const square = feature.norm * feature.norm + sumEntry * sumEntry;
       terms.l2[j] = ridge * ridge;
+      terms.norms[j] = Math.sqrt(feature.norm * feature.norm + ridge * ridge);
+    }
+    const sumEntry = terms.sum ? this.fillSum(terms.sum, terms.norms, target) : 0;
+    for (let j = 0; j < features.length; j++) {
+      const square = features[j].norm * features[j].norm + sumEntry * sumEntry;
       terms.dataNorms[j] = Math.sqrt(square);
       terms.inverseNorms[j] = 1 / (terms.dataNorms[j] || SMALLEST_NORM);
-      terms.norms[j] = Math.sqrt(square + ridge * ridge);
+      terms.norms[j] = Math.sqrt(square + terms.l2[j]);
     }
     spec.constraints.forEach((constraint, i) => {
       this.fillConstraint(terms.constraints[i + Number(spec.sumToOne)], constraint, target);
@@ -116,7 +127,7 @@ export class StandardProblem {
     let overflow = 0;
     for (let j = 0; j < exponents.length; j++) {
       // Adding zero turns -0 into 0.
-      const coefficient = timesPowerOfTwo(x[j], exponents[j] - target.exponent) + 0;
+      const coefficient = (exponents[j] === target.exponent ? x[j] : this.unscale(x[j], j, target)) + 0;
       out[start + j] = coefficient;
       intercept -= offsets[j] * x[j];
       overflow += 0 * coefficient;
@@ -133,6 +144,15 @@ export class StandardProblem {
       : timesPowerOfTwo(doubled, -2 * (exponent + this.weighting.exponent));
   }
 
+  /** A bound may have lost digits to underflow when it was scaled. */
+  private unscale(value: number, j: number, target: Target): number {
+    const exponent = this.exponents[j] - target.exponent;
+    const [lower, upper] = [this.spec.lower[j], this.spec.upper[j]];
+    const bound =
+      value === 0 ? undefined : [lower, upper].find((end) => timesPowerOfTwo(end, -exponent) === value);
+    return bound ?? clamp(timesPowerOfTwo(value, exponent), lower, upper);
+  }
+
   private ridgeRoot(alpha: Alpha, j: number): number {
     const root = this.penalty.ridge(alphaOf(alpha, j), this.spec.l1Ratio);
     const { total, exponent } = this.weighting;
@@ -141,6 +161,23 @@ export class StandardProblem {
 
   private penaltyLog2(feature: Feature): number {
     return this.spec.standardize ? Math.log2(this.penalise(1, feature, 0)) : feature.exponent;
+  }
+
+  /**
+   * The row's entries are about as large as the target, within the range of the columns' norms.
+   * Larger ones would drown the data in rounding, and smaller ones would leave the sum ill-defined.
+   */
+  private fillSum(sum: Constraint, norms: Float64Array, target: Target): number {
+    const most = largest(norms) || 1;
+    const least = Math.max(
+      most * SMALLEST_NORM,
+      norms.reduce((size, norm) => (norm > 0 && norm < size ? norm : size), most),
+    );
+    const total = timesPowerOfTwo(1, target.exponent - this.exponents[0]);
+    const entry = 2 ** Math.round(Math.log2(clamp(2 ** this.sumSize(target) / total, least, most)));
+    sum.row.fill(entry);
+    sum.min = sum.max = entry * total;
+    return entry;
   }
 
   private fillConstraint(out: Constraint, { row, min, max }: Constraint, target: Target): void {

@@ -1,5 +1,4 @@
 import { LuDecomposition, Matrix } from "ml-matrix";
-import { solveQP } from "quadprog";
 import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { EPSILON, clamp, range } from "../base/numbers.js";
@@ -8,30 +7,22 @@ import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { Triangle } from "../linalg/triangle.js";
-import { startFeasible } from "./start.js";
-import { type Job, type Outcome, isPast } from "./types.js";
+import { findFeasiblePoint, meetsConstraints } from "./feasible-point.js";
+import { type Inequality as Plain, callQuadprog } from "./quadprog-call.js";
+import { type Job, isPast } from "./types.js";
 import { WorkingSet } from "./working-set.js";
 
 /** Beyond this Q has too few digits left to show which constraints are active. */
 const MAX_CONDITION: number = 1e6;
-/** quadprog calls degenerate constraints inconsistent, so each is loosened by one of these shares in turn. */
-const SLACKS: readonly number[] = [1e-14, 1e-12, 1e-9];
+/** Tried in turn until an answer passes the certificate. */
+const SLACKS: readonly number[] = [1e-14, 1e-12, 1e-10, 1e-8, 1e-6];
 const REFINEMENTS: number = 3;
 
-/** sign (row . u) >= sign limit, on coefficients u scaled to give Q a unit diagonal. */
-interface Inequality {
-  row: number[];
-  sign: number;
-  limit: number;
+/** On coefficients u scaled to give Q a unit diagonal. */
+interface Inequality extends Plain {
   /** The coefficient that it bounds, or else the constraint that it comes from and its row's norm. */
   bound?: number;
   constraint?: { index: number; norm: number };
-}
-
-class Stopped extends Error {
-  constructor(readonly outcome: Outcome) {
-    super(outcome);
-  }
 }
 
 /**
@@ -67,7 +58,7 @@ export class QuadprogSolver {
 
   private solve(jobs: readonly Job[], slot: number, products: Float64Array): void {
     const job = jobs[slot];
-    const { norms, l1, lower, upper } = job.terms;
+    const { norms, l1, lower, upper, sum } = job.terms;
     if (l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0)) {
       const message =
         "quadprog cannot put an L1 penalty on a coefficient of either sign. Use ridge, or leave out `free`.";
@@ -77,23 +68,35 @@ export class QuadprogSolver {
     const unit = unitOf(job);
     const d = Array.from(
       products,
-      (product, j) => (product - (lower[j] < 0 ? -l1[j] : l1[j])) / (norms[j] * unit),
+      (product, j) =>
+        (product + (sum ? sum.row[j] * sum.max : 0) - (lower[j] < 0 ? -l1[j] : l1[j])) / (norms[j] * unit),
     );
     const inequalities = listInequalities(job, unit);
-    job.multipliers.fill(0);
-    job.unique = true;
-    try {
-      const { solution, active } = runQuadprog(Q, d, inequalities, this.options.deadline);
-      solution.forEach((u, j) => (job.x[j] = (u * unit) / norms[j]));
-      this.refine(job, Q, active, unit);
+    const { deadline } = this.options;
+    let best: { x: Float64Array; objective: number } | undefined;
+    for (const slack of SLACKS) {
+      const answer = callQuadprog(Q, d, inequalities, slack, deadline);
+      if (!answer) continue;
+      job.multipliers.fill(0);
+      answer.solution.forEach((u, j) => (job.x[j] = (u * unit) / norms[j]));
+      this.refine(job, Q, answer.active, unit);
       this.certificate.check(jobs, slot, 1);
-      job.status = job.kktResidual <= KKT_TOLERANCE ? "optimal" : "inaccurate";
-    } catch (error) {
-      if (!(error instanceof Stopped) || error.outcome === "converged") throw error;
-      startFeasible(job.terms, job.x, this.design.count);
-      this.certificate.check(jobs, slot, 1);
-      job.status = error.outcome;
+      if (job.kktResidual <= KKT_TOLERANCE)
+        return void Object.assign(job, { status: "optimal", unique: true });
+      const objective = job.residualSquare + job.penalty;
+      if (objective < (best?.objective ?? Infinity) && meetsConstraints(job.terms.constraints, job.x))
+        best = { x: job.x.slice(), objective };
     }
+    // quadprog also says "inconsistent" when rounding defeats it, so that is checked apart.
+    const point = best?.x ?? findFeasiblePoint(job.terms);
+    if (!point) {
+      const message =
+        "The constraints are infeasible: no coefficients meet all of them and the bounds. Relax one.";
+      throw new InputError("infeasible", message, "constraints");
+    }
+    job.x.set(point);
+    this.certificate.check(jobs, slot, 1);
+    Object.assign(job, { status: isPast(deadline) ? "time-limit" : "inaccurate", unique: null });
   }
 
   /** Q with a unit diagonal, once it is known to be positive definite: quadprog does not reliably check. */
@@ -211,34 +214,4 @@ function listInequalities({ terms }: Job, unit: number): Inequality[] {
       );
     }),
   ];
-}
-
-function runQuadprog(
-  Q: number[][],
-  d: number[],
-  inequalities: Inequality[],
-  deadline: number,
-): { solution: number[]; active: Inequality[] } {
-  for (const slack of SLACKS) {
-    // The first constraint, 0 >= -1, always holds. quadprog reads it once an iteration and has no
-    // limit of its own, so reading it is where a cycle or the deadline stops the run.
-    const A = [[], ...d.map((_, j) => [0, 0, ...inequalities.map(({ row, sign }) => sign * row[j])])];
-    const loosened = inequalities.map(
-      ({ sign, limit }, i) => sign * limit - slack * (1 + i / inequalities.length) * (1 + Math.abs(limit)),
-    );
-    let iterations = 0;
-    const b = Object.defineProperty([0, 0, ...loosened], 1, {
-      get(): number {
-        if (isPast(deadline)) throw new Stopped("time-limit");
-        if (++iterations > 100 + 20 * inequalities.length) throw new Stopped("iteration-limit");
-        return -1;
-      },
-    });
-    const { solution, iact, message } = solveQP([[], ...Q.map((row) => [0, ...row])], [0, ...d], A, b);
-    if (message !== "") continue;
-    return { solution: solution.slice(1), active: iact.filter((i) => i > 1).map((i) => inequalities[i - 2]) };
-  }
-  const message =
-    "The constraints are infeasible: no coefficients meet all of them and the bounds. Relax one.";
-  throw new InputError("infeasible", message, "constraints");
 }

@@ -1,4 +1,6 @@
 import type { Claim } from "../certify/certificate.js";
+import type { Columns } from "../linalg/columns.js";
+import type { Terms } from "../problem/types.js";
 
 export const STATUSES = ["optimal", "inaccurate", "iteration-limit", "time-limit"] as const;
 export type Status = (typeof STATUSES)[number];
@@ -19,4 +21,23 @@ export interface Job extends Claim {
 
 export function isPast(deadline: number): boolean {
   return deadline !== Infinity && Date.now() > deadline;
+}
+
+/** Its point is column `slot` of `points`. */
+export function emptyJob(slot: number, terms: Terms, points: Columns): Job {
+  return {
+    slot,
+    terms,
+    target: { address: 0, norm: 0, exponent: 0, offset: 0, offsetRest: 0, variation: 0 },
+    x: points.column(slot),
+    address: points.at(slot),
+    multipliers: terms.constraints.map(() => 0),
+    kktResidual: Infinity,
+    residualSquare: NaN,
+    penalty: NaN,
+    magnitude: NaN,
+    condition: NaN,
+    status: "inaccurate",
+    unique: null,
+  };
 }

@@ -36,7 +36,18 @@ export function measureFit(request, coef, intercept) {
   const norms = coef.map((_, j) => Math.hypot(weighted(X.map((row) => row[j])), Math.sqrt(l2[j])));
   const penalty = sum(coef.map((x, j) => 2 * l1[j] * Math.abs(x) + l2[j] * x * x));
   const size = weighted(y) + Math.abs(intercept) * Math.sqrt(sum(weights)) + dot(norms, coef.map(Math.abs));
-  return { residual, norms, size, root: Math.hypot(weighted(residual), Math.sqrt(penalty)) };
+  return {
+    residual,
+    norms,
+    size,
+    targetNorm: weighted(y),
+    root: Math.hypot(weighted(residual), Math.sqrt(penalty)),
+  };
+}
+
+export function isFeasible(request, coef) {
+  const isWithin = boundsOf(request).every(([least, most], j) => coef[j] >= least && coef[j] <= most);
+  return isWithin && (!request.sumToOne || Math.abs(sum(coef) - 1) <= 1e-12 * sum(coef.map(Math.abs)));
 }
 
 /** What is wrong with an answer, or "". */
@@ -44,9 +55,8 @@ export function findFault(request, coef, intercept, tolerance = 1e-11) {
   const { X, fitIntercept, sumToOne, constraints = [] } = request;
   const { weights, l1, l2 } = termsOf(request);
   const bounds = boundsOf(request);
-  const outside = coef.findIndex((x, j) => !(x >= bounds[j][0] && x <= bounds[j][1]));
-  if (outside >= 0) return `coef[${outside}] = ${coef[outside]} is out of bounds`;
-  const { residual, norms, size } = measureFit(request, coef, intercept);
+  if (!isFeasible(request, coef)) return "it is not feasible";
+  const { residual, norms, size, targetNorm } = measureFit(request, coef, intercept);
   const pulls = residual.map((r, i) => r * weights[i]);
   if (fitIntercept ? Math.abs(sum(pulls)) > tolerance * size * Math.sqrt(sum(weights)) : intercept !== 0)
     return "wrong intercept";
@@ -63,7 +73,11 @@ export function findFault(request, coef, intercept, tolerance = 1e-11) {
     x > bounds[j][0] ? (x > 0 ? l1[j] : -l1[j]) : -Infinity,
     x < bounds[j][1] ? (x >= 0 ? l1[j] : -l1[j]) : Infinity,
   ]);
-  const scales = coef.map((_, j) => norms[j] * size + l1[j]);
+  // A sum trades one coefficient for another, so no column counts as smaller than the target.
+  const floor = sumToOne
+    ? Math.min(Math.max(...norms), Math.max(targetNorm, Math.min(...norms.filter(Boolean))))
+    : 0;
+  const scales = coef.map((_, j) => (norms[j] + floor) * (size + floor * sum(coef.map(Math.abs))) + l1[j]);
   const rows = [...(sumToOne ? [{ coef: coef.map(() => 1), min: 1, max: 1 }] : []), ...constraints];
   const pushes = [];
   for (const { coef: row, min = -Infinity, max = Infinity } of rows) {
@@ -93,6 +107,22 @@ function balance(descent, slopes, scales, pushes) {
   const columns = [all.map(() => 0), ...pushes, ...walls];
   const X = all.map((j) => columns.map((column) => column[j] / (scales[j] || 1)));
   const y = all.map((j) => (descent[j] - (slopes[j].find(Number.isFinite) ?? 0)) / (scales[j] || 1));
-  const [multipliers] = fit({ X, y }).coef;
-  return norm(all.map((j) => (y[j] - dot(X[j], multipliers)) / (1 + dot(X[j].map(Math.abs), multipliers))));
+  const misfit = (rows) => {
+    const found = fit({ X: rows.map((j) => X[j]), y: rows.map((j) => y[j]) }).coef[0].slice(
+      1,
+      1 + pushes.length,
+    );
+    return Math.max(
+      ...all.map((j) => {
+        const pulls = pushes.map((row, i) => row[j] * found[i]);
+        const rest = descent[j] - sum(pulls);
+        return (
+          Math.max(0, rest - slopes[j][1], slopes[j][0] - rest) / (scales[j] + sum(pulls.map(Math.abs)) || 1)
+        );
+      }),
+    );
+  };
+  // Held coefficients of wildly different scales can drown the others, so they are also left out.
+  const free = all.filter((j) => slopes[j].every(Number.isFinite));
+  return Math.min(misfit(all), free.length > 0 ? misfit(free) : Infinity);
 }

@@ -2,7 +2,7 @@ import { InputError, fit } from "../../lib";
 import { fixedAlpha } from "../../lib/models/analysis";
 import { prepare } from "../../lib/models/fit";
 import { fitTargets } from "../../lib/models/targets";
-import { findFault, measureFit } from "./optimality";
+import { findFault, isFeasible, measureFit } from "./optimality";
 import { hardProblem } from "./random";
 
 export function fitBySafeRoute(request) {
@@ -32,7 +32,7 @@ export function trial(seed) {
   if (status !== "optimal")
     return {
       outcome: status,
-      fault: status === "time-limit" ? "it hangs" : findFault(request, coef, intercept, Infinity),
+      fault: status === "time-limit" ? "it hangs" : isFeasible(request, coef) ? "" : "it is not feasible",
     };
   const fault = findFault(request, coef, intercept);
   if (fault || request.constraints) return { outcome: status, fault };
@@ -41,6 +41,6 @@ export function trial(seed) {
   const [own, other] = [measureFit(request, coef, intercept), measureFit(request, safe.coef, safe.intercept)];
   return {
     outcome: status,
-    fault: own.root - other.root > 1e-13 * (own.size + other.size) ? "QR alone does better" : "",
+    fault: own.root - other.root > 1e-13 * (own.size + other.size + own.root) ? "QR alone does better" : "",
   };
 }

@@ -1,0 +1,54 @@
+import { Certificate, KKT_TOLERANCE } from "../../lib/certify/certificate";
+import { scoped } from "../../lib/kernels/heap";
+import { Batch } from "../../lib/models/batch";
+import { prepare } from "../../lib/models/fit";
+import { StandardProblem } from "../../lib/problem/standard";
+
+/** With X the identity, the answer is y clamped. */
+function residualAt(x, options = {}, multipliers = []) {
+  const { dataset, spec } = prepare(
+    {
+      X: [
+        [1, 0, 0],
+        [0, 1, 0],
+        [0, 0, 1],
+      ],
+      y: [1, -1, 0.5],
+      ...options,
+    },
+    false,
+  );
+  return scoped(() => {
+    const problem = new StandardProblem(dataset.groups[0].data, spec, 0);
+    const batch = new Batch(problem, 1);
+    batch.loadTargets(0, 1, () => options.alpha ?? 0);
+    batch.jobs[0].x.set(x);
+    batch.jobs[0].multipliers = multipliers;
+    new Certificate(problem.design, 1).check(batch.jobs, 0, 1);
+    return batch.jobs[0].kktResidual;
+  });
+}
+
+test.each([
+  [[1, 0, 0.5], {}, []],
+  [[0.8, 0, 0.5], { upper: 0.8 }, []],
+  [[0.7, -0.7, 0.2], { model: "lasso", alpha: 0.1, free: [1] }, []],
+  [[0.5, 0, 0.25], { model: "ridge", alpha: 1 }, []],
+  [[0.75, 0, 0.25], { sumToOne: true }, [0.25]],
+])("passes the minimiser %j of %j", (x, options, multipliers) => {
+  expect(residualAt(x, options, multipliers)).toBeLessThanOrEqual(KKT_TOLERANCE);
+});
+
+test.each([
+  ["a tiny error", [1 + 1e-11, 0, 0.5], {}, []],
+  ["a missing coefficient", [1, 0, 0], {}, []],
+  ["a negative one", [1, -1, 0.5], {}, []],
+  ["NaN", [1, 0, NaN], {}, []],
+  ["infinity", [Infinity, 0, 0.5], {}, []],
+  ["a free one left at zero", [0.7, 0, 0.2], { model: "lasso", alpha: 0.1, free: [1] }, []],
+  ["a wrong sum", [1, 0, 0.5], { sumToOne: true }, [0]],
+  ["a slack constraint that pushes", [0.5, 0, 0.5], { constraints: [{ coef: [1, 0, 0], max: 2 }] }, [0.5]],
+  ["a constraint that pulls", [2, 0, 0.5], { constraints: [{ coef: [1, 0, 0], max: 2 }] }, [-1]],
+])("fails %s", (_, x, options, multipliers) => {
+  expect(residualAt(x, options, multipliers)).toBeGreaterThan(KKT_TOLERANCE);
+});

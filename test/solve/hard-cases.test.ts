@@ -1,0 +1,49 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { fit } from "../../lib";
+import cases from "../fixtures/hard-cases.json";
+import { folderWith } from "../support/helpers";
+import { fitBySafeRoute } from "../support/trial";
+
+function judge(answers) {
+  const folder = folderWith({ "answers.json": JSON.stringify(answers) });
+  const files = [
+    join(__dirname, "../fixtures/judge.mjs"),
+    join(__dirname, "../fixtures/hard-cases.json"),
+    join(folder, "answers.json"),
+  ];
+  try {
+    return execFileSync(process.execPath, files, { encoding: "utf8" });
+  } catch (error) {
+    return error.stdout;
+  }
+}
+
+const ALL_PASS = `${cases.length} passed, 0 failed\n`;
+
+test.each(cases)("$name is optimal, and known to be unique or not", ({ request, expected }) => {
+  expect(fit(request)).toMatchObject({ status: "optimal", unique: [expected.unique] });
+});
+
+test("every answer passes the exact judge", () => {
+  expect(
+    judge(
+      cases
+        .map(({ request }) => fit(request))
+        .map(({ coef, intercept }) => ({ coef: coef[0], intercept: intercept[0] })),
+    ),
+  ).toBe(ALL_PASS);
+});
+
+test("so does the safe route alone", () => {
+  expect(judge(cases.map(({ request }) => fitBySafeRoute(request)))).toBe(ALL_PASS);
+});
+
+test("so does a target in the middle of a batch", () => {
+  const answers = cases.map(({ request }) =>
+    fit({ ...request, y: request.y.map((value, i) => [i, -value, value, 1e-200]) }),
+  );
+  expect(judge(answers.map(({ coef, intercept }) => ({ coef: coef[2], intercept: intercept[2] })))).toBe(
+    ALL_PASS,
+  );
+});
