@@ -1,9 +1,8 @@
 export default {
   roots: ["<rootDir>/test"],
   testMatch: ["**/*.test.ts"],
-  // Compiled to CommonJS, with the dependencies that ship only as ES modules, so Jest needs no flag.
-  transform: { "\\.(ts|m?js)$": ["ts-jest", { tsconfig: "test/tsconfig.json", diagnostics: false }] },
-  transformIgnorePatterns: ["/node_modules/(?!d3-|internmap|hyparquet|hysnappy)", "/dist/"],
+  transform: { "\\.(ts|m?js)$": "<rootDir>/test/support/transform.cjs" },
+  transformIgnorePatterns: ["/node_modules/(?!d3-|internmap|hyparquet|hysnappy)", "<rootDir>/dist/"],
   moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1"] },
   setupFiles: ["<rootDir>/test/support/environment.ts"],
   // Looking a global up through Jest's sandbox is slow enough to matter in numerical loops.

@@ -22,6 +22,8 @@ export function createS3Client(): S3Client {
     // Otherwise a presigned upload carries the checksum of an empty body.
     requestChecksumCalculation: "WHEN_REQUIRED",
     followRegionRedirects: true,
+    // Many functions at once draw SlowDown replies, which the default three attempts do not outlast.
+    maxAttempts: 8,
     // Local S3 servers have no name for each bucket.
     forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL),
     requestHandler: { connectionTimeout: 5000, socketTimeout: 60_000 },

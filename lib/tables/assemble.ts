@@ -3,7 +3,7 @@ import { InputError } from "../base/errors.js";
 import { type SparseMatrix, isSparse, toDense, transposeSparse } from "../base/matrix.js";
 import { checkCells } from "../problem/inline.js";
 import type { Options } from "../problem/schema.js";
-import { type Curve, alignCurves, curveOfFile, curvesOfTable, interpolate } from "./curves.js";
+import { type Curve, alignCurves, curveOfFile, curvesOfTable, interpolate, startsAtZero } from "./curves.js";
 import { tableOfValue } from "./formats/json.js";
 import type { InputFile } from "./input.js";
 import { openFile } from "./open.js";
@@ -44,9 +44,12 @@ async function readCurves(source: Source, interpolates: boolean): Promise<Curve[
   const curves: Curve[] = [];
   const { combine, column } = source.options;
   for (const file of source.files) {
-    const curve = await closing(denseTable(await openOne(source, file), file.name), (table) =>
-      curveOfFile(table, column),
-    );
+    const read = async (options: Source["options"]): Promise<Curve> =>
+      closing(denseTable(await openOne({ ...source, options }, file), file.name), (table) =>
+        curveOfFile(table, column),
+      );
+    let curve = await read(source.options);
+    if (startsAtZero(curve)) curve = await read({ ...source.options, header: false });
     if (!interpolates && !combine && column === undefined && curve.table.columns.length > 2) {
       const message = `${file.name} has more than two columns, so ${source.name} could be parts of one table or one curve per file. Set \`combine\` (--combine) to "rows" or "columns".`;
       throw new InputError("invalid-request", message, source.role);

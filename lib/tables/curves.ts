@@ -25,6 +25,12 @@ export interface Curve {
   column: number;
 }
 
+/** Whether a first row of 0, 1 is a point of the curve, as in a decay, rather than pandas' header. */
+export function startsAtZero({ table, block }: Curve): boolean {
+  const [first, second] = [block.data[0], block.data[block.columns]];
+  return table.header === "doubtful" && first > 0 && !(first > 2 * (second - first));
+}
+
 /** A file's first column is the axis, and the next its values unless `column` names another. */
 export async function curveOfFile(table: Table, column: string | undefined): Promise<Curve> {
   if (table.columns.length < 2)

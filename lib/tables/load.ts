@@ -68,6 +68,7 @@ async function collectRows(request: ResolvedRequest, roles: Roles, mustJoin: boo
   const collector = new Collector(roles, options, roles.weight ? undefined : sampleWeight);
   for await (const pairs of pairRows(roles, options, mustJoin))
     collector.add(extractRows(roles, pairs, options));
+  for (const table of new Set([roles.X.table, roles.y.table])) roles.notes.push(...(table.notes ?? []));
   return collector;
 }
 

@@ -1,5 +1,5 @@
 // A file as a table, by what its first bytes say. Each format's reader is loaded on first use.
-import { type SparseMatrix } from "../base/matrix.js";
+import { type SparseMatrix, isSparse } from "../base/matrix.js";
 import type { Stretch } from "./delimited/reader.js";
 import {
   ByteReader,
@@ -13,6 +13,7 @@ import {
 } from "./input.js";
 import type { ReadOptions } from "./source.js";
 import type { Table } from "./table.js";
+import { withoutTotals } from "./totals.js";
 
 const FORMATS: readonly [format: string, start: RegExp, name?: RegExp][] = [
   // eslint-disable-next-line no-control-regex -- these are the formats' magic numbers
@@ -47,6 +48,16 @@ export async function isSplittable(file: InputFile): Promise<boolean> {
 }
 
 export async function openFile(
+  file: InputFile,
+  role: string,
+  options: ReadOptions,
+  stretch?: Stretch,
+): Promise<Table | SparseMatrix> {
+  const opened = await readByFormat(file, role, options, stretch);
+  return isSparse(opened) ? opened : withoutTotals(opened, stretch !== undefined);
+}
+
+async function readByFormat(
   file: InputFile,
   role: string,
   options: ReadOptions,

@@ -58,6 +58,7 @@ export async function stackParts(
       const picks = matchColumns(first.columns, current.columns, current.name, first.name);
       for await (const block of current.blocks())
         yield { ...pickColumns(block, picks), texts: picks.map((j) => block.texts[j]), locate: block.locate };
+      first.notes?.push(...(current.notes ?? []));
     }
   };
   return { ...first, name, blocks, close: (): Promise<void> => current.close() };

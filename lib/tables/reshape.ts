@@ -37,7 +37,11 @@ export async function transpose(table: Table): Promise<Table> {
   const names =
     labels.length > 0 ? range(source.rows).map((i) => labelOf(source, i, labels)) : unnamed(source.rows);
   const header = labels.length > 0 ? "names" : "bare";
-  return { ...wholeTable(name, [...unnamed(margin), ...names], header, block), index: range(margin) };
+  return {
+    ...wholeTable(name, [...unnamed(margin), ...names], header, block),
+    index: range(margin),
+    notes: table.notes,
+  };
 }
 
 /** One row for each `index`, and one column for each value of `columns`, in order of first appearance. */
@@ -78,5 +82,6 @@ export async function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>
   return {
     ...wholeTable(name, [spec.index, ...Array.from(columnPlaces.keys(), String)], "names", block),
     index: [0],
+    notes: table.notes,
   };
 }

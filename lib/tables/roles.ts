@@ -129,11 +129,11 @@ class Draft {
 /** Numeric columns that both tables have: under one name, or as the same rising or falling first column. */
 function addSharedKeys(x: Draft, y: Draft): void {
   const [xOpen, yOpen] = [x.open, y.open];
-  const places = new Map(y.table.columns.map((name, j) => [name, j]));
+  const places = new Map(y.table.columns.map((name, j) => [name.toLowerCase(), j]));
   const xNumeric = new Set(xOpen);
   const yNumeric = new Set(yOpen);
   let shared = x.table.columns.flatMap((name, j): [number, number][] => {
-    const k = places.get(name);
+    const k = places.get(name.toLowerCase());
     return k === undefined || isDefaultName(name) || x.claimed.has(j) || y.claimed.has(k) ? [] : [[j, k]];
   });
   const leavesValues = (pairs: [number, number][]): boolean =>
@@ -168,16 +168,29 @@ function namesOf(draft: Draft, defaults: (count: number) => string[]): string[] 
   return names;
 }
 
+/** A name that differs from exactly one column's, and only in case, means that column. */
+function speller(names: readonly string[]): (name: string) => string {
+  const known = new Set(names);
+  return (name: string): string => {
+    const alike = known.has(name)
+      ? []
+      : [...known].filter((other) => other.toLowerCase() === name.toLowerCase());
+    return alike.length === 1 ? alike[0] : name;
+  };
+}
+
 export function assignRoles(
   xTable: Table,
   yTable: Table | undefined,
   options: Options,
-  weightName?: string,
+  weightColumn?: string,
 ): Roles {
   if (!yTable && !options.target) throw missingTarget();
-  const [features, targets] = [listOf(options.features), listOf(options.target)];
-  const given = options.labels === undefined ? undefined : listOf(options.labels);
   const everyName = [...xTable.columns, ...(yTable?.columns ?? [])];
+  const spell = speller(everyName);
+  const [features, targets] = [listOf(options.features).map(spell), listOf(options.target).map(spell)];
+  const given = options.labels === undefined ? undefined : listOf(options.labels).map(spell);
+  const weightName = weightColumn === undefined ? undefined : spell(weightColumn);
   const where = yTable ? `${xTable.name} or ${yTable.name}` : xTable.name;
   const unknown = given?.find((name) => !everyName.includes(name));
   if (unknown !== undefined) throw unknownName("labels", unknown, everyName, where);

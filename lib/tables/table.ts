@@ -24,6 +24,8 @@ export interface Table {
   header: "names" | "none" | "bare" | "doubtful";
   /** Columns that the format itself marks as row labels. */
   index?: number[];
+  /** What users should know of how it was read. Reading may add to them. */
+  notes?: string[];
   /** The leading rows, from which the columns' roles are judged. */
   sample: Block;
   /** All rows, once. */

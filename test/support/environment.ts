@@ -3,6 +3,7 @@ for (const name of Object.keys(process.env)) if (name.startsWith("AWS_")) delete
 Object.assign(process.env, {
   AWS_ACCESS_KEY_ID: "testing",
   AWS_SECRET_ACCESS_KEY: "testing-secret",
+  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
   AWS_REGION: "us-east-1",
   AWS_EC2_METADATA_DISABLED: "true",
   AWS_ENDPOINT_URL: "http://127.0.0.1:9",

@@ -173,7 +173,8 @@ function isOneColumnWithCommas(records: readonly Record[]): boolean {
   const data = rows.slice(first);
   const isSplitNumber = ([whole, fraction = "0", ...rest]: string[]): boolean =>
     rest.length === 0 && /^[-+−]?\d+$/.test(whole) && /^\d+(?:[eE][-+]?\d+)?$/.test(fraction);
-  const isCounted = data.length > 2 && data.every(([text], i) => text === String(i + 1));
+  const isCounted =
+    data.length > 2 && data.every((texts, i) => texts.length === 2 && texts[0] === String(i + 1));
   return first > 0 && rows[first - 1].length === 1 && data.every(isSplitNumber) && !isCounted;
 }
 

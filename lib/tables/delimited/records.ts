@@ -5,7 +5,7 @@ import { parse } from "csv-parse/sync";
 export const BLANKS: string = " ";
 export const WIDE_BLANKS: string = "  ";
 
-const COMMENT: RegExp = /^\s*(?:!?#+|%+|!|\/\/)\s*/;
+const COMMENT: RegExp = /^\s*(?:!?#+|%+|!|\/\/|```.*)\s*/;
 
 export function isBlankDelimited(delimiter: string): boolean {
   return delimiter === BLANKS || delimiter === WIDE_BLANKS;

@@ -1,3 +1,4 @@
+import { plural } from "../../base/text.js";
 import { badFile } from "../input.js";
 import { filledWidth } from "../layout.js";
 import { parseCell, parseNumber } from "../numbers.js";
@@ -195,7 +196,7 @@ export class Scanner {
     if (cells.length < block.columns || width > block.columns) {
       throw badFile(
         place,
-        `there are ${Math.max(width, Math.min(cells.length, block.columns))} cells here, but the table has ${block.columns} columns. Look for a missing or stray delimiter, or a file that was cut short.`,
+        `this row has ${plural(Math.max(width, Math.min(cells.length, block.columns)), "cell")}, but the table has ${block.columns} columns. Look for a missing or stray delimiter, or a file that was cut short.`,
       );
     }
     for (let j = 0; j < block.columns; j++) setCell(block, block.rows, j, parseCell(cells[j], style));

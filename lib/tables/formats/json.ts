@@ -12,7 +12,7 @@ export function parseJson(text: string, name: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw badFile(name, `this is not valid JSON (${messageOf(error)}).`);
+    throw badFile(name, `this is not valid JSON (${messageOf(error).replace(/\s+/g, " ")}).`);
   }
 }
 

@@ -1,0 +1,119 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { buildSync } from "esbuild";
+import { chromium } from "playwright-core";
+import { fit, fitPath } from "../../lib";
+import { range } from "../../lib/base/numbers";
+import { fitPage, pathPage, plot } from "../../lib/report/page";
+import { EXAMPLE, csv, expectClose, folderWith, nonneg } from "../support/helpers";
+import { PROGRAMS, ROOT, describeWith } from "../support/needs";
+import { plainProblem, randomSource } from "../support/random";
+
+test("a page stays small at 10,000 targets", () => {
+  const { matrix, uniform } = randomSource(1);
+  const page = fitPage(fit({ X: matrix(70, 60, uniform), y: matrix(70, 10_000, uniform) }), []);
+  expect([page.length < 200_000, page.includes("10,000 targets")]).toEqual([true, true]);
+});
+
+test.each([
+  { X: [[0]], y: [0] },
+  { X: [[1e-200, 1]], y: [[1e100, 0, -1]], free: [0] },
+  { ...plainProblem(1, 9, 70), bootstrap: 3 },
+  { ...plainProblem(1), model: "lasso", alpha: "cv", alphas: [0] },
+])("odd result %# draws without holes", (request) => {
+  expect(
+    fitPage(fit(request), []) +
+      pathPage(fitPath({ X: request.X, y: request.y, model: "lasso", alphas: [0, 1] })),
+  ).not.toMatch(/NaN|Infinity|undefined/);
+});
+
+describeWith(["chromium"], "in a browser", () => {
+  let browser, page;
+  beforeAll(async () => {
+    browser = await chromium.launch({
+      executablePath: PROGRAMS.chromium,
+      args: ["--host-resolver-rules=MAP * ~NOTFOUND"],
+    });
+    page = await browser.newPage();
+  });
+  afterAll(() => browser.close());
+  const open = (folder, name) => page.goto(pathToFileURL(join(folder, name)).href);
+
+  test("a report has every figure, and a feature named <script> stays text", async () => {
+    const { X, y } = plainProblem(2, 40, 3);
+    const name = "<script>window.ran=1</script>";
+    const folder = folderWith({
+      "d.csv": csv([[name, "</svg><img src=x>", "b&'c", "y"], ...X.map((row, i) => [...row, y[i] + row[0]])]),
+    });
+    const flags = [
+      "--target",
+      "y",
+      "--model",
+      "lasso",
+      "--alpha",
+      "cv",
+      "--bootstrap",
+      "20",
+      "--report",
+      "r.html",
+      "--plot",
+      "p.svg",
+    ];
+    expect(nonneg(["fit", "d.csv", ...flags], folder).status).toBe(0);
+    for (const [file, figures] of [
+      ["r.html", 5],
+      ["p.svg", 1],
+    ]) {
+      await open(folder, file);
+      const counts = await Promise.all(
+        ["svg", "script, img, parsererror"].map((selector) => page.locator(selector).count()),
+      );
+      expect([...counts, await page.evaluate("window.ran")]).toEqual([figures, 0, undefined]);
+      expect(await page.locator("text").allTextContents()).toContain(name);
+    }
+  });
+
+  test("figures of many targets are well-formed SVG", async () => {
+    const { matrix, uniform } = randomSource(1);
+    for (const targets of [3, 100, 500]) {
+      await open(
+        folderWith({
+          "p.svg": plot(
+            fit({
+              X: matrix(9, 4, uniform),
+              y: matrix(9, targets, uniform),
+              features: range(4).map((j) => `<${j}\0`),
+            }),
+          ),
+        }),
+        "p.svg",
+      );
+      expect([
+        await page.locator("parsererror").count(),
+        await page.locator("text").allTextContents(),
+      ]).toEqual([0, expect.arrayContaining(["<0 "])]);
+    }
+  });
+
+  test("the library bundles, with no Node, AWS or file code, and fits", async () => {
+    const { outputFiles, metafile } = buildSync({
+      entryPoints: [join(ROOT, "dist/lib/index.js")],
+      bundle: true,
+      globalName: "nonneg",
+      platform: "browser",
+      write: false,
+      metafile: true,
+    });
+    expect(
+      Object.keys(metafile.inputs).filter((path) => /aws|hono|csv-parse|lib\/tables/.test(path)),
+    ).toEqual([]);
+    await open(
+      folderWith({ "nonneg.js": outputFiles[0].text, "index.html": '<script src="nonneg.js"></script>' }),
+      "index.html",
+    );
+    expectClose(await page.evaluate(`nonneg.fit(${JSON.stringify({ ...EXAMPLE, model: "ridge" })}).coef`), [
+      5 / 11,
+      5 / 11,
+    ]);
+  });
+});
