@@ -9,7 +9,8 @@ for (let seed = first; seed < first + count; seed++) {
   const started = performance.now();
   const { outcome, fault } = trial(seed);
   slowest = Math.max(slowest, performance.now() - started);
-  outcomes.get(outcome)?.push(seed) ?? outcomes.set(outcome, [seed]);
+  if (!outcomes.has(outcome)) outcomes.set(outcome, []);
+  outcomes.get(outcome)?.push(seed);
   if (fault && faults++ < 30) console.log(`seed ${seed}: ${outcome}, but ${fault}`);
 }
 for (const [outcome, seeds] of outcomes)

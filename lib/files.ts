@@ -10,7 +10,7 @@ import { type Document, encode } from "./report/output.js";
 import { checkNotInput, localFiles, writeLocal } from "./storage/local-files.js";
 import type { InputFile } from "./tables/input.js";
 import { inputsOf } from "./tables/load.js";
-import type { SourceSpec } from "./tables/source.js";
+import type { SourceSpec } from "./tables/source-schema.js";
 
 /** A path, a folder, a * pattern, a list of paths, those with reading options, or records. */
 export type FileSource = string | string[] | SourceSpec | Record<string, unknown>[];

@@ -48,7 +48,7 @@ const MODEL_FLAGS: readonly Flag[] = [
     "--model <name>",
     "model",
     "linear (default), ridge, lasso or elasticNet",
-    (value) => (/^elastic[-_]?net$/i.test(value) ? "elasticNet" : value),
+    (value): unknown => (/^elastic[-_]?net$/i.test(value) ? "elasticNet" : value),
   ],
   [
     "--alpha <value>",
@@ -109,14 +109,14 @@ const SOURCE_FLAGS: readonly Flag[] = [
     "--header <yes|no>",
     "header",
     "whether the first row names the columns",
-    (value) => (/^(yes|true)$/.test(value) ? true : /^(no|false)$/.test(value) ? false : value),
+    (value): unknown => (/^(yes|true)$/.test(value) ? true : /^(no|false)$/.test(value) ? false : value),
   ],
   ["--skip <lines>", "skip", "lines to pass over at the top", scalar],
   [
     "--delimiter <character>",
     "delimiter",
     "such as , or tab",
-    (value) => (value === "tab" || value === "\\t" ? "\t" : value),
+    (value): unknown => (value === "tab" || value === "\\t" ? "\t" : value),
   ],
   ["--decimal <mark>", "decimal", ". or ,", text],
 ];

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { predictSchema } from "../models/predict.js";
 import { optionsSchema } from "../problem/schema.js";
 import { STATUSES } from "../solve/types.js";
-import { sourceSchema } from "../tables/source.js";
+import { sourceSchema } from "../tables/source-schema.js";
 import { uploadSchema } from "./uploads.js";
 
 const numbers = z.array(z.number());

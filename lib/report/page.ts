@@ -43,14 +43,14 @@ function targetTable(result: FitResult): Markup {
         .slice(0, 10)
     : range(targets.length);
   const columns: [string, (t: number) => string][] = [
-    ["Target", (t) => shorten(targets[t], 60)],
-    ["R²", (t) => (r2[t] > -100 ? r2[t].toFixed(4) : formatNumber(r2[t]))],
-    ["Cosine", (t) => cosine[t].toFixed(4)],
-    ["Residual norm", (t) => formatNumber(residualNorm[t])],
-    ["Features used", (t) => String(coef[t].filter(Boolean).length)],
+    ["Target", (t): string => shorten(targets[t], 60)],
+    ["R²", (t): string => (r2[t] > -100 ? r2[t].toFixed(4) : formatNumber(r2[t]))],
+    ["Cosine", (t): string => cosine[t].toFixed(4)],
+    ["Residual norm", (t): string => formatNumber(residualNorm[t])],
+    ["Features used", (t): string => String(coef[t].filter(Boolean).length)],
   ];
-  if (settings.fitIntercept) columns.push(["Intercept", (t) => formatNumber(intercept[t])]);
-  if (cv) columns.push(["alpha", (t) => formatNumber(Number(alpha[t]))]);
+  if (settings.fitIntercept) columns.push(["Intercept", (t): string => formatNumber(intercept[t])]);
+  if (cv) columns.push(["alpha", (t): string => formatNumber(Number(alpha[t]))]);
   const rows = listed.map((t) => markup`<tr>${columns.map(([, cell]) => markup`<td>${cell(t)}</td>`)}</tr>`);
   return markup`${isCut && markup`${qualityFigure(r2)}<p>The ten worst fits:</p>`}<table><tr>${columns.map(([name]) => markup`<th>${name}</th>`)}</tr>${rows}</table>`;
 }

@@ -50,18 +50,18 @@ function coefficientTable(result: FitResult, t: number): string[] {
       : leading(coef, MOST_ROWS).filter((j) => coef[j] !== 0);
   const most = Math.max(...shown.map((j) => Math.abs(coef[j]))) || 1;
   const columns: [string, (j: number) => string][] = [
-    ["feature", (j) => features[j]],
-    ["coef", (j) => formatNumber(coef[j], 6)],
+    ["feature", (j): string => features[j]],
+    ["coef", (j): string => formatNumber(coef[j], 6)],
   ];
   if (interval && selectionFrequency) {
     columns.push([
       `${formatNumber(100 * interval.level)}% interval`,
-      (j) => `${formatNumber(interval.lower[t][j])} to ${formatNumber(interval.upper[t][j])}`,
+      (j): string => `${formatNumber(interval.lower[t][j])} to ${formatNumber(interval.upper[t][j])}`,
     ]);
-    columns.push(["chosen", (j) => percent(selectionFrequency[t][j])]);
+    columns.push(["chosen", (j): string => percent(selectionFrequency[t][j])]);
   }
-  if (hasShares(result)) columns.push(["share", (j) => percent(result.share[t][j])]);
-  columns.push(["", (j) => bar(Math.abs(coef[j]) / most)]);
+  if (hasShares(result)) columns.push(["share", (j): string => percent(result.share[t][j])]);
+  columns.push(["", (j): string => bar(Math.abs(coef[j]) / most)]);
   const facts = [
     `R² ${formatNumber(result.r2[t])}`,
     `cosine ${formatNumber(result.cosine[t])}`,

@@ -2,7 +2,7 @@
 import { type RawRow, filledWidth, findLayout } from "./layout.js";
 import { badFile } from "./input.js";
 import { type NumberStyle, PLAIN_STYLE, detectStyle, parseCell } from "./numbers.js";
-import type { ReadOptions } from "./source.js";
+import type { ReadOptions } from "./source-schema.js";
 import { type Table, emptyBlock, setCell, wholeTable } from "./table.js";
 
 const JUDGED_ROWS: number = 300;

@@ -11,21 +11,21 @@ import {
   memoryFile,
   readWhole,
 } from "./input.js";
-import type { ReadOptions } from "./source.js";
+import type { ReadOptions } from "./source-schema.js";
 import type { Table } from "./table.js";
 import { withoutTotals } from "./totals.js";
 
+/* eslint-disable no-control-regex -- these are the formats' magic numbers */
 const FORMATS: readonly [format: string, start: RegExp, name?: RegExp][] = [
-  // eslint-disable-next-line no-control-regex -- these are the formats' magic numbers
   ["gzip", /^\x1f\x8b/],
   ["npy", /^\x93NUMPY/, /\.npy$/i],
-  // eslint-disable-next-line no-control-regex -- likewise
   ["zip", /^PK[\x03\x05]/, /\.(xlsx|npz)$/i],
   ["parquet", /^PAR1[^ -~]/, /\.parquet$/i],
   ["xls", /^\xd0\xcf\x11\xe0/],
   ["matrix-market", /^(\xef\xbb\xbf)?%%MatrixMarket/i, /\.mtx$/i],
   ["json", /^(\xef\xbb\xbf)?\s*(\[\s*[[{"]|\[\s*-?[\d.]+\s*,|\{\s*")/, /\.(json|jsonl|ndjson)$/i],
 ];
+/* eslint-enable no-control-regex */
 
 async function formatOf(reader: ByteReader, name: string): Promise<string> {
   const start = (await reader.peek(256)).toString("latin1");

@@ -4,7 +4,7 @@ import { quote } from "../base/text.js";
 import { selectColumns } from "../problem/names.js";
 import { toCell } from "./cells.js";
 import { labelColumns } from "./roles.js";
-import type { SourceSpec } from "./source.js";
+import type { SourceSpec } from "./source-schema.js";
 import {
   type Table,
   cellOf,

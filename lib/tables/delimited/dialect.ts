@@ -3,7 +3,7 @@ import { LIMITS, checkLimit } from "../../base/limits.js";
 import { badFile } from "../input.js";
 import { type RawRow, filledWidth, findLayout, mostCommon } from "../layout.js";
 import { type NumberStyle, detectStyle, parseNumber } from "../numbers.js";
-import type { ReadOptions } from "../source.js";
+import type { ReadOptions } from "../source-schema.js";
 import type { Table } from "../table.js";
 import {
   BLANKS,

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.js";
 import { ByteReader, type InputFile, decodeText, notUtf8 } from "../input.js";
-import type { ReadOptions } from "../source.js";
+import type { ReadOptions } from "../source-schema.js";
 import type { Block, Table } from "../table.js";
 import { type Dialect, detectDialect } from "./dialect.js";
 import { checkLine, linePieces, linesWithin, peekLines } from "./lines.js";

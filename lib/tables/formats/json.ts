@@ -5,7 +5,7 @@ import { isList, readMatrix } from "../../problem/inline.js";
 import { isRecord } from "../../problem/schema.js";
 import { tableOfRows, toCell } from "../cells.js";
 import { badFile } from "../input.js";
-import type { ReadOptions } from "../source.js";
+import type { ReadOptions } from "../source-schema.js";
 import { type Table, bareTable, emptyBlock, setCell, unnamed, wholeTable } from "../table.js";
 
 export function parseJson(text: string, name: string): unknown {

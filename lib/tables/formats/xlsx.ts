@@ -5,7 +5,7 @@ import { LIMITS, checkLimit } from "../../base/limits.js";
 import { quote, quoteSome } from "../../base/text.js";
 import { tableOfRows } from "../cells.js";
 import { badFile, decodeText } from "../input.js";
-import type { ReadOptions } from "../source.js";
+import type { ReadOptions } from "../source-schema.js";
 import type { Table } from "../table.js";
 
 export async function readXlsx(
