@@ -22,29 +22,51 @@ export const peakMegabytes = () => Math.round(process.resourceUsage().maxRSS / 1
 export function readNpy(path) {
   const bytes = readFileSync(path);
   const start = 10 + bytes.readUInt16LE(8);
-  const [rows, columns = 1] = /'shape': \((.*?)\)/.exec(bytes.toString("latin1", 0, start))[1].match(/\d+/g).map(Number);
+  const [rows, columns = 1] = /'shape': \((.*?)\)/
+    .exec(bytes.toString("latin1", 0, start))[1]
+    .match(/\d+/g)
+    .map(Number);
   return { rows, columns, data: new Float64Array(bytes.buffer, bytes.byteOffset + start, rows * columns) };
 }
 
 // One BLAS thread, with the kernels that OpenBLAS picks for this processor.
-const env = { ...process.env, OPENBLAS_NUM_THREADS: "1", OMP_NUM_THREADS: "1", OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
+const env = {
+  ...process.env,
+  OPENBLAS_NUM_THREADS: "1",
+  OMP_NUM_THREADS: "1",
+  OPENBLAS_CORETYPE: undefined,
+  OPENBLAS_L2_SIZE: undefined,
+};
 
 function jsonLines(program, args, timeout) {
-  const output = execFileSync(program, args, { env, timeout, killSignal: "SIGKILL", encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: 2 ** 28 });
-  return output.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+  const output = execFileSync(program, args, {
+    env,
+    timeout,
+    killSignal: "SIGKILL",
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "inherit"],
+    maxBuffer: 2 ** 28,
+  });
+  return output
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 }
 
 /** Each measurement has a process of its own, which prints lines of JSON. */
 export const python = (...args) => jsonLines(process.env.PYTHON ?? "python3", args);
 export const node = (args, timeout) => jsonLines(process.execPath, args, timeout);
 
-export const figure = (value) => Number(value.toPrecision(value < 100 ? 3 : 4)).toLocaleString("en-US", { maximumFractionDigits: 5 });
+export const figure = (value) =>
+  Number(value.toPrecision(value < 100 ? 3 : 4)).toLocaleString("en-US", { maximumFractionDigits: 5 });
 export const milliseconds = (seconds) => `${figure(1000 * seconds)} ms`;
 
 export function printTable(rows) {
   const widths = rows[0].map((_, j) => Math.max(...rows.map((row) => String(row[j]).length)));
   const line = (row) => `| ${row.map((cell, j) => String(cell).padEnd(widths[j])).join(" | ")} |`;
-  console.log([rows[0], widths.map((width) => "-".repeat(width)), ...rows.slice(1)].map(line).join("\n") + "\n");
+  console.log(
+    [rows[0], widths.map((width) => "-".repeat(width)), ...rows.slice(1)].map(line).join("\n") + "\n",
+  );
 }
 
 /** Marks the run as failed unless `holds`. */

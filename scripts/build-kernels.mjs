@@ -7,7 +7,7 @@ import binaryen from "assemblyscript/binaryen";
 binaryen.setAlwaysInlineMaxSize(60);
 
 const entries = ["kernels", "solve", "certify"].map((layer) => `lib/${layer}/assembly/index.ts`);
-const options = `${entries.join(" ")} --outFile kernels.wasm -O3 --runtime stub --noAssert --debug
+const options = `${entries.join(" ")} --outFile kernels.wasm -O3 --runtime stub --noAssert
   --enable simd,threads --importMemory --sharedMemory --noExportMemory
   --initialMemory 1 --maximumMemory 65536 --disableWarning 112`;
 

@@ -69,11 +69,25 @@ export function transposeSparse(matrix: SparseMatrix): SparseMatrix {
   return fromEntries({ rows: columns, columns: rows }, owners, rowIndexes, values);
 }
 
+/** Below this length a loop beats the cost of making a view. */
+const SHORT_RUN: number = 64;
+
+export function copyRun(
+  to: Float64Array,
+  toStart: number,
+  from: Float64Array,
+  fromStart: number,
+  length: number,
+): void {
+  if (length > SHORT_RUN) to.set(from.subarray(fromStart, fromStart + length), toStart);
+  else for (let k = 0; k < length; k++) to[toStart + k] = from[fromStart + k];
+}
+
 export function pickRows(matrix: DenseMatrix, picks: ArrayLike<number>): DenseMatrix {
   const { columns, data } = matrix;
   const picked = denseMatrix(picks.length, columns);
   for (let i = 0; i < picks.length; i++) {
-    for (let j = 0; j < columns; j++) picked.data[i * columns + j] = data[picks[i] * columns + j];
+    copyRun(picked.data, i * columns, data, picks[i] * columns, columns);
   }
   return picked;
 }
@@ -87,8 +101,10 @@ export function pickColumns(matrix: AnyMatrix, picks: readonly number[]): AnyMat
   const width = picks.length;
   const picked = denseMatrix(rows, width);
   const [from, to] = [matrix.data, picked.data];
+  const isRun = picks.every((j, place) => j === picks[0] + place);
   for (let i = 0; i < rows; i++) {
-    for (let j = 0; j < width; j++) to[i * width + j] = from[i * columns + picks[j]];
+    if (isRun) copyRun(to, i * width, from, i * columns + picks[0], width);
+    else for (let j = 0; j < width; j++) to[i * width + j] = from[i * columns + picks[j]];
   }
   return picked;
 }
@@ -139,10 +155,9 @@ export function multiply(X: AnyMatrix, coef: ArrayLike<number>, intercept: numbe
 
 export function joinColumns(left: DenseMatrix, right: DenseMatrix): DenseMatrix {
   const joined = denseMatrix(left.rows, left.columns + right.columns);
-  let to = 0;
   for (let i = 0; i < left.rows; i++) {
-    for (let j = 0; j < left.columns; j++) joined.data[to++] = left.data[i * left.columns + j];
-    for (let j = 0; j < right.columns; j++) joined.data[to++] = right.data[i * right.columns + j];
+    copyRun(joined.data, i * joined.columns, left.data, i * left.columns, left.columns);
+    copyRun(joined.data, i * joined.columns + left.columns, right.data, i * right.columns, right.columns);
   }
   return joined;
 }

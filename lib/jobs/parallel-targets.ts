@@ -4,7 +4,7 @@ import { type Analysis, analyse, analyseGroup, combine, narrowGroup } from "../m
 import type { Dataset, Group } from "../problem/dataset.js";
 import { assertFinite } from "../problem/features.js";
 import type { Options } from "../problem/schema.js";
-import type { Spec } from "../problem/types.js";
+import type { Data, Spec } from "../problem/types.js";
 import { sliceOf } from "../tables/load.js";
 import type { Context } from "./context.js";
 
@@ -37,10 +37,19 @@ export function analyseRuns(
   return done;
 }
 
-function shared(matrix: DenseMatrix): DenseMatrix {
-  const data = new Float64Array(new SharedArrayBuffer(matrix.data.byteLength));
-  data.set(matrix.data);
-  return { rows: matrix.rows, columns: matrix.columns, data };
+/** An idle thread does not collect garbage, so a new buffer for each job would pile up there. */
+let spare: SharedArrayBuffer | undefined;
+
+function share({ X, Y, ...rest }: Data): { data: Data; buffer: SharedArrayBuffer } {
+  const bytes = Y.data.byteLength + (isSparse(X) ? 0 : X.data.byteLength);
+  const buffer = spare && spare.byteLength >= bytes ? spare : new SharedArrayBuffer(bytes);
+  spare = undefined;
+  const copy = ({ rows, columns, data }: DenseMatrix, offset: number): DenseMatrix => {
+    const shared = new Float64Array(buffer, offset, data.length);
+    shared.set(data);
+    return { rows, columns, data: shared };
+  };
+  return { data: { ...rest, Y: copy(Y, 0), X: isSparse(X) ? X : copy(X, Y.data.byteLength) }, buffer };
 }
 
 /** Each run prepares X anew, so there are only as many as keep that a small part of the work. */
@@ -70,8 +79,7 @@ export async function analyseInParallel(
   if (!pool || runs < 2)
     return analyse(dataset, spec, options, onProgress && ((done): void => onProgress("fitting", done)));
 
-  const { X, Y } = group.data;
-  const data = { ...group.data, X: isSparse(X) ? X : shared(X), Y: shared(Y) };
+  const { data, buffer } = share(group.data);
   const task: TargetsTask = {
     kind: "targets",
     group: { ...group, data },
@@ -89,9 +97,10 @@ export async function analyseInParallel(
     const done = analyseRuns(task, (run) => onProgress?.("fitting", (run + 1) / runs));
     if (done.size < runs)
       for (const theirs of await helpers) theirs.forEach((analysis, run) => done.set(run, analysis));
+    spare = buffer;
     return combine(
       range(runs).map((run) => done.get(run) as Analysis),
-      range(runs).map((index) => sliceOf({ index, count: runs }, Y.columns)),
+      range(runs).map((index) => sliceOf({ index, count: runs }, data.Y.columns)),
     );
   } catch (error) {
     Atomics.store(task.counter, 0, runs);

@@ -54,8 +54,10 @@ export function withTimeLimit({ options }: ResolvedRequest, context: Context): C
 export async function load(request: ResolvedRequest, context: Context, slice?: TargetSlice): Promise<Loaded> {
   const { files } = request.X;
   if (!slice && context.pool?.size && isDivisible(request) && bytesOf(files) > 3 * THREAD_BYTES) {
+    // Enough pieces to even out the threads, and few enough that opening each costs little.
+    const pieceBytes = Math.max(THREAD_BYTES, bytesOf(files) / (6 * (context.pool.size + 1)));
     try {
-      return loadedOfDigest(await digestAll(request, await cutIntoPieces(files, THREAD_BYTES), context));
+      return loadedOfDigest(await digestAll(request, await cutIntoPieces(files, pieceBytes), context));
     } catch (error) {
       // Reading from the start finds a fault's line number, or that a cut fell inside quotes.
       if (!(error instanceof InputError)) throw error;

@@ -1,4 +1,4 @@
-import type { DenseMatrix } from "../base/matrix.js";
+import { type DenseMatrix, copyRun } from "../base/matrix.js";
 import { at, even, scoped, scratch, strideFor } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 
@@ -50,7 +50,7 @@ export class Columns {
           const height = Math.min(tileRows, rows - top);
           const corner = top * columns + first + left;
           if (width === columns) tile.set(data.subarray(corner, corner + height * width));
-          else copyTile(tile, data, corner, columns, height, width);
+          else for (let i = 0; i < height; i++) copyRun(tile, i * width, data, corner + i * columns, width);
           kernels.transpose(this.at(left, top), this.stride, at(tile), height, width);
           for (let j = left; j < left + width; j++) {
             squares[j] += kernels.dot(this.at(j, top), this.at(j, top), height);
@@ -59,22 +59,5 @@ export class Columns {
       }
     });
     return squares;
-  }
-}
-
-// Below this width a loop beats the cost of making a view for each row.
-const NARROW: number = 64;
-
-function copyTile(
-  tile: Float64Array,
-  data: Float64Array,
-  corner: number,
-  columns: number,
-  height: number,
-  width: number,
-): void {
-  for (let i = 0, from = corner; i < height; i++, from += columns) {
-    if (width > NARROW) tile.set(data.subarray(from, from + width), i * width);
-    else for (let j = 0; j < width; j++) tile[i * width + j] = data[from + j];
   }
 }

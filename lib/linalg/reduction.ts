@@ -1,8 +1,16 @@
+import { range } from "../base/numbers.js";
+import { scoped } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "./columns.js";
+import { Triangle } from "./triangle.js";
 
 // A block of rows stays in cache through all the reflections that absorb it.
 const BLOCK_CELLS: number = 49152;
+
+/** The Gram matrix is as good as QR while it loses no more than these factors to conditioning and to cancellation. */
+const GRAM_CONDITION: number = 8;
+const GRAM_CANCELLATION: number = 1000;
+const PANEL_ROWS: number = 256;
 
 /**
  * Reduces the rows of [A B] to [R C] with R'R = A'A and R'C = A'B, and to the squared norm of what
@@ -24,6 +32,48 @@ export class Reduction {
   /** How many rows to hand to `absorb` at a time. */
   get blockRows(): number {
     return Math.max(128, Math.min(512, BLOCK_CELLS / (this.features + this.targets))) & ~7;
+  }
+
+  /** Takes in all rows of `matrix`, as its only ones, and may destroy them. */
+  absorbAll(matrix: Columns): void {
+    if (scoped(() => this.reduceByCholesky(matrix))) return;
+    this.factor.clear();
+    this.leftoverSquares.fill(0);
+    for (let top = 0; top < matrix.rows; top += this.blockRows) {
+      this.absorb(matrix, top, Math.min(this.blockRows, matrix.rows - top));
+    }
+  }
+
+  /** Three times as fast, and more on stacked triangles. False where it would lose digits. */
+  private reduceByCholesky(matrix: Columns): boolean {
+    const { factor, features, targets } = this;
+    for (let top = 0; top < matrix.evenRows; top += PANEL_ROWS) {
+      const height = Math.min(PANEL_ROWS, matrix.evenRows - top);
+      let first = 0;
+      while (first < features && kernels.dot(matrix.at(first, top), matrix.at(first, top), height) === 0)
+        first++;
+      const panel = matrix.at(first, top);
+      // prettier-ignore
+      kernels.crossProduct(
+        factor.at(first, first), factor.stride, 1, height, 0,
+        panel, matrix.stride, 0, features - first, panel, matrix.stride, 0, features + targets - first,
+      );
+    }
+    const triangle = new Triangle(features);
+    const norms = range(features).map((j) => Math.sqrt(factor.data[j * factor.stride + j]));
+    kernels.copy(triangle.address, factor.address, features * factor.stride);
+    if (!triangle.factor() || !(triangle.condition(norms) <= GRAM_CONDITION)) return false;
+    for (let j = 0; j < features; j++) {
+      kernels.clear(factor.at(j), features);
+      kernels.copy(factor.at(j), triangle.at(j), j + 1);
+    }
+    return range(targets).every((t) => {
+      const [target, projection] = [matrix.at(features + t), factor.at(features + t)];
+      triangle.solveTransposed(projection);
+      const square = kernels.dot(target, target, matrix.rows);
+      this.leftoverSquares[t] = square - kernels.dot(projection, projection, features);
+      return GRAM_CANCELLATION * this.leftoverSquares[t] >= square;
+    });
   }
 
   /** Takes in `height` rows of `block`, from `top`, and destroys them. */

@@ -31,18 +31,13 @@ export class Triangle extends Columns {
     return kernels.separation(this.address, this.stride, this.count, position, this.work);
   }
 
-  /** An estimate of R's condition number, for an H with a unit diagonal. */
-  condition(): number {
+  /** An estimate of R's condition number with its columns, of these norms, scaled to 1. */
+  condition(norms: ArrayLike<number>): number {
     const { address, stride, count } = this;
     const members = indexes(count);
     members.set(range(count));
-    return kernels.estimateCondition(
-      address,
-      stride,
-      count,
-      at(scratch(count).fill(1)),
-      members.byteOffset,
-      this.work,
-    );
+    const scales = scratch(count);
+    scales.set(norms);
+    return kernels.estimateCondition(address, stride, count, at(scales), members.byteOffset, this.work);
   }
 }

@@ -8,7 +8,7 @@ import type { Group } from "../problem/dataset.js";
 import { type Folds, foldsOf } from "../problem/folds.js";
 import type { Options } from "../problem/schema.js";
 import { StandardProblem } from "../problem/standard.js";
-import { dataOfSummary, merge, stack, summarise } from "../problem/summary.js";
+import { dataOfSummary, merge, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import { fitGrids } from "./grid.js";
 import { type Solutions, coefOf } from "./solutions.js";
@@ -23,9 +23,6 @@ export interface Curve {
   /** The worst among the fits behind it, as an index of STATUSES. */
   status: number;
 }
-
-/** With more features per target than this, reducing a training set costs more than it saves. */
-const FEATURES_PER_TARGET: number = 100;
 
 /** The mean over folds of the weighted mean squared error, as scikit-learn's LassoCV. */
 export function crossValidate(
@@ -95,9 +92,8 @@ function foldReader({ data, folds: streamed }: Group, folds: Folds): (members: n
       const table = joinColumns(pickRows(X, rows), pickRows(Y, rows));
       return summarise(table, X.columns, weights && Float64Array.from(rows, (i) => weights[i]));
     });
-  const combine = X.columns > FEATURES_PER_TARGET * Y.columns ? stack : merge;
   return (members: number[]): Data | undefined => {
-    const summary = combine(members.map((fold) => summaries[fold]));
+    const summary = merge(members.map((fold) => summaries[fold]));
     return summary.weight > 0 ? dataOfSummary(summary) : undefined;
   };
 }

@@ -156,7 +156,8 @@ function analysisNotes(
 ): string[] {
   const notes: string[] = [];
   const note = (applies: (t: number) => boolean, write: (names: string) => string): void => {
-    const names = targets.filter((_, t) => applies(t));
+    const names: string[] = [];
+    for (let t = 0; t < targets.length; t++) if (applies(t)) names.push(targets[t]);
     if (names.length > 0)
       notes.push(
         write(names.length === targets.length && names.length > 1 ? "every target" : quoteSome(names, 3)),

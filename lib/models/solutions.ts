@@ -1,3 +1,5 @@
+import { copyRun } from "../base/matrix.js";
+
 const MEASURES = [
   "intercept",
   "objective",
@@ -23,12 +25,8 @@ export type Solutions = Record<(typeof MEASURES)[number] | "coef", Float64Array>
 };
 
 export function emptySolutions(count: number, features: number): Solutions {
-  // One buffer: for a small fit, allocating ten would take longer than solving.
-  const all = new Float64Array(count * (features + MEASURES.length));
-  const solutions = { count, features, coef: all.subarray(0, count * features) } as Solutions;
-  MEASURES.forEach(
-    (name, k) => (solutions[name] = all.subarray((features + k) * count, (features + k + 1) * count)),
-  );
+  const solutions = { count, features, coef: new Float64Array(count * features) } as Solutions;
+  for (const name of MEASURES) solutions[name] = new Float64Array(count);
   return solutions;
 }
 
@@ -38,12 +36,16 @@ export function coefOf({ coef, features }: Solutions, index: number): Float64Arr
 
 export function copySolutions(from: Solutions, to: Solutions, places: readonly number[]): void {
   const { features } = from;
+  if (places.every((place, i) => place === places[0] + i)) {
+    for (const name of MEASURES) to[name].set(from[name], places[0]);
+    return to.coef.set(from.coef, places[0] * features);
+  }
   for (const name of MEASURES) {
     const [source, destination] = [from[name], to[name]];
     for (let i = 0; i < places.length; i++) destination[places[i]] = source[i];
   }
   for (let i = 0; i < places.length; i++) {
-    for (let j = 0; j < features; j++) to.coef[places[i] * features + j] = from.coef[i * features + j];
+    copyRun(to.coef, places[i] * features, from.coef, i * features, features);
   }
 }
 

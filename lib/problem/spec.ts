@@ -96,13 +96,13 @@ function perFeature(
   field: string,
   unset: number,
   none: number,
-): Float64Array {
-  const values = new Float64Array(features.length).fill(unset);
+): number[] {
+  const values = features.map(() => unset);
   if (value === undefined) return values;
   if (value === null || typeof value === "number") return values.fill(value ?? none);
   if (Array.isArray(value)) {
     checkLength(value, features, field);
-    return Float64Array.from(value, (entry) => entry ?? none);
+    return value.map((entry) => entry ?? none);
   }
   for (const [name, entry] of Object.entries(value)) {
     const j = features.indexOf(name);
@@ -117,7 +117,7 @@ function readConstraint(
   features: readonly string[],
   field: string,
 ): Constraint {
-  const row = perFeature(given.coef, features, `${field}.coef`, 0, 0);
+  const row = Float64Array.from(perFeature(given.coef, features, `${field}.coef`, 0, 0));
   const [min, max] = [given.min ?? -Infinity, given.max ?? Infinity];
   if ((min === -Infinity && max === Infinity) || row.every((entry) => entry === 0)) {
     throw new InputError(

@@ -2,9 +2,9 @@ import { InputError } from "../base/errors.js";
 import { clamp, largest, timesPowerOfTwo } from "../base/numbers.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
-import { type Feature, loadFinite, prepareFeatures } from "./features.js";
+import { loadFinite, prepareFeatures } from "./features.js";
 import { PENALTIES, type Penalty } from "./penalty.js";
-import type { Alpha, Constraint, Data, Spec, Target, Terms } from "./types.js";
+import type { Alpha, Constraint, Data, Feature, Spec, Target, Terms } from "./types.js";
 import { Weighting, exponentFor } from "./weighting.js";
 
 // Far above any gradient of scaled data, and still safe to add and multiply.

@@ -1,7 +1,7 @@
 // Any number of rows as a few that give every model the same answer. Summaries merge, which serves
 // streaming, appended parts, shards and cross-validation folds alike.
-import { type DenseMatrix, denseMatrix, pickColumns, rowOf, stackRows } from "../base/matrix.js";
-import { range, timesPowerOfTwo } from "../base/numbers.js";
+import { type DenseMatrix, copyRun, denseMatrix, pickColumns, rowOf, stackRows } from "../base/matrix.js";
+import { range, sum, timesPowerOfTwo } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import { Reduction } from "../linalg/reduction.js";
@@ -20,9 +20,6 @@ export interface Summary {
   /** The norm of each target's part that no combination of features reaches. */
   leftovers: number[];
 }
-
-/** Fewer rows per feature than this are cheaper to keep than to rotate away. */
-const ROWS_PER_FEATURE: number = 2;
 
 /** `table` holds the features, then the targets. All its cells are finite. */
 export function summarise(table: DenseMatrix, features: number, weights?: Float64Array): Summary {
@@ -64,29 +61,27 @@ function reduceRows(
   const prepared = matrix
     .load(table, 0, columns)
     .map((squares, j) => weighting.prepare(matrix.at(j), squares, false));
-  const restore = (value: number, j: number): number =>
-    timesPowerOfTwo(value, -prepared[j].exponent - weighting.exponent);
   let leftovers = new Array<number>(columns - features).fill(0);
-  if (rows > ROWS_PER_FEATURE * features) {
+  if (rows > features) {
     const reduction = new Reduction(features, columns - features);
-    for (let top = 0; top < rows; top += reduction.blockRows) {
-      reduction.absorb(matrix, top, Math.min(reduction.blockRows, rows - top));
-    }
+    reduction.absorbAll(matrix);
     matrix = reduction.factor;
     leftovers = Array.from(reduction.leftoverSquares, (square, t) =>
-      restore(Math.sqrt(square), features + t),
+      timesPowerOfTwo(Math.sqrt(square), -prepared[features + t].exponent - weighting.exponent),
     );
   }
   const factor = denseMatrix(matrix.rows, columns);
+  const { data, stride } = matrix;
   for (let j = 0; j < columns; j++) {
-    const column = matrix.column(j);
-    for (let i = 0; i < matrix.rows; i++) factor.data[i * columns + j] = restore(column[i], j);
+    const exponent = -prepared[j].exponent - weighting.exponent;
+    for (let i = 0; i < factor.rows; i++)
+      factor.data[i * columns + j] = timesPowerOfTwo(data[j * stride + i], exponent);
   }
   return { factor, leftovers, prepared };
 }
 
-/** The summary of all their rows, by stacking. One more row for each carries the gap between means (Chan, Golub and LeVeque 1979). */
-export function stack(summaries: readonly Summary[]): Summary {
+/** One more row for each summary carries the gap between means (Chan, Golub and LeVeque 1979). */
+function stack(summaries: readonly Summary[]): Summary {
   const rows = summaries.reduce((total, summary) => total + summary.rows, 0);
   const [first = summaries[0], ...others] = summaries
     .filter(({ weight }) => weight > 0)
@@ -104,14 +99,25 @@ export function stack(summaries: readonly Summary[]): Summary {
     merged.weight += other.weight;
     merged.leftovers = merged.leftovers.map((norm, t) => Math.hypot(norm, other.leftovers[t]));
   });
-  return { ...merged, factor: stackRows([first.factor, ...others.map(({ factor }) => factor), gaps]) };
+  return { ...merged, factor: interleave([gaps, first.factor, ...others.map(({ factor }) => factor)]) };
 }
 
-/** As `stack`, then reduced again, so that its size does not grow. */
+/** All first rows, then all second rows, and so on: triangles become a staircase, whose zeros cost nothing. */
+function interleave(matrices: readonly DenseMatrix[]): DenseMatrix {
+  const { columns } = matrices[0];
+  const woven = denseMatrix(sum(matrices.map(({ rows }) => rows)), columns);
+  for (let i = 0, filled = 0; filled < woven.rows; i++) {
+    for (const { rows, data } of matrices)
+      if (i < rows) copyRun(woven.data, filled++ * columns, data, i * columns, columns);
+  }
+  return woven;
+}
+
+/** The summary of all their rows, no larger than any one summary can be. */
 export function merge(summaries: readonly Summary[]): Summary {
   const stacked = stack(summaries);
   const { factor, features } = stacked;
-  if (factor.rows <= ROWS_PER_FEATURE * features) return stacked;
+  if (factor.rows <= features) return stacked;
   const reduced = scoped(() => reduceRows(factor, features, new Weighting({ X: factor, Y: factor }, false)));
   const leftovers = stacked.leftovers.map((norm, t) => Math.hypot(norm, reduced.leftovers[t]));
   return { ...stacked, factor: reduced.factor, leftovers };

@@ -1,4 +1,5 @@
 import type { AnyMatrix, DenseMatrix } from "../base/matrix.js";
+import type { Design } from "../linalg/design.js";
 
 export type Model = "linear" | "ridge" | "lasso" | "elasticNet";
 
@@ -27,8 +28,8 @@ export interface Spec {
   l1Ratio: number;
   intercept: boolean;
   standardize: boolean;
-  lower: Float64Array;
-  upper: Float64Array;
+  lower: number[];
+  upper: number[];
   sumToOne: boolean;
   constraints: Constraint[];
   solver: "auto" | "quadprog";
@@ -72,3 +73,14 @@ export interface Target {
   /** The weighted sum of squares about the mean. */
   variation: number;
 }
+
+/** What is known of a prepared column of X. */
+export type Feature = Omit<Target, "address" | "offsetRest">;
+
+export interface Features {
+  design: Design;
+  features: Feature[];
+}
+
+/** A further power of two for a column, to keep its ridge or sum row in range. */
+export type ExtraExponent = (feature: Feature, index: number) => number;

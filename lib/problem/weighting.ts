@@ -137,6 +137,9 @@ export class Weighting {
   private variation({ address, norm }: Target): number {
     if (this.centres) return norm * norm;
     const mean = kernels.dot(this.unitAddress, address, this.rows) / this.total;
+    const difference = norm * norm - mean * mean * this.total;
+    // That loses two digits at most, unless the column is nearly constant.
+    if (difference > 0.01 * norm * norm) return difference;
     const variation = kernels.squaredDistance(address, this.unitAddress, mean, even(this.rows));
     // A constant leaves only the rounding of its mean.
     return Math.sqrt(variation) > 16 * EPSILON * norm ? variation : 0;

@@ -1,12 +1,10 @@
-import { EPSILON } from "../base/numbers.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { Link, REFINABLE_CONDITION, core, createState, runToEnd } from "./method.js";
+import { tieTolerance } from "./screening.js";
 import type { Job } from "./types.js";
 import type { WorkingSet } from "./working-set.js";
 
-/** How far above a backward-stable method's error bound the normal equations may be left. */
-const TOLERATED_LOSS: number = 16;
 /** Coordinate descent finds a support quickly unless columns are nearly parallel, or few. */
 const GUESS_MAX_CORRELATION: number = 0.98;
 const GUESS_MIN_COLUMNS: number = 100;
@@ -54,11 +52,7 @@ export class FastSolver {
   private finish(job: Job): boolean {
     const { state, link } = this;
     const { condition } = job;
-    const magnitude = core.magnitude(state);
-    const residual = core.roughResidual(state);
-    // The normal equations err by eps cond^2 magnitude; QR by eps (cond magnitude + cond^2 |r|).
-    const refines = condition * magnitude > TOLERATED_LOSS * (magnitude + condition * residual);
-    if (refines) link.refine(state, job);
+    if (core.lacksDigits(state, condition)) link.refine(state, job);
     const isPruned = core.prune(state);
     if (isPruned) {
       core.settle(state);
@@ -67,15 +61,14 @@ export class FastSolver {
     link.close(state, job);
     if (isPruned) core.measure(state);
     job.unique = true;
-    const ties = core.findTies(state, tieTolerance(condition) * magnitude);
+    const ties = core.findTies(state, tieTolerance(condition) * core.magnitude(state));
     if (ties === 0) return true;
 
     // A gradient near zero hides a large move if its column is nearly spanned by the others. So the
     // tied columns must be well separated, and a Newton step that frees them must go nowhere.
     const size = core.freeCount(state);
     const joint = core.freeTies(state, ties) ? core.condition(state) : Infinity;
-    const allowed = TOLERATED_LOSS * EPSILON * joint * (magnitude + joint * residual);
-    const isHarmless = joint < REFINABLE_CONDITION && link.stepSize(state, job) <= allowed;
+    const isHarmless = joint < REFINABLE_CONDITION && link.isAtRest(state, job, joint);
     core.truncate(state, size);
     return isHarmless;
   }
@@ -94,9 +87,4 @@ export class FastSolver {
     this.guess = { size, sweeps: size >= GUESS_MIN_COLUMNS && parallel < size / 8 ? GUESS_SWEEPS : 0 };
     return this.guess.sweeps;
   }
-}
-
-/** Rounding in a held coefficient's gradient on the Gram route, per unit of norm and magnitude. */
-export function tieTolerance(condition: number): number {
-  return EPSILON * (256 + 16 * condition);
 }

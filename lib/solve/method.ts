@@ -33,8 +33,11 @@ interface Core {
   findTies(s: State, tolerance: number): number;
   freeTies(s: State, ties: number): number;
   truncate(s: State, size: number): void;
-  stepSize(s: State, step: number): number;
-  roughResidual(s: State): number;
+  lacksDigits(s: State, condition: number): number;
+  isRounding(s: State, step: number, condition: number): number;
+  tableauDoubles(count: number): number;
+  prepareTableau(address: number, gram: number, gramStride: number, count: number, terms: number, termsStride: number): number;
+  solveByTableau(tableau: number, products: number, targetNorm: number, x: number): number;
   keepOneWayTies(s: State, ties: number): number;
   projectTies(s: State, ties: number, out: number, stride: number): void;
 }
@@ -119,10 +122,10 @@ export class Link {
     core.refine(state, this.freeDescent(state, job));
   }
 
-  /** How far such a step would move the fit. */
-  stepSize(state: State, job: Job): number {
+  /** Whether such a step would go nowhere. */
+  isAtRest(state: State, job: Job, condition: number): boolean {
     core.newtonStep(state, this.freeDescent(state, job));
-    return core.stepSize(state, this.step);
+    return Boolean(core.isRounding(state, this.step, condition));
   }
 
   /** Hands the job its feasible point. */

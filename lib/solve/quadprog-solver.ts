@@ -110,7 +110,7 @@ export class QuadprogSolver {
     job.condition = scoped(() => {
       const factor = new Triangle(all.length);
       Q.forEach((column, j) => factor.column(j).set(column));
-      return factor.factor() ? factor.condition() : Infinity;
+      return factor.factor() ? factor.condition(all.map(() => 1)) : Infinity;
     });
     if (job.condition < MAX_CONDITION) return Q;
     throw new InputError(

@@ -3,18 +3,19 @@ import { Certificate, KKT_TOLERANCE } from "../certify/certificate.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
-import { FastSolver, type Start, tieTolerance } from "./fast-solver.js";
+import { FastSolver, type Start } from "./fast-solver.js";
 import { solveSafely } from "./safe-solver.js";
+import { outsiders } from "./screening.js";
 import { startFeasible } from "./start.js";
+import { TableauSolver } from "./tableau-solver.js";
 import { type Job, type Outcome, isPast } from "./types.js";
 import { WorkingSet } from "./working-set.js";
 
 /** Up to here the whole Gram matrix costs less than repeated passes over the rows. */
 const FEW_COLUMNS: number = 128;
 const SHARED_GRAM_COLUMNS: number = 4096;
-const FIRST_ADMISSION: number = 48;
 /** Alphas that share one pass of the certificate. */
-const PATH_STRETCH: number = 12;
+const PATH_STRETCH: number = 6;
 /** Past this many cells the safe route keeps to the working set. */
 const SAFE_CELLS: number = 40_000_000;
 
@@ -33,6 +34,7 @@ export class Solver {
   private readonly products: Columns;
   private readonly set: WorkingSet;
   private readonly isWhole: boolean;
+  private readonly tableau: TableauSolver | undefined;
   private fast: FastSolver | undefined;
 
   constructor(
@@ -47,6 +49,8 @@ export class Solver {
     this.products = new Columns(count, options.slots);
     this.set = new WorkingSet(design, this.isWhole ? count : Math.min(count, rows >= count ? 1024 : 256));
     if (this.isWhole) this.set.add(range(count));
+    if (this.isWhole && !options.isSafeOnly)
+      this.tableau = TableauSolver.ifSuitable(this.set.gram, options.targets);
   }
 
   /** Jobs for the leading columns of `targets`, one each. */
@@ -57,9 +61,13 @@ export class Solver {
       for (let slot = 0; slot < count; slot++) this.solveAlone(jobs, slot, products.at(slot), true);
       return;
     }
+    const tableau = isPast(this.options.deadline) ? undefined : this.tableau;
+    tableau?.prepare(jobs[0].terms);
     for (let slot = 0; slot < count; slot++) {
-      this.coldStart(jobs[slot]);
-      this.solveFast(jobs[slot], products.at(slot), "cold");
+      const shortcut = tableau?.solve(jobs[slot], products.at(slot));
+      if (shortcut === "solved") continue;
+      if (shortcut !== "near") this.coldStart(jobs[slot]);
+      this.solveFast(jobs[slot], products.at(slot), shortcut === "near" ? "warm" : "cold");
     }
     this.certificate.check(jobs, 0, count);
     this.rescue(jobs, 0, count);
@@ -192,25 +200,7 @@ export class Solver {
     });
   }
 
-  /** The columns outside the working set that gain most or, if none clearly does, all that tie. */
   private outsiders(job: Job): number[] {
-    const { set, design } = this;
-    if (set.isComplete) return [];
-    const { x, terms, magnitude } = job;
-    const gains = this.certificate.gains.column(job.slot);
-    const tie = tieTolerance(Math.min(job.condition, 1e5)) * magnitude;
-    const gaining: { column: number; score: number }[] = [];
-    const tied: number[] = [];
-    let support = 0;
-    for (let j = 0; j < design.count; j++) {
-      if (x[j] !== 0) support++;
-      if (set.isMember[j] || terms.dataNorms[j] === 0) continue;
-      const score = gains[j] * terms.inverseNorms[j];
-      if (score > KKT_TOLERANCE * magnitude) gaining.push({ column: j, score });
-      else if (score >= -tie) tied.push(j);
-    }
-    if (gaining.length === 0) return tied;
-    const admitted = gaining.sort((a, b) => b.score - a.score).slice(0, Math.max(FIRST_ADMISSION, support));
-    return admitted.map(({ column }) => column).sort((a, b) => a - b);
+    return this.set.isComplete ? [] : outsiders(job, this.certificate.gains.column(job.slot), this.set);
   }
 }

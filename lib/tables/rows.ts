@@ -52,7 +52,16 @@ export function extractRows(roles: Roles, given: Pairs, options: Options): Rows 
   const dropsGaps = options.missing === "drop";
   const partOf = (table: Table): [Block, number[]] =>
     table === X.table ? [pairs.x, pairs.xRows] : [pairs.y, pairs.yRows];
-  const table = denseMatrix(pairs.xRows.length, X.values.length + y.values.length);
+  const width = X.values.length + y.values.length;
+  // A table of just the features and then the targets is checked where it lies.
+  const isInPlace =
+    pairs.x === pairs.y &&
+    pairs.xRows.length === pairs.x.rows &&
+    width === pairs.x.columns &&
+    [...X.values, ...y.values].every((j, place) => j === place);
+  const table = isInPlace
+    ? { rows: pairs.x.rows, columns: width, data: pairs.x.data }
+    : denseMatrix(pairs.xRows.length, width);
   copyNumbers(X.table, pairs.x, pairs.xRows, X.values, table, 0, dropsGaps);
   copyNumbers(y.table, pairs.y, pairs.yRows, y.values, table, X.values.length, dropsGaps);
   const rows: Rows = { table };

@@ -30,4 +30,3 @@ export const sourceSchema = z.strictObject({
 
 export type SourceSpec = z.infer<typeof sourceSchema>;
 export type ReadOptions = Omit<SourceSpec, "path">;
-

@@ -51,7 +51,9 @@ test("many targets equal one fit each", () => {
   const problem = plainProblem(2);
   const columns = Array.from({ length: 700 }, (_, t) => problem.y.map((value, i) => value + Math.sin(i * t)));
   const { coef } = fit({ X: problem.X, y: problem.y.map((_, i) => columns.map((column) => column[i])) });
-  expect(coef).toEqual(columns.map((column) => fit({ X: problem.X, y: column }).coef[0]));
+  const apart = columns.map((column) => fit({ X: problem.X, y: column }).coef[0]);
+  expectClose(coef, apart, 1e-14);
+  expect(coef.flat().map(Boolean)).toEqual(apart.flat().map(Boolean));
 });
 
 test("cosine is between y and the fit, intercept included", () => {

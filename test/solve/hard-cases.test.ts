@@ -41,7 +41,10 @@ test("so does the safe route alone", () => {
 
 test("so does a target in the middle of a batch", () => {
   const answers = cases.map(({ request }) =>
-    fit({ ...request, y: request.y.map((value, i) => [i, -value, value, 1e-200]) }),
+    fit({
+      ...request,
+      y: request.y.map((value, i) => [i, -value, value, 1e-200, ...new Array(12).fill(i % 3)]),
+    }),
   );
   expect(judge(answers.map(({ coef, intercept }) => ({ coef: coef[2], intercept: intercept[2] })))).toBe(
     ALL_PASS,

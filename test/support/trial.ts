@@ -16,7 +16,9 @@ export function trial(seed) {
   const { request } = hardProblem(seed);
   let result;
   try {
-    result = fit({ ...request, timeLimit: 20 });
+    // Many targets take another way through the solver.
+    const y = seed % 4 === 1 ? request.y.map((value) => new Array(12).fill(value)) : request.y;
+    result = fit({ ...request, y, timeLimit: 20 });
   } catch (error) {
     const isExpected =
       error instanceof InputError &&

@@ -3,6 +3,7 @@ import { addProduct, copy, entry, laneSum } from "./vector";
 // Rows per pass: a 3-column slice stays in the first cache while a panel streams from the second.
 const PASS_ROWS = 512;
 const PANEL_COLUMNS = 96;
+const GROUP_COLUMNS = 12;
 
 /** Column `index` of a matrix, or column `picks[index]` where `picks` is not null. */
 function column(matrix: usize, stride: i32, picks: usize, index: i32): usize {
@@ -102,30 +103,49 @@ function crossVector(
   }
 }
 
-/** y = b - A x over an even number of rows, where only the listed entries of x count. */
+/**
+ * y = b - A x over an even number of rows, where only the listed entries of x count. Twelve rows stay
+ * in registers while a group of columns passes, few enough for the prefetcher to follow each.
+ */
 // prettier-ignore
 export function subtractColumns(
   y: usize, b: usize, rows: i32, a: usize, stride: i32, x: usize, picks: usize, count: i32,
 ): void {
   const end = (rows as usize) << 3;
+  const step = (stride as usize) << 3;
   if (count == 0) copy(y, b, rows);
-  // Four columns share a pass. Past the last one, the pass repeats it with no weight.
-  for (let p = 0, from = b; p < count; p += 4, from = y) {
-    const p1 = min(p + 1, count - 1), p2 = min(p + 2, count - 1), p3 = min(p + 3, count - 1);
-    const a0 = column(a, stride, picks, p), a1 = column(a, stride, picks, p1);
-    const a2 = column(a, stride, picks, p2), a3 = column(a, stride, picks, p3);
-    const x0 = weight(x, picks, p, true), x1 = weight(x, picks, p1, p + 1 < count);
-    const x2 = weight(x, picks, p2, p + 2 < count), x3 = weight(x, picks, p3, p + 3 < count);
-    for (let at: usize = 0; at < end; at += 16) {
-      const left = addProduct(f64x2.mul(x0, v128.load(a0 + at)), x1, v128.load(a1 + at));
-      const right = addProduct(f64x2.mul(x2, v128.load(a2 + at)), x3, v128.load(a3 + at));
-      v128.store(y + at, f64x2.sub(v128.load(from + at), f64x2.add(left, right)));
+  for (let first = 0, from = b; first < count; first += GROUP_COLUMNS, from = y) {
+    const firstPick = picks + ((first as usize) << 2);
+    const lastPick = picks + ((min(count, first + GROUP_COLUMNS) as usize) << 2);
+    let at: usize = 0;
+    for (; at + 96 <= end; at += 96) {
+      let s0 = f64x2.splat(0), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0;
+      let pick = firstPick;
+      do {
+        const j = load<u32>(pick) as usize;
+        const weight = v128.load64_splat(x + (j << 3));
+        const p = a + at + j * step;
+        s0 = addProduct(s0, weight, v128.load(p)); s1 = addProduct(s1, weight, v128.load(p, 16));
+        s2 = addProduct(s2, weight, v128.load(p, 32)); s3 = addProduct(s3, weight, v128.load(p, 48));
+        s4 = addProduct(s4, weight, v128.load(p, 64)); s5 = addProduct(s5, weight, v128.load(p, 80));
+      } while ((pick += 4) < lastPick);
+      const source = from + at, out = y + at;
+      v128.store(out, f64x2.sub(v128.load(source), s0));
+      v128.store(out, f64x2.sub(v128.load(source, 16), s1), 16);
+      v128.store(out, f64x2.sub(v128.load(source, 32), s2), 32);
+      v128.store(out, f64x2.sub(v128.load(source, 48), s3), 48);
+      v128.store(out, f64x2.sub(v128.load(source, 64), s4), 64);
+      v128.store(out, f64x2.sub(v128.load(source, 80), s5), 80);
+    }
+    for (; at < end; at += 16) {
+      let sum = f64x2.splat(0);
+      for (let pick = firstPick; pick < lastPick; pick += 4) {
+        const j = load<u32>(pick) as usize;
+        sum = addProduct(sum, v128.load64_splat(x + (j << 3)), v128.load(a + at + j * step));
+      }
+      v128.store(y + at, f64x2.sub(v128.load(from + at), sum));
     }
   }
-}
-
-function weight(x: usize, picks: usize, index: i32, counts: bool): v128 {
-  return v128.and(v128.load64_splat(column(x, 1, picks, index)), i32x4.splat(-i32(counts)));
 }
 
 /** Writes the places of x's nonzero entries to `picks`, which has one spare, and returns how many. */

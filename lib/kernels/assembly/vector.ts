@@ -17,6 +17,20 @@ export function dot(a: usize, b: usize, length: i32): f64 {
   let even = f64x2.splat(0);
   let odd = even;
   let at: usize = 0;
+  if (length >= 32) {
+    let third = even;
+    let fourth = even;
+    for (; at + 64 <= end; at += 64) {
+      const left = a + at;
+      const right = b + at;
+      even = addProduct(even, v128.load(left), v128.load(right));
+      odd = addProduct(odd, v128.load(left, 16), v128.load(right, 16));
+      third = addProduct(third, v128.load(left, 32), v128.load(right, 32));
+      fourth = addProduct(fourth, v128.load(left, 48), v128.load(right, 48));
+    }
+    even = f64x2.add(even, third);
+    odd = f64x2.add(odd, fourth);
+  }
   for (; at + 32 <= end; at += 32) {
     even = addProduct(even, v128.load(a + at), v128.load(b + at));
     odd = addProduct(odd, v128.load(a + at, 16), v128.load(b + at, 16));

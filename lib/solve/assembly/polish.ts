@@ -1,12 +1,46 @@
 // The last digits of an answer: refinement against the data, exact zeros, and an exact sum.
 import { separation } from "../../kernels/assembly/condition";
 import { dot } from "../../kernels/assembly/vector";
-import { Indexes, Vector, clamp, lesser } from "../../kernels/assembly/views";
+import { Indexes, Vector, clamp, greater, lesser } from "../../kernels/assembly/views";
 import { finishSolve, fix } from "./active-set";
 import { EPSILON, State, magnitude } from "./state";
 
 /** Only a coefficient this small, relative to the whole fit, is examined for being rounding. */
 const SUSPECT: f64 = 1e-9;
+
+/** How far above a backward-stable method's error bound the normal equations may be left. */
+const TOLERATED_LOSS: f64 = 24;
+
+/** What QR may be off by, in units of eps cond. The residual is from b'b - explained, or 0 where that lacks digits. */
+function allowance(condition: f64, scale: f64, targetNorm: f64, explained: f64): f64 {
+  const residual = sqrt(greater(0, (1 - 1e-10) * targetNorm * targetNorm - explained));
+  return TOLERATED_LOSS * (scale + condition * residual);
+}
+
+/** The normal equations err by eps cond^2 magnitude; QR by eps (cond magnitude + cond^2 |r|). */
+export function needsRefinement(condition: f64, scale: f64, targetNorm: f64, explained: f64): bool {
+  return condition * scale > allowance(condition, scale, targetNorm, explained);
+}
+
+/** On the Gram route: b'b - |r|^2 = 2 x'A'b - x'A'Ax. */
+function explainedSquare(s: State): f64 {
+  return (
+    dot(s.x.at(), s.products.at(), s.count) +
+    dot(s.x.at(), s.descent.at(), s.count) +
+    s.multiplier * s.sumTotal
+  );
+}
+
+export function lacksDigits(s: State, condition: f64): bool {
+  return needsRefinement(condition, magnitude(s), s.targetNorm, explainedSquare(s));
+}
+
+/** Whether a step is within the error that QR would have too. */
+export function isRounding(s: State, step: Vector, condition: f64): bool {
+  const allowed = EPSILON * condition * allowance(condition, magnitude(s), s.targetNorm, explainedSquare(s));
+  for (let p = 0; p < s.size; p++) if (!(abs(step[p]) * s.norms[s.free[p]] <= allowed)) return false;
+  return true;
+}
 
 function sumGap(s: State): f64 {
   return s.hasSum ? s.sumTotal - dot(s.sumRow.at(), s.x.at(), s.count) : 0;

@@ -1,6 +1,6 @@
 // Held coefficients whose gain is zero to rounding. They decide whether an answer is accurate and unique.
-import { addScaled, dot } from "../../kernels/assembly/vector";
-import { Vector, greater, vectorAt } from "../../kernels/assembly/views";
+import { addScaled } from "../../kernels/assembly/vector";
+import { vectorAt } from "../../kernels/assembly/views";
 import { appendMany, tryAppend } from "./route";
 import { State } from "./state";
 
@@ -24,20 +24,6 @@ export function freeTies(s: State, ties: i32): bool {
 /** Takes the columns from `size` on out of the factor again. */
 export function truncate(s: State, size: i32): void {
   s.size = size;
-}
-
-/** The largest change that a step makes to one term of the fit. */
-export function stepSize(s: State, step: Vector): f64 {
-  let most: f64 = 0;
-  for (let p = 0; p < s.size; p++) most = max(most, abs(step[p]) * s.norms[s.free[p]]);
-  return most;
-}
-
-/** On the Gram route, from b'b - 2 x'A'b + x'A'Ax. It is 0 where that has too few digits. */
-export function roughResidual(s: State): f64 {
-  const square = s.targetNorm * s.targetNorm;
-  const explained = dot(s.x.at(), s.products.at(), s.count) + dot(s.x.at(), s.descent.at(), s.count);
-  return sqrt(greater(0, square - explained - s.multiplier * s.sumTotal - 1e-10 * square));
 }
 
 /** Frees the ties that may move either way. Returns how many others stay listed, or -1 if one depends on the free. */

@@ -1,7 +1,7 @@
 import { LIMITS, checkLimit } from "../../base/limits.js";
 import { type ByteReader, decodeText } from "../input.js";
 
-const PIECE_BYTES: number = 2 ** 20;
+const PIECE_BYTES: number = 2 ** 18;
 
 export function checkLine(length: number, name: string): void {
   checkLimit(

@@ -18,9 +18,14 @@ import {
 // A whole number below 2^53 times or over one of these is correctly rounded (Clinger 1990).
 const POWERS_OF_TEN: Float64Array = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
-const [LINE_FEED, RETURN, SPACE, QUOTE, PLUS, MINUS, ZERO, LOWER_E] = [...'\n\r "+-0e'].map((character) =>
-  character.charCodeAt(0),
-);
+const LINE_FEED: number = 0x0a;
+const RETURN: number = 0x0d;
+const SPACE: number = 0x20;
+const QUOTE: number = 0x22;
+const PLUS: number = 0x2b;
+const MINUS: number = 0x2d;
+const ZERO: number = 0x30;
+const LOWER_E: number = 0x65;
 
 /** Turns runs of whole lines into blocks. Plain lines take a fast path; the rest go through csv-parse. */
 export class Scanner {
@@ -28,6 +33,8 @@ export class Scanner {
   /** A record whose quote was still open where the last text ended. */
   private carried: string = "";
   private isAfterBlank: boolean = false;
+  /** The text's character codes, which a typed array gives up faster than a string does. */
+  private codes: Uint16Array = new Uint16Array();
   private rowsPerCharacter: number = 0;
 
   /** `name` is how errors name the text that starts on `firstLine`. */
@@ -58,6 +65,8 @@ export class Scanner {
       locate: locator(name, lines),
     };
     this.carried = "";
+    if (this.codes.length <= text.length) this.codes = new Uint16Array(text.length + (text.length >> 2) + 2);
+    Buffer.from(this.codes.buffer).write(text, "utf16le");
     for (let at = 0; at < text.length;) {
       if ((block.rows + 1) * columns > block.data.length) {
         const { data } = block;
@@ -85,6 +94,7 @@ export class Scanner {
 
   /** Fills the next row from a line of the right width with no surprises, and returns its end; or -1. */
   private scanPlain(text: string, start: number, block: Block): number {
+    const { codes } = this;
     const { delimiter, style } = this.dialect;
     if (delimiter === WIDE_BLANKS && this.dialect.startsWithWord) return -1;
     const separator = delimiter.charCodeAt(0);
@@ -94,30 +104,29 @@ export class Scanner {
     let hasNumber = false;
     let at = start;
     for (let j = 0; j < columns; j++, at++) {
-      let code = text.charCodeAt(at);
-      while (code === SPACE) code = text.charCodeAt(++at);
+      let code = codes[at];
+      while (code === SPACE) code = codes[++at];
       const cellStart = at;
       const isNegative = code === MINUS;
       at += Number(isNegative);
       let digits = -at;
       let whole = 0;
       let exponent = 0;
-      for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at))
-        whole = whole * 10 + (code - ZERO);
+      for (code = codes[at]; (code - ZERO) >>> 0 < 10; code = codes[++at]) whole = whole * 10 + (code - ZERO);
       if (code === mark && mark !== separator) {
         exponent = ++at;
-        for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at))
+        for (code = codes[at]; (code - ZERO) >>> 0 < 10; code = codes[++at])
           whole = whole * 10 + (code - ZERO);
         exponent -= at;
         digits--;
       }
       digits += at;
       if ((code | 32) === LOWER_E) {
-        const sign = text.charCodeAt(++at);
+        const sign = codes[++at];
         if (sign === MINUS || sign === PLUS) at++;
         let power = 0;
         const powerStart = at;
-        for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at))
+        for (code = codes[at]; (code - ZERO) >>> 0 < 10; code = codes[++at])
           power = power * 10 + (code - ZERO);
         if (at === powerStart) digits = 0;
         exponent += sign === MINUS ? -power : power;
@@ -134,32 +143,33 @@ export class Scanner {
       } else {
         at = this.scanText(text, cellStart, block, j);
         if (at < 0) return -1;
-        code = text.charCodeAt(at);
+        code = codes[at];
         hasNumber ||= !Number.isNaN(data[first + j]);
       }
       if (j === columns - 1) {
-        while (code === separator || code === SPACE) code = text.charCodeAt(++at);
+        while (code === separator || code === SPACE) code = codes[++at];
         return hasNumber && (code === LINE_FEED || code === RETURN) ? at : -1;
       }
       if (code !== separator) return -1;
-      if (delimiter === WIDE_BLANKS && text.charCodeAt(at + 1) !== SPACE) return -1;
+      if (delimiter === WIDE_BLANKS && codes[at + 1] !== SPACE) return -1;
     }
     return -1;
   }
 
   /** A cell that is not a plain number. Returns its end, or -1 if it needs the full parser. */
   private scanText(text: string, start: number, block: Block, column: number): number {
+    const { codes } = this;
     const { delimiter, style } = this.dialect;
     const separator = delimiter.charCodeAt(0);
-    const isQuoted = text.charCodeAt(start) === QUOTE;
+    const isQuoted = codes[start] === QUOTE;
     let end = start + Number(isQuoted);
     for (
-      let code = text.charCodeAt(end);
+      let code = codes[end];
       code !== QUOTE && code !== LINE_FEED && code !== RETURN && (isQuoted || code !== separator);
     ) {
-      code = text.charCodeAt(++end);
+      code = codes[++end];
     }
-    if (isQuoted !== (text.charCodeAt(end) === QUOTE)) return -1;
+    if (isQuoted !== (codes[end] === QUOTE)) return -1;
     const cell = text.slice(start + Number(isQuoted), end).trim();
     const isOdd = separator === SPACE && !isQuoted && (cell === "" || cell.includes("\t"));
     if (isOdd || (column === 0 && !isQuoted && commentText(cell) !== undefined)) return -1;

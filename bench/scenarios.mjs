@@ -1,0 +1,143 @@
+// Everything measured beyond the shared workloads. Each gives rows of [what, measured, target met].
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { check, figure, milliseconds, node, python } from "./measure.mjs";
+
+const here = (name) => join(import.meta.dirname, name);
+const own = (...args) => node(["--expose-gc", here("scenario.mjs"), ...args])[0];
+const peer = (...args) => python(here("peers.py"), ...args);
+const isSame = (a, b) => a.every((value, j) => Math.abs(value - b[j]) <= 1e-9 * (1 + Math.abs(value)));
+const fastest = (run) => [run(), run()].sort((a, b) => a.seconds - b.seconds)[0];
+
+function withCsv(folder) {
+  if (!existsSync(join(folder, "large.csv"))) peer("write_csv", folder);
+  return folder;
+}
+
+export const SCENARIOS = {
+  csv(folder) {
+    const [large, tenth] = ["large.csv", "tenth.csv"].map((name) =>
+      fastest(() => own("csv", withCsv(folder), name)),
+    );
+    const pandas = fastest(() => peer("read_csv", folder)[0]);
+    const [rate, ratio] = [large.bytes / 1e6 / large.seconds, pandas.seconds / large.seconds];
+    return [
+      [
+        `CSV of 2,000,000 x 41, ${figure(large.bytes / 1e6)} MB, one thread`,
+        `${figure(large.seconds)} s, ${figure(rate)} MB/s`,
+        `80 MB/s: ${check(rate >= 80)}`,
+      ],
+      ["Its peak memory", `${large.megabytes} MB`, `300 MB: ${check(large.megabytes < 300)}`],
+      [
+        "Against pandas.read_csv and SciPy",
+        `${figure(ratio)} times as fast`,
+        `2, same answer: ${check(ratio >= 2 && isSame(large.coef, pandas.coef))}`,
+      ],
+      ["Against a tenth of its rows", `${figure(large.seconds / tenth.seconds)} times as long`, ""],
+    ];
+  },
+
+  append(folder) {
+    const { full, appended, coefs } = own("append", withCsv(folder));
+    return [
+      [
+        "Appending 1 part to 100",
+        `${milliseconds(appended)}, ${figure(appended / full)} of the full fit`,
+        `0.1, same answer: ${check(appended < 0.1 * full && isSame(...coefs))}`,
+      ],
+    ];
+  },
+
+  threads: (folder) =>
+    ["signatures", "large.csv"].map((name) => {
+      const [one, two] = own("threads", withCsv(folder), name).runs;
+      const ratio = one.seconds / two.seconds;
+      return [
+        `Two threads on ${name}`,
+        `${figure(ratio)} times one`,
+        `1.6, same answer: ${check(ratio >= 1.6 && isSame(one.coef, two.coef))}`,
+      ];
+    }),
+
+  sparse: (folder) =>
+    peer("fit_sparse", folder).map(({ peer: name, model, seconds, objective }) => {
+      const result = own("sparse", folder, model);
+      const isExact = result.status === "optimal" && result.objective <= objective * (1 + 1e-9);
+      return [
+        `Sparse ${model}, 200,000 x 20,000, support ${result.support}`,
+        `${milliseconds(result.seconds)}, ${figure(seconds / result.seconds)} times ${name}'s speed, ${result.megabytes} MB`,
+        `1 GB, as exact: ${check(result.megabytes < 1000 && isExact)}`,
+      ];
+    }),
+
+  cv(folder) {
+    const [{ seconds, alpha, converged, alphas }] = peer("cross_validate", folder);
+    const result = own("cv", folder, JSON.stringify(alphas));
+    const ratio = seconds / result.seconds;
+    return [
+      [
+        "5-fold lasso, 100 alphas, on path",
+        `${milliseconds(result.seconds)}, ${figure(ratio)} times LassoCV's speed`,
+        `2: ${check(ratio >= 2)}`,
+      ],
+      [
+        "Its alpha, LassoCV's at tol=1e-12, and at its default",
+        [result.alpha, converged, alpha].map(figure).join(", "),
+        `the first two equal: ${check(result.alpha === converged)}`,
+      ],
+    ];
+  },
+
+  subset(folder) {
+    const { seconds, isExact } = own("subset", folder);
+    return [
+      [
+        "The best 3 of 24 features",
+        `${milliseconds(seconds)} per target`,
+        `1 s, exact: ${check(seconds < 1 && isExact)}`,
+      ],
+    ];
+  },
+
+  kernel: (folder) => [
+    ["Gram kernel, 2,000 x 1,000", `${figure(own("kernel", folder).gigaflops)} GFLOP/s`, ""],
+  ],
+
+  growth: (folder) =>
+    Object.entries(own("growth", folder).factors).map(([name, { from, factor }]) => [
+      `Ten times the ${name} of ${from.join(" x ")}`,
+      `${figure(factor)} times as long`,
+      "",
+    ]),
+
+  memory(folder) {
+    const { early, late } = own("memory", folder);
+    return [
+      [
+        "Memory after 500 mixed fits, and 10,000 more",
+        `${early} MB, ${late} MB`,
+        `flat: ${check(late < 1.15 * early)}`,
+      ],
+    ];
+  },
+
+  bundles() {
+    execFileSync(process.execPath, ["scripts/bundle.mjs"]);
+    return ["api", "refit"].map((name) => {
+      const bytes = readdirSync(`build/${name}`).reduce(
+        (total, file) => total + statSync(`build/${name}/${file}`).size,
+        0,
+      );
+      const script = `const start = performance.now(); await import("./build/${name}/index.mjs"); console.log((performance.now() - start) / 1000)`;
+      const seconds = Math.min(
+        ...Array.from({ length: 5 }, () => node(["--no-warnings", "--input-type=module", "-e", script])[0]),
+      );
+      return [
+        `The ${name} bundle`,
+        `${figure(bytes / 1e6)} MB unzipped, loads in ${milliseconds(seconds)}`,
+        "",
+      ];
+    });
+  },
+};

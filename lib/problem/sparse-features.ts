@@ -1,0 +1,121 @@
+import { type SparseMatrix, transposeSparse } from "../base/matrix.js";
+import { timesPowerOfTwo } from "../base/numbers.js";
+import { Columns } from "../linalg/columns.js";
+import { type CompressedColumns, SparseDesign } from "../linalg/sparse-design.js";
+import type { ExtraExponent, Feature, Features } from "./types.js";
+import { type Weighting, exponentFor } from "./weighting.js";
+
+/** Scales and weights a sparse X without filling it in. */
+export function prepareSparse(X: SparseMatrix, weighting: Weighting, extra: ExtraExponent): Features {
+  const { unit, total } = weighting;
+  const source = inRowOrder(X);
+  // A column this full can have a mean far above its spread, so it is made dense and centred outright.
+  const isFull = new Uint8Array(X.columns);
+  const starts = new Int32Array(X.columns + 1);
+  for (let j = 0; j < X.columns; j++) {
+    const [from, to] = [source.columnStarts[j], source.columnStarts[j + 1]];
+    let weight = weighting.roots ? 0 : to - from;
+    if (weighting.roots) for (let p = from; p < to; p++) weight += unit[source.rowIndexes[p]] ** 2;
+    isFull[j] = Number(weight > total / 2);
+    starts[j + 1] = starts[j] + (isFull[j] ? X.rows : to - from);
+  }
+  const sparse = {
+    starts,
+    rowIndexes: new Int32Array(starts[X.columns]),
+    values: new Float64Array(starts[X.columns]),
+  };
+  const dense = new Columns(X.rows, 1);
+  const means = new Float64Array(X.columns);
+  const features = Array.from(isFull, (full, j) => {
+    const feature = full
+      ? copyFull(source, sparse, j, weighting, dense)
+      : copyEntries(source, sparse, j, weighting);
+    const exponent = extra(feature, j);
+    rescale(sparse, j, exponent);
+    const offset = timesPowerOfTwo(feature.offset, exponent);
+    means[j] = full ? 0 : offset;
+    return {
+      offset,
+      exponent: feature.exponent + exponent,
+      norm: timesPowerOfTwo(feature.norm, exponent),
+      variation: timesPowerOfTwo(feature.variation, 2 * exponent),
+    };
+  });
+  return { design: new SparseDesign(sparse, unit.subarray(0, X.rows), means), features };
+}
+
+/** With each column's rows ascending and distinct. */
+function inRowOrder(X: SparseMatrix): SparseMatrix {
+  let isOrdered = true;
+  for (let j = 0; j < X.columns && isOrdered; j++) {
+    for (let p = X.columnStarts[j] + 1; p < X.columnStarts[j + 1]; p++)
+      isOrdered &&= X.rowIndexes[p] > X.rowIndexes[p - 1];
+  }
+  if (isOrdered) return X;
+  const sorted = transposeSparse(transposeSparse(X));
+  const columnStarts = [0];
+  const [rowIndexes, values]: number[][] = [[], []];
+  for (let j = 0; j < X.columns; j++) {
+    for (let p = sorted.columnStarts[j]; p < sorted.columnStarts[j + 1]; p++) {
+      if (p > sorted.columnStarts[j] && sorted.rowIndexes[p] === sorted.rowIndexes[p - 1]) {
+        values[values.length - 1] += sorted.values[p];
+      } else {
+        rowIndexes.push(sorted.rowIndexes[p]);
+        values.push(sorted.values[p]);
+      }
+    }
+    columnStarts.push(values.length);
+  }
+  return { ...X, columnStarts, rowIndexes, values };
+}
+
+function rescale({ starts, values }: CompressedColumns, j: number, exponent: number): void {
+  for (let p = starts[j]; exponent !== 0 && p < starts[j + 1]; p++)
+    values[p] = timesPowerOfTwo(values[p], exponent);
+}
+
+function copyFull(
+  X: SparseMatrix,
+  out: CompressedColumns,
+  j: number,
+  weighting: Weighting,
+  dense: Columns,
+): Feature {
+  const column = dense.clear().column(0);
+  for (let p = X.columnStarts[j]; p < X.columnStarts[j + 1]; p++) column[X.rowIndexes[p]] = X.values[p];
+  const feature = weighting.prepare(dense.address, NaN, true);
+  out.values.set(column, out.starts[j]);
+  for (let i = 0; i < X.rows; i++) out.rowIndexes[out.starts[j] + i] = i;
+  return feature;
+}
+
+function copyEntries(
+  X: SparseMatrix,
+  out: CompressedColumns,
+  j: number,
+  { roots, total, centres }: Weighting,
+): Feature {
+  const { starts, rowIndexes, values } = out;
+  const shift = X.columnStarts[j] - starts[j];
+  let size = 0;
+  for (let p = starts[j]; p < starts[j + 1]; p++) {
+    rowIndexes[p] = X.rowIndexes[p + shift];
+    values[p] = roots ? X.values[p + shift] * roots[rowIndexes[p]] : X.values[p + shift];
+    if (Math.abs(values[p]) > size) size = Math.abs(values[p]);
+  }
+  const exponent = exponentFor(size);
+  rescale(out, j, exponent);
+  let squares = 0;
+  let level = 0;
+  for (let p = starts[j]; p < starts[j + 1]; p++) {
+    squares += values[p] * values[p];
+    level += roots ? values[p] * roots[rowIndexes[p]] : values[p];
+  }
+  const variation = squares - (level * level) / total;
+  return {
+    exponent,
+    variation,
+    offset: centres ? level / total : 0,
+    norm: Math.sqrt(centres ? variation : squares),
+  };
+}
