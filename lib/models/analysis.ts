@@ -10,7 +10,7 @@ import { type Spread, bootstrap } from "./bootstrap.js";
 import { type Curve, bestAlpha, crossValidate } from "./cross-validation.js";
 import { type Diagnosis, diagnose } from "./diagnosis.js";
 import { generalisedCrossValidation } from "./gcv.js";
-import { gridFrom, gridTops } from "./grid.js";
+import { gridOver, gridSpans } from "./grid.js";
 import { type Solutions, copySolutions, emptySolutions } from "./solutions.js";
 import { type SubsetSearch, fitSubsets } from "./subset.js";
 import { type Alphas, type Progress, fitTargets } from "./targets.js";
@@ -89,9 +89,7 @@ export function analyseGroup(group: Group, spec: Spec, options: Options, progres
 
 function chooseAlphas(group: Group, spec: Spec, options: Options, progress?: Progress): Curve[] {
   const { alphas } = options;
-  const grids = alphas
-    ? group.targets.map(() => alphas)
-    : gridTops(group.data, spec).map((top) => gridFrom(top, spec));
+  const grids = alphas ? group.targets.map(() => alphas) : gridSpans(group.data, spec).map(gridOver);
   return options.alpha === "gcv"
     ? generalisedCrossValidation(group, spec, grids, progress)
     : crossValidate(group, spec, options, grids, progress);

@@ -9,25 +9,49 @@ import { Batch, pathSlots } from "./batch.js";
 import { type Solutions, emptySolutions } from "./solutions.js";
 
 const GRID_SIZE: number = 100;
+const WIDEST_SPAN: number = 1e-20;
 /** An elastic net with almost no L1 never empties, so its grid starts as if it had this much. */
 const LEAST_L1_RATIO: number = 1e-3;
 
-/** Where each target's automatic grid starts: for L1, the least alpha that gives all zeros. */
-export function gridTops(data: Data, spec: Spec): number[] {
+/** The ends of an automatic grid. */
+export interface Span {
+  top: number;
+  bottom: number;
+}
+
+/**
+ * For each target, from a penalty that all but empties the model to one that hardly matters. L1
+ * starts at the least alpha that gives all zeros and falls three decades, as in scikit-learn. A
+ * ridge part follows the size of the columns rather than of y, so it may need the grid to go further.
+ */
+export function gridSpans(data: Data, spec: Spec): Span[] {
   return scoped(() => {
     const problem = new StandardProblem(data, spec, 0);
     const { design, features, weighting } = problem;
-    if (spec.model === "ridge") {
+    const isRidge = spec.model === "ridge";
+    // The ridge root that would halve each coefficient if its column stood alone.
+    const halvings = features
+      .map(
+        (feature) =>
+          feature.norm /
+          (isRidge
+            ? problem.penalise(1, feature, weighting.exponent)
+            : problem.penalise(Math.sqrt(weighting.total), feature, 0)),
+      )
+      .filter(Boolean);
+    const slight = 0.03 * halvings.reduce((a, b) => Math.min(a, b), Infinity);
+    const span = (top: number, bottom: number): Span => ({
+      top,
+      bottom: Math.max(bottom, top * WIDEST_SPAN),
+    });
+    if (isRidge) {
       // Ten times the Frobenius norm shrinks every direction at least a hundredfold.
-      const norms = features.map(
-        (feature) => feature.norm / problem.penalise(1, feature, weighting.exponent),
-      );
-      const most = largest(norms) || 1;
-      const top = 10 * most * Math.sqrt(norms.reduce((total, norm) => total + (norm / most) ** 2, 0));
-      return range(data.Y.columns).map(() => top || 1);
+      const most = largest(halvings);
+      const top = 10 * most * Math.sqrt(halvings.reduce((total, norm) => total + (norm / most) ** 2, 0)) || 1;
+      return range(data.Y.columns).map(() => span(top, Math.min(1e-6 * top, slight)));
     }
     const [column, products] = [new Columns(design.rows, 1), new Columns(design.count, 1)];
-    const share = spec.model === "lasso" ? 1 : Math.max(spec.l1Ratio, LEAST_L1_RATIO);
+    const l1Ratio = spec.model === "lasso" ? 1 : spec.l1Ratio;
     return range(data.Y.columns).map((t) => {
       const [{ exponent }] = problem.loadTargets(column, t, 1);
       design.correlate(column, 0, 1, products);
@@ -37,15 +61,15 @@ export function gridTops(data: Data, spec: Spec): number[] {
       const allowed = pulls.map((pull, j) =>
         (pull > 0 ? spec.upper[j] > 0 : spec.lower[j] < 0) ? Math.abs(pull) : 0,
       );
-      return (largest(allowed) || largest(pulls.map(Math.abs)) || 1) / share;
+      const top = (largest(allowed) || largest(pulls.map(Math.abs)) || 1) / Math.max(l1Ratio, LEAST_L1_RATIO);
+      return span(top, Math.min(1e-3 * top, (slight * slight) / (1 - l1Ratio) || Infinity));
     });
   });
 }
 
-/** Falls evenly in the logarithm: three decades as in scikit-learn, or six for ridge's squared alpha. */
-export function gridFrom(top: number, { model }: Spec): number[] {
-  const decades = model === "ridge" ? 6 : 3;
-  return range(GRID_SIZE).map((k) => top * 10 ** ((-decades * k) / (GRID_SIZE - 1)));
+/** Falls evenly in the logarithm. */
+export function gridOver({ top, bottom }: Span): number[] {
+  return range(GRID_SIZE).map((k) => top * (bottom / top) ** (k / (GRID_SIZE - 1)));
 }
 
 export interface GridVisitor {

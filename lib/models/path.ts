@@ -4,7 +4,7 @@ import type { Dataset } from "../problem/dataset.js";
 import type { Options } from "../problem/schema.js";
 import type { Model, Spec } from "../problem/types.js";
 import type { Status } from "../solve/types.js";
-import { fitGrids, gridFrom, gridTops } from "./grid.js";
+import { fitGrids, gridOver, gridSpans } from "./grid.js";
 import { describe, rowsUsed, verdict } from "./result.js";
 import { type Solutions, toRows } from "./solutions.js";
 import type { Progress } from "./targets.js";
@@ -27,10 +27,17 @@ export interface PathResult {
   notOptimal?: string[];
 }
 
+function commonGrid({ groups }: Dataset, spec: Spec): number[] {
+  const spans = groups.flatMap(({ data }) => gridSpans(data, spec));
+  return gridOver({
+    top: largest(spans.map(({ top }) => top)),
+    bottom: -largest(spans.map(({ bottom }) => -bottom)),
+  });
+}
+
 export function tracePath(dataset: Dataset, spec: Spec, options: Options, progress?: Progress): PathResult {
   const { features, targets, groups } = dataset;
-  const alphas =
-    options.alphas ?? gridFrom(largest(groups.flatMap(({ data }) => gridTops(data, spec))), spec);
+  const alphas = options.alphas ?? commonGrid(dataset, spec);
   const cells = alphas.length * targets.length * features.length;
   checkLimit(
     cells,

@@ -6,7 +6,7 @@ import { type Markup, markup } from "./markup.js";
 
 export type Scale = ScaleContinuousNumeric<number, number>;
 
-/** Paul Tol's muted colours, which stay distinct for colour-blind readers. */
+/** Paul Tol's muted colours, which stay distinct for colour-blind readers, and his lighter ones for crowded figures. */
 export const COLOURS: readonly string[] = [
   "#332288",
   "#88ccee",
@@ -18,6 +18,18 @@ export const COLOURS: readonly string[] = [
   "#882255",
   "#aa4499",
   "#4477aa",
+];
+export const MORE_COLOURS: readonly string[] = [
+  "#ee8866",
+  "#222255",
+  "#ffaabb",
+  "#bbcc33",
+  "#663333",
+  "#cceeff",
+  "#ee3377",
+  "#eeeebb",
+  "#225555",
+  "#ee7733",
 ];
 export const MAIN: string = "#4477aa";
 export const ACCENT: string = "#cc3311";

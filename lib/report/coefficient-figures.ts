@@ -5,6 +5,7 @@ import {
   ACCENT,
   COLOURS,
   MAIN,
+  MORE_COLOURS,
   MUTED,
   NAME_LENGTH,
   bottomAxis,
@@ -20,6 +21,7 @@ import { type Markup, markup } from "./markup.js";
 const MOST_BARS: number = 40;
 const MOST_STEMS: number = 2000;
 const MOST_STACKS: number = 60;
+const HEAT_ROWS: number = 60;
 const HEAT_COLUMNS: number = 120;
 const ROW_HEIGHT: number = 18;
 
@@ -126,10 +128,11 @@ function totalShares({ share, features }: FitResult): number[] {
 function stackedShares(result: FitResult): Markup {
   const { features, targets, share } = result;
   const totals = totalShares(result);
-  const shown = leading(totals, COLOURS.length).filter((j) => totals[j] > 0);
+  const colours = [...COLOURS, ...MORE_COLOURS];
+  const shown = leading(totals, colours.length).filter((j) => totals[j] > 0);
   const others = totals.filter(Boolean).length - shown.length;
   const entries = [
-    ...shown.map((j, k) => [features[j], COLOURS[k]] as const),
+    ...shown.map((j, k) => [features[j], colours[k]] as const),
     ...(others > 0 ? [[`${others} others`, MUTED] as const] : []),
   ];
   const left = roomFor(targets);
@@ -159,15 +162,16 @@ function stackedShares(result: FitResult): Markup {
 /** Targets are grouped by their leading feature and averaged in runs, so its size does not grow with them. */
 function heatMap(result: FitResult): Markup {
   const { features, targets, share, coef } = result;
-  const shown = leading(totalShares(result), MOST_BARS);
+  const ranked = leading(totalShares(result), features.length);
+  const shown = ranked.slice(0, HEAT_ROWS);
   const leaders = share.map((row) =>
-    shown.reduce((best, j, place) => (row[j] > row[shown[best]] ? place : best), 0),
+    ranked.reduce((best, j, place) => (row[j] > row[ranked[best]] ? place : best), 0),
   );
   const isBinned = targets.length > HEAT_COLUMNS;
   const order = range(targets.length);
   if (isBinned)
     order.sort(
-      (a, b) => leaders[a] - leaders[b] || share[b][shown[leaders[b]]] - share[a][shown[leaders[a]]],
+      (a, b) => leaders[a] - leaders[b] || share[b][ranked[leaders[b]]] - share[a][ranked[leaders[a]]],
     );
   const count = Math.min(HEAT_COLUMNS, targets.length);
   const runs = range(count).map((k) =>
@@ -180,7 +184,7 @@ function heatMap(result: FitResult): Markup {
   const left = roomFor(shown.map((j) => features[j]));
   const box = { left, right: left + 600, top: 32, bottom: 32 + 14 * shown.length };
   const x = linear([], box.left, box.right).domain([0, count]);
-  // One path per shade keeps the page small.
+  // One path per shade keeps the page small. Shades go by the square root, so that small shares show.
   const SHADES = 10;
   const shades = range(2 * SHADES + 1, -SHADES)
     .filter(Boolean)
@@ -188,7 +192,7 @@ function heatMap(result: FitResult): Markup {
       const strokes = cells.flatMap((row, i) =>
         row.map(
           (value, k) =>
-            Math.round((SHADES * value) / most) === shade &&
+            Math.sign(value) * Math.round(SHADES * Math.sqrt(Math.abs(value) / most)) === shade &&
             markup`M${x(k)} ${box.top + 14 * i + 7}h${x(1) - left}`,
         ),
       );
@@ -211,7 +215,7 @@ function heatMap(result: FitResult): Markup {
     [1, 0.5, 0.2].map(
       (part) =>
         [
-          `${formatNumber(100 * sign * part * most, 2)}%`,
+          `${formatNumber(100 * sign * part * part * most, 2)}%`,
           `${sign < 0 ? ACCENT : COLOURS[0]}${Math.round(255 * part).toString(16)}`,
         ] as const,
     ),

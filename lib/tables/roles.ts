@@ -242,17 +242,20 @@ export function assignRoles(
     throw new InputError("invalid-request", `${quote(both)} is both a feature and a target.`, "features");
   checkLimit(xSide.values.length, LIMITS.features, "Features", "Is X transposed?");
   const notes = [
-    ...(features.length > 0 ? [] : labelNotes(xSide, "features")),
-    ...(yTable && targets.length === 0 ? labelNotes(ySide, "target") : []),
+    ...(features.length > 0 ? [] : labelNotes(xSide, "features", yTable)),
+    ...(yTable && targets.length === 0 ? labelNotes(ySide, "target", xTable) : []),
   ];
   return { X: xSide, y: ySide, weight, notes };
 }
 
 /** What a user could not take for granted: numbers, or words amid the features, that were left out. */
-function labelNotes({ table, labels }: Side, field: string): string[] {
+function labelNotes({ table, labels }: Side, field: string, other: Table | undefined): string[] {
   const surprising = labels.filter(
     (j, place) =>
-      !table.index?.includes(j) && table.columns[j] !== "" && (j > place || !table.sample.texts[j]),
+      !table.index?.includes(j) &&
+      table.columns[j] !== "" &&
+      !(j === 0 && other?.columns[0] === table.columns[0]) &&
+      (j > place || !table.sample.texts[j]),
   );
   if (surprising.length === 0) return [];
   return [

@@ -119,3 +119,13 @@ describe("the bootstrap", () => {
     expect(selectionFrequency[0].filter(Boolean).length).toBeGreaterThan(1);
   });
 });
+
+test.each(["ridge", "lasso", "elasticNet"])(
+  "the automatic %s grid reaches a good fit whatever the units of y",
+  (model) => {
+    const { X, y } = plainProblem(5, 60, 6, 0.2);
+    expect(fit({ X, y: y.map((value) => 1e8 * value), model, alpha: "cv" }).r2[0]).toBeGreaterThan(
+      0.95 * fit({ X, y }).r2[0],
+    );
+  },
+);

@@ -1,0 +1,85 @@
+// Runs the manual's examples. In JavaScript, a line that ends in `// => value` must give that value.
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { LIMITS } from "../lib";
+import { optionsSchema } from "../lib/problem/schema";
+import { CLI, folderWith, serve } from "./support/helpers";
+import { ROOT } from "./support/needs";
+
+const PAGES = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
+const blocks = (language) =>
+  PAGES.flatMap((page) =>
+    [...textOf(page).matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, code]) => [
+      page,
+      code,
+    ]),
+  );
+
+const folder = folderWith({ "package.json": readFileSync(join(ROOT, "package.json")) });
+const run = (program, args) => spawnSync(program, args, { cwd: folder, env: process.env, encoding: "utf8" });
+let server;
+beforeAll(async () => {
+  cpSync(join(ROOT, "examples"), join(folder, "examples"), { recursive: true });
+  symlinkSync(join(ROOT, "dist"), join(folder, "dist"));
+  server = await serve(folder);
+});
+afterAll(() => server.stop());
+
+test.each(blocks("js"))("JavaScript in %s (%#)", (_, code) => {
+  const checked = code.replace(
+    /^(.*); \/\/ => (.*)$/gm,
+    "console.log(JSON.stringify([$1, $2], (_, v) => (typeof v === 'number' ? Number(v.toFixed(4)) : v)));",
+  );
+  writeFileSync(join(folder, "example.mjs"), checked);
+  const { stdout, stderr } = run(process.execPath, ["example.mjs"]);
+  expect(stderr).toBe("");
+  const pairs = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(pairs.map(([found]) => found)).toEqual(pairs.map(([, stated]) => stated));
+});
+
+const COMMANDS = blocks("sh").flatMap(([, code]) =>
+  code.split("\n").filter((line) => /^(npx nonneg|node examples|curl http)|run example/.test(line)),
+);
+
+test.each(COMMANDS)("%s", (line) => {
+  const command = line
+    .replace("npm ci && ", "")
+    .replace("npx nonneg", `"${process.execPath}" "${CLI}"`)
+    .replace("curl http://127.0.0.1:3000", `curl --silent --fail --noproxy 127.0.0.1 ${server.url}`);
+  expect(run("sh", ["-c", command])).toMatchObject({ status: 0, stderr: "" });
+});
+
+test("links lead somewhere", () => {
+  const broken = PAGES.flatMap((page) =>
+    [...textOf(page).matchAll(/\]\(([^)#]+)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
+      const target = join(dirname(page), path);
+      return (
+        !existsSync(join(ROOT, target)) ||
+        (anchor && !textOf(target).toLowerCase().replaceAll(" ", "-").includes(`#-${anchor}\n`))
+      );
+    }),
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("every request field and limit is documented", () => {
+  expect(
+    Object.keys(optionsSchema.shape).filter((field) => !textOf("docs/api.md").includes(`\`${field}\``)),
+  ).toEqual([]);
+  const spellings = (limit) => [`| ${limit.toLocaleString("en-US")} `, `| ${limit / 2 ** 20} MB`];
+  expect(
+    Object.values(LIMITS).filter(
+      (limit) => !spellings(limit).some((text) => textOf("docs/input-files.md").includes(text)),
+    ),
+  ).toEqual([]);
+});
