@@ -216,6 +216,15 @@ resources:
         MetricName: ExecutionsFailed
         Dimensions: [{ Name: StateMachineArn, Value: !Ref Batch }]
 
+    BatchTimedOutAlarm:
+      Type: AWS::CloudWatch::Alarm
+      Properties:
+        <<: *alarm
+        AlarmDescription: A batch run did not end within a day.
+        Namespace: AWS/States
+        MetricName: ExecutionsTimedOut
+        Dimensions: [{ Name: StateMachineArn, Value: !Ref Batch }]
+
     UnfinishedAlarm:
       Type: AWS::CloudWatch::Alarm
       Properties:

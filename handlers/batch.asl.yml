@@ -1,7 +1,14 @@
 # The batch run. Lists live in the bucket, and only their keys pass between states.
-StartAt: Plan
+StartAt: Start
 TimeoutSeconds: 86400
 States:
+  # A refit's run waits for the uploads that share it.
+  Start:
+    Type: Choice
+    Choices: [{ Variable: $.notBefore, IsPresent: true, Next: Gather }]
+    Default: Plan
+  Gather: { Type: Wait, TimestampPath: $.notBefore, Next: Plan }
+
   Plan:
     Type: Task
     Resource: !GetAtt PlanLambdaFunction.Arn

@@ -20,7 +20,7 @@ const metrics: Metrics = new Metrics({
   serviceName: env.POWERTOOLS_SERVICE_NAME ?? "nonneg",
 });
 
-const store = new S3Store(s3, bucket);
+const store = new S3Store(s3, bucket, true);
 const listed = (env.NONNEG_READ_BUCKETS ?? "")
   .split(",")
   .map((name) => name.trim())
@@ -43,6 +43,7 @@ export function serviceFor(context: Context | undefined): Service {
     space,
     pool,
     deadline: Date.now() + Math.min(0.9 * remaining, Math.max(remaining - 3000, remaining / 2)),
+    gatherSeconds: Number(env.NONNEG_GATHER_SECONDS) || undefined,
     shardSizes: {
       bytes: Number(env.NONNEG_SHARD_BYTES ?? DEFAULT_SHARD_SIZES.bytes),
       targets: Number(env.NONNEG_SHARD_TARGETS ?? DEFAULT_SHARD_SIZES.targets),

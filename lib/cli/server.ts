@@ -86,7 +86,7 @@ export async function startServer(root: string, port: number): Promise<number> {
       contentType: req.header("content-type") ?? "",
       body,
     };
-    const reply = await requests.run<HttpReply>(task);
+    const reply = await requests.run<HttpReply>(task, req.raw.signal);
     for (const run of reply.runs)
       background.run(run).catch((error: unknown) => log(`${run.name}: ${messageOf(error)}`));
     return new Response(reply.body, reply);

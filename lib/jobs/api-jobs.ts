@@ -21,24 +21,47 @@ export function jobShelf({ space }: Service, id: string): Shelf {
   return new Shelf(space.store, `scratch/jobs/${id}/`);
 }
 
-export function jobRequest(store: Store, id: string): Promise<unknown> {
-  return getJson(store, `jobs/${id}/request.json`);
+interface StoredJob {
+  version: 1;
+  submittedAt: number;
+  request: unknown;
+}
+
+/** An hour more than the state machine allows a run. */
+const LONGEST_JOB_MILLISECONDS: number = 25 * 3600_000;
+
+export async function jobRequest(store: Store, id: string): Promise<unknown> {
+  return (await getJson<StoredJob>(store, `jobs/${id}/request.json`))?.request;
 }
 
 export async function submitJob(space: Space, document: unknown, startRun: StartRun): Promise<string> {
   const { options } = await acceptRequest(document, readableFiles(space), false);
   if (options.output !== undefined) await writableKey(space, options.output);
   const id = randomUUID();
-  await putJson(space.store, `jobs/${id}/request.json`, document);
+  await putJson(space.store, `jobs/${id}/request.json`, {
+    version: 1,
+    submittedAt: Date.now(),
+    request: document,
+  } satisfies StoredJob);
   await startRun(`job-${id}`, { job: id });
   return id;
 }
 
 export async function jobState(store: Store, id: string): Promise<JobState> {
-  if (!/^[0-9a-f-]{36}$/.test(id) || !(await store.find(`jobs/${id}/request.json`))) {
+  const job = /^[0-9a-f-]{36}$/.test(id)
+    ? await getJson<StoredJob>(store, `jobs/${id}/request.json`)
+    : undefined;
+  if (!job) {
     throw new InputError("not-found", `There is no job ${quote(id)}. Jobs are kept for 30 days.`);
   }
-  return (await getJson<JobState>(store, `jobs/${id}/state.json`)) ?? { state: "running" };
+  const ending = await getJson<JobState>(store, `jobs/${id}/state.json`);
+  if (ending || Date.now() - job.submittedAt < LONGEST_JOB_MILLISECONDS)
+    return ending ?? { state: "running" };
+  return {
+    state: "failed",
+    code: "internal",
+    message: "The job's run was stopped or failed. Send it again.",
+  };
 }
 
 export async function endJob(store: Store, id: string, state: JobState): Promise<void> {

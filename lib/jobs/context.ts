@@ -20,7 +20,7 @@ export function checkDeadline(deadline: number): void {
   if (Date.now() <= deadline) return;
   throw new InputError(
     "time-limit",
-    "Time ran out before the data was read. Raise `timeLimit`, or send the request to POST /v1/jobs.",
+    "Time ran out before the data was read. Raise `timeLimit` if it is set. Over HTTP, use POST /v1/jobs, with X and y in one table so that it can be split.",
   );
 }
 

@@ -25,11 +25,25 @@ export class Pool {
     private readonly workerData?: unknown,
   ) {}
 
-  run<Result>(task: unknown): Promise<Result> {
+  /** Once `signal` aborts, the task is dropped, or its thread is stopped. */
+  run<Result>(task: unknown, signal?: AbortSignal): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.queue.push({ task, resolve, reject });
+      const waiting: Waiting = { task, resolve, reject };
+      this.queue.push(waiting);
       this.dispatch();
+      signal?.addEventListener("abort", () => this.cancel(waiting), { once: true });
     });
+  }
+
+  private cancel(waiting: Waiting): void {
+    const [worker] = [...this.running].find(([, other]) => other === waiting) ?? [];
+    if (this.queue.includes(waiting)) this.queue.splice(this.queue.indexOf(waiting), 1);
+    if (worker) {
+      this.running.delete(worker);
+      void worker.removeAllListeners("message").terminate();
+    }
+    waiting.reject(new InputError("invalid-request", "The caller hung up."));
+    this.dispatch();
   }
 
   /** Lets the process end although threads are still busy with work that is no longer needed. */

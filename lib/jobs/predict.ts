@@ -21,7 +21,7 @@ import { closing, openSource } from "../tables/assemble.js";
 import { parseJson } from "../tables/formats/json.js";
 import { type Files, type InputFile, decodeText } from "../tables/input.js";
 import { isBareMatrix } from "../tables/load.js";
-import { labelColumns, valueColumns } from "../tables/roles.js";
+import { labelColumns, valueColumns } from "../tables/labels.js";
 import { copyNumbers } from "../tables/rows.js";
 import { type Source, resolveSource } from "../tables/source.js";
 import { type Table, labelOf } from "../tables/table.js";

@@ -26,6 +26,12 @@ export interface RefitOutcome {
 /** More passes than this mean that the inputs keep changing. Their own events will finish the job. */
 const MOST_PASSES: number = 40;
 
+const GATHER_SECONDS: number = 60;
+
+class OutOfTime extends Error {
+  override name: string = "OutOfTime";
+}
+
 export function shelfOf({ space }: Service, name: string): Shelf {
   return new Shelf(space.store, `summaries/${name}/`);
 }
@@ -89,9 +95,9 @@ export async function refit(service: Service, name: string, defer?: StartRun): P
       } else {
         const fit = await tryFit(service, name, snapshot.request, defer !== undefined);
         if (!fit) {
-          await defer?.(`refit-${fingerprint([name, inputs, results.version, results.error?.failedAt])}`, {
-            models: [name],
-          });
+          // Not stored as the model's result, so that a retry or the next run carries on from the shelf.
+          if (!defer) throw new OutOfTime(`models/${name}/ did not finish within the function's time.`);
+          await defer(...gatheredRun(service, name));
           return { outcome: "deferred" };
         }
         // The next pass writes it, if the inputs are still the same then.
@@ -105,7 +111,15 @@ export async function refit(service: Service, name: string, defer?: StartRun): P
   throw new Conflict(`models/${name}/`);
 }
 
-/** Nothing where the fit should be deferred. */
+/** Events in one stretch of time name the same run, which plans only once that stretch is over. */
+function gatheredRun({ gatherSeconds = GATHER_SECONDS }: Service, name: string): Parameters<StartRun> {
+  const stretch = Math.ceil(Date.now() / (1000 * gatherSeconds));
+  // A tenth more, for clocks that disagree.
+  const notBefore = new Date(1000 * gatherSeconds * (stretch + 0.1)).toISOString();
+  return [`refit-${fingerprint(name)}-${stretch}`, { models: [name], notBefore }];
+}
+
+/** Nothing where the fit is too large or too slow for this function. */
 async function tryFit(
   service: Service,
   name: string,
@@ -113,7 +127,7 @@ async function tryFit(
   mayDefer: boolean,
 ): Promise<Fit | InputError | undefined> {
   const shelf = shelfOf(service, name);
-  const isLate = (): boolean => mayDefer && Date.now() > service.deadline;
+  const isLate = (): boolean => Date.now() > service.deadline;
   try {
     if (mayDefer && (await pendingShards(request, service.shardSizes, shelf)).length > 0) return undefined;
     const fit = await runShelvedFit(request, service.shardSizes, service, shelf);

@@ -6,12 +6,16 @@ import type { ShardSizes } from "./shards.js";
 export interface RunInput {
   models?: string[];
   job?: string;
+  /** The run waits until this time before it plans. */
+  notBefore?: string;
 }
 
 /** What jobs over a bucket or folder need. */
 export interface Service extends Context {
   space: Space;
   shardSizes: ShardSizes;
+  /** Uploads to one model within this time share a batch run. */
+  gatherSeconds?: number;
 }
 
 /** Starts a batch run, unless one of this name exists. */

@@ -3,13 +3,10 @@ import { pickColumns } from "../base/matrix.js";
 import { range, seededRandom } from "../base/numbers.js";
 import type { Options } from "../problem/schema.js";
 import type { Data } from "../problem/types.js";
-import { STATUSES } from "../solve/types.js";
-import type { Solutions } from "./solutions.js";
+import { type Solutions, TIME_LIMIT } from "./solutions.js";
 import type { Progress } from "./targets.js";
 
 export const DEFAULT_LEVEL: number = 0.95;
-
-const TIME_LIMIT: number = STATUSES.indexOf("time-limit");
 
 /** Draws are kept for this many coefficients at a time. */
 const KEPT_CELLS: number = 8_000_000;

@@ -10,8 +10,9 @@ import type { Options } from "../problem/schema.js";
 import { StandardProblem } from "../problem/standard.js";
 import { dataOfSummary, merge, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
+import { isPast } from "../solve/types.js";
 import { fitGrids } from "./grid.js";
-import { type Solutions, coefOf } from "./solutions.js";
+import { type Solutions, TIME_LIMIT, coefOf } from "./solutions.js";
 import type { Progress } from "./targets.js";
 
 /** One target's estimated prediction error at each alpha. */
@@ -40,6 +41,7 @@ export function crossValidate(
   const errors = grids.map((grid) => grid.map((): number[] => []));
   const statuses = grids.map(() => 0);
   tested.forEach((fold, done) => {
+    if (done > 0 && isPast(spec.deadline)) return void statuses.fill(TIME_LIMIT);
     const training = dataOf(all.filter((other) => (folds.isForward ? other < fold : other !== fold)));
     const test = dataOf([fold]);
     if (!training || !test) throw tooFewRows(group, folds.count);
@@ -73,6 +75,12 @@ function tooFewRows({ rows }: Group, folds: number): InputError {
   );
 }
 
+function rowsByFold(folds: Folds, rows: number): number[][] {
+  const members = range(folds.count).map((): number[] => []);
+  for (let i = 0; i < rows; i++) members[folds.of(i)].push(i);
+  return members;
+}
+
 /** Gives the rows of any set of folds, or nothing if they have no weight. Dense rows are read once. */
 function foldReader({ data, folds: streamed }: Group, folds: Folds): (members: number[]) => Data | undefined {
   const { X, Y, weights } = data;
@@ -87,8 +95,7 @@ function foldReader({ data, folds: streamed }: Group, folds: Folds): (members: n
   }
   const summaries =
     streamed ??
-    range(folds.count).map((fold) => {
-      const rows = range(X.rows).filter((i) => folds.of(i) === fold);
+    rowsByFold(folds, X.rows).map((rows) => {
       const table = joinColumns(pickRows(X, rows), pickRows(Y, rows));
       return summarise(table, X.columns, weights && Float64Array.from(rows, (i) => weights[i]));
     });

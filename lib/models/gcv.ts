@@ -1,6 +1,7 @@
 import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
 import { at, indexes, scoped, scratch } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
+import { fillRowGram } from "../linalg/row-gram.js";
 import { Triangle } from "../linalg/triangle.js";
 import type { Group } from "../problem/dataset.js";
 import type { StandardProblem } from "../problem/standard.js";
@@ -23,7 +24,8 @@ export function generalisedCrossValidation(
   const error: number[] = [];
   fitGrids(data, spec, grids, {
     onJob(job: Job, problem: StandardProblem, place: number): void {
-      const spare = 1 - (scoped(() => degreesOfFreedom(job, problem)) + Number(spec.intercept)) / rows;
+      const used = job.status === "time-limit" ? rows : scoped(() => degreesOfFreedom(job, problem));
+      const spare = 1 - (used + Number(spec.intercept)) / rows;
       const meanSquare = timesPowerOfTwo(
         job.residualSquare / problem.weighting.total,
         -2 * job.target.exponent,
@@ -45,6 +47,14 @@ function degreesOfFreedom({ x, terms }: Job, { design }: StandardProblem): numbe
   const free = range(design.count).filter((j) => x[j] > lower[j] && x[j] < upper[j]);
   const size = free.length;
   if (size === 0) return 0;
+  if (size > design.rows && !sum && free.every((j) => l2[j] > 0)) {
+    // The same trace from the smaller side: rows - tr (I + A L2^-1 A')^-1.
+    const rowGram = new Triangle(design.rows);
+    fillRowGram(rowGram, design, free, l2);
+    return rowGram.factor()
+      ? range(design.rows).reduce((total, i) => total + 1 - 1 / rowGram.separation(i) ** 2, 0)
+      : design.rows;
+  }
   const picks = indexes(size);
   picks.set(free);
   const factor = new Triangle(size);

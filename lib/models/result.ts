@@ -6,7 +6,7 @@ import { STATUSES, type Status } from "../solve/types.js";
 import { type Analysis, ILL_CONDITIONED, fixedAlpha } from "./analysis.js";
 import { DEFAULT_LEVEL } from "./bootstrap.js";
 import { bestAlpha } from "./cross-validation.js";
-import { UNKNOWN, toList, toRows } from "./solutions.js";
+import { TIME_LIMIT, UNKNOWN, toList, toRows } from "./solutions.js";
 import type { SubsetSearch } from "./subset.js";
 
 /** Every list has one entry per target. docs/api.md describes each field. */
@@ -80,7 +80,8 @@ export function rowsUsed({ rows, rowsDropped }: Description): { rows: number; no
 
 export function buildResult(description: Description, options: Options, analysis: Analysis): FitResult {
   const { features, targets, rowsDropped } = description;
-  const { solutions, curves, spreads, searches } = analysis;
+  const { solutions, curves, searches } = analysis;
+  const spreads = isCutShort(analysis.spreads) ? undefined : analysis.spreads;
   const { status, notOptimal, notes } = verdict(solutions.status, targets);
   const used = rowsUsed(description);
   const alpha = fixedAlpha(options);
@@ -120,7 +121,7 @@ export function buildResult(description: Description, options: Options, analysis
   if (notOptimal) result.notOptimal = notOptimal;
   if (rowsDropped) result.rowsDropped = rowsDropped;
   if (searches) result.subsetSearch = searches;
-  if (curves) {
+  if (curves && !isCutShort(curves)) {
     result.cv = { alphas: curves.map(({ alphas }) => alphas), error: curves.map(({ error }) => error) };
     if (options.alpha === "cv")
       result.cv.standardError = curves.map(({ standardError = [] }) => standardError);
@@ -135,6 +136,11 @@ export function buildResult(description: Description, options: Options, analysis
     result.selectionFrequency = spreads.map(({ selected }) => selected);
   }
   return result;
+}
+
+/** Draws or folds that never ran would read as results. */
+function isCutShort(parts: readonly { status: number }[] | undefined): boolean {
+  return parts?.some(({ status }) => status === TIME_LIMIT) ?? false;
 }
 
 function sharesOf(coef: number[]): number[] {
@@ -152,7 +158,7 @@ function optionNotes({ model = "linear", alpha, l1Ratio }: Options): string[] {
 
 function analysisNotes(
   { features, targets }: Description,
-  { solutions, diagnosis, curves, searches }: Analysis,
+  { solutions, diagnosis, curves, spreads, searches }: Analysis,
 ): string[] {
   const notes: string[] = [];
   const note = (applies: (t: number) => boolean, write: (names: string) => string): void => {
@@ -188,7 +194,10 @@ function analysisNotes(
         `The subset for ${names} comes from a heuristic: there were too many to rule out a better one.`,
     );
   }
-  if (curves) {
+  if (isCutShort(spreads)) notes.push("Time ran out during the bootstrap, so there are no intervals.");
+  if (isCutShort(curves))
+    notes.push("Time ran out while choosing alpha, so alpha and the coefficients mean little.");
+  else if (curves) {
     note(
       (t) => curves[t].alphas.length > 1 && bestAlpha(curves[t]) === Math.min(...curves[t].alphas),
       (names) =>

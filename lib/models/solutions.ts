@@ -1,4 +1,5 @@
 import { copyRun } from "../base/matrix.js";
+import { STATUSES } from "../solve/types.js";
 
 const MEASURES = [
   "intercept",
@@ -11,6 +12,8 @@ const MEASURES = [
   "status",
   "unique",
 ] as const;
+
+export const TIME_LIMIT: number = STATUSES.indexOf("time-limit");
 
 /** How `unique` is stored. */
 export const UNKNOWN: number = -1;

@@ -78,6 +78,18 @@ export function buildSpec(options: Options, features: readonly string[], deadlin
       options.timeLimit === undefined ? deadline : Math.min(deadline, Date.now() + 1000 * options.timeLimit),
   };
   checkFeasible(spec, features);
+  if (
+    options.alpha === "cv" &&
+    spec.model === "lasso" &&
+    spec.sumToOne &&
+    !spec.standardize &&
+    lower.every((bound) => bound >= 0)
+  ) {
+    refuse(
+      "alpha",
+      "Under sumToOne the lasso's penalty is constant, so there is no alpha to choose. Use ridge, or maxFeatures.",
+    );
+  }
   return spec;
 }
 

@@ -11,7 +11,7 @@ export function tieTolerance(condition: number): number {
   return EPSILON * (256 + 16 * Math.min(condition, 1e5));
 }
 
-function supportSize({ x }: Job): number {
+export function supportSize({ x }: Job): number {
   let size = 0;
   for (let j = 0; j < x.length; j++) if (x[j] !== 0) size++;
   return size;

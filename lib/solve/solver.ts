@@ -5,7 +5,8 @@ import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { FastSolver, type Start } from "./fast-solver.js";
 import { solveSafely } from "./safe-solver.js";
-import { outsiders } from "./screening.js";
+import { solveInRowSpace, suitsRowSpace } from "./row-space.js";
+import { outsiders, supportSize } from "./screening.js";
 import { startFeasible } from "./start.js";
 import { TableauSolver } from "./tableau-solver.js";
 import { type Job, type Outcome, isPast } from "./types.js";
@@ -78,8 +79,15 @@ export class Solver {
     const products = this.products.address;
     this.design.correlate(targets, 0, 1, this.products);
     // The least penalised fit finds nearly every column that the others use.
-    const end = this.isWhole ? count : count - 1;
+    let end = this.isWhole ? count : count - 1;
     if (!this.isWhole) this.solveAlone(jobs, end, products, true);
+    // Fits that use more features than the working set holds go from the least penalised up.
+    while (!this.isWhole && end > 0 && supportSize(jobs[end]) > this.set.size) {
+      const job = jobs[--end];
+      job.x.set(jobs[end + 1].x);
+      const isSuited = suitsRowSpace(this.design, job.terms, supportSize(job));
+      if (!isSuited || !this.solveForResidual(jobs, end)) this.solveAlone(jobs, end, products, true);
+    }
     for (let first = 0, isUnbroken = false; first < end;) {
       const last = Math.min(end, first + PATH_STRETCH);
       for (let slot = first; slot < last; slot++, isUnbroken = true) {
@@ -129,13 +137,22 @@ export class Solver {
     if (isNewTarget && (design.rows < design.count || set.size > SHARED_GRAM_COLUMNS)) set.clear();
     this.coldStart(job);
     let newcomers: number[];
+    let triesRowSpace = true;
     for (let start: Start = "cold"; this.solveFast(job, products, start); start = "grown") {
       this.certificate.check(jobs, slot, 1);
       newcomers = this.outsiders(job);
       if (newcomers.length === 0 && job.kktResidual <= KKT_TOLERANCE) return;
       if (newcomers.length === 0 || this.isOnlyCrowded(job, newcomers)) break;
+      if (triesRowSpace && suitsRowSpace(design, job.terms, supportSize(job))) {
+        if (this.solveForResidual(jobs, slot)) return;
+        triesRowSpace = false;
+      }
       set.add(newcomers);
     }
+    if (isPast(this.options.deadline)) return this.solveSafe(jobs, [job], []);
+    // A faint ridge spreads the fit over many features that the fast route sees only as ties.
+    const isSpread = suitsRowSpace(design, job.terms, design.count / 2);
+    if (isSpread && triesRowSpace && this.solveForResidual(jobs, slot)) return;
     const ridgeRows = job.terms.l2.some((l2) => l2 > 0) ? design.count : 0;
     if ((Math.min(design.rows, design.count) + ridgeRows) * design.count <= SAFE_CELLS) {
       return this.solveSafe(jobs, [job], range(design.count));
@@ -144,9 +161,22 @@ export class Solver {
       this.solveSafe(jobs, [job], set.columns.slice(0, set.size).sort());
       newcomers = isPast(this.options.deadline) ? [] : this.outsiders(job);
       if (newcomers.length === 0) return;
-      if (this.isOnlyCrowded(job, newcomers)) return void (job.unique &&= null);
+      if (this.isOnlyCrowded(job, newcomers)) {
+        if (isSpread) job.status = "inaccurate";
+        return void (job.unique &&= null);
+      }
       set.add(newcomers);
     }
+  }
+
+  private solveForResidual(jobs: readonly Job[], slot: number): boolean {
+    const job = jobs[slot];
+    const before = job.x.slice();
+    if (!solveInRowSpace(this.design, job, this.options.deadline)) return false;
+    this.certificate.check(jobs, slot, 1);
+    if (job.kktResidual <= KKT_TOLERANCE) job.status = "optimal";
+    else job.x.set(before);
+    return job.kktResidual <= KKT_TOLERANCE;
   }
 
   /** Whether the job is solved, and its newcomers are just more ties than are worth examining. */

@@ -8,6 +8,8 @@ import {
   S3Client,
   type S3ServiceException,
 } from "@aws-sdk/client-s3";
+import { InputError } from "../base/errors.js";
+import { quote } from "../base/text.js";
 import type { InputFile } from "../tables/input.js";
 import { Conflict, type Expected, type Store } from "./store.js";
 
@@ -43,10 +45,23 @@ export class S3Store implements Store {
   constructor(
     private readonly client: S3Client,
     private readonly bucket: string,
+    /** A refusal by the stack's own bucket is our fault. By any other, it is for the caller to fix. */
+    private readonly isOwn: boolean = false,
   ) {}
+
+  private explained(error: unknown, key: string): unknown {
+    const address = quote(`s3://${this.bucket}/${key}`);
+    if (this.isOwn && (error as Error).name !== "InvalidObjectState") return error;
+    if (statusOf(error) === 404) return new InputError("not-found", `There is no bucket for ${address}.`);
+    const advice = "Check the bucket's policy and its encryption key, and that the object is not archived.";
+    return statusOf(error) === 403
+      ? new InputError("forbidden", `S3 refuses access to ${address}. ${advice}`)
+      : error;
+  }
 
   file(key: string, size: number, version: string): InputFile {
     const { client, bucket } = this;
+    const explained = (error: unknown): unknown => this.explained(error, key);
     async function* read(start: number = 0, end: number = size): AsyncGenerator<Uint8Array> {
       // S3 refuses an empty range.
       if (start >= Math.min(end, size)) return;
@@ -54,7 +69,7 @@ export class S3Store implements Store {
       const { Body } = await client
         .send(new GetObjectCommand({ Bucket: bucket, Key: key, IfMatch: `"${version}"`, Range }))
         .catch((error: unknown) => {
-          throw [404, 412, 416].includes(statusOf(error)) ? new Conflict(key) : error;
+          throw [404, 412, 416].includes(statusOf(error)) ? new Conflict(key) : explained(error);
         });
       yield* Body as AsyncIterable<Uint8Array>;
     }
@@ -69,7 +84,7 @@ export class S3Store implements Store {
       return this.file(key, ContentLength, unquoted(ETag));
     } catch (error) {
       if (statusOf(error) === 404) return undefined;
-      throw error;
+      throw this.explained(error, key);
     }
   }
 
@@ -102,7 +117,9 @@ export class S3Store implements Store {
       );
     } catch (error) {
       // 409 is a concurrent write, and 404 a concurrent delete.
-      throw expected && [404, 409, 412].includes(statusOf(error)) ? new Conflict(key) : error;
+      throw expected && [404, 409, 412].includes(statusOf(error))
+        ? new Conflict(key)
+        : this.explained(error, key);
     }
   }
 
@@ -121,7 +138,10 @@ export class S3Store implements Store {
         EncodingType: "url" as const,
         ContinuationToken: pages.at(-1)?.NextContinuationToken,
       };
-      pages.push(await this.client.send(new ListObjectsV2Command(request)));
+      const page = this.client.send(new ListObjectsV2Command(request));
+      pages.push(
+        await page.catch((error: unknown) => Promise.reject(this.explained(error, Prefix) as Error)),
+      );
     } while (pages.at(-1)?.IsTruncated);
     return pages;
   }

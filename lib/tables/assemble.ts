@@ -50,7 +50,7 @@ async function readCurves(source: Source, interpolates: boolean): Promise<Curve[
       );
     let curve = await read(source.options);
     if (startsAtZero(curve)) curve = await read({ ...source.options, header: false });
-    if (!interpolates && !combine && column === undefined && curve.table.columns.length > 2) {
+    if (!interpolates && !combine && column === undefined && curve.table.columns.length > curve.axis + 2) {
       const message = `${file.name} has more than two columns, so ${source.name} could be parts of one table or one curve per file. Set \`combine\` (--combine) to "rows" or "columns".`;
       throw new InputError("invalid-request", message, source.role);
     }

@@ -1,5 +1,6 @@
 // Tables from values that already have types: JSON, a sheet, a Parquet column.
-import { type RawRow, filledWidth, findLayout } from "./layout.js";
+import { findLayout } from "./layout.js";
+import { type RawRow, filledWidth } from "./raw-row.js";
 import { badFile } from "./input.js";
 import { type NumberStyle, PLAIN_STYLE, detectStyle, parseCell } from "./numbers.js";
 import type { ReadOptions } from "./source-schema.js";
@@ -66,6 +67,8 @@ export function tableOfRows(
 
   const block = emptyBlock(body.length, columns.length, name, (row) => `${name}, row ${body[row] + 1}`);
   body.forEach((i, row) => {
+    const above = body[row - 1] ?? lines[start - 1] ?? i;
+    for (let blank = above + 1; blank < i; blank++) (block.blanks ??= []).push(row);
     if (!isBlank(rows[i].slice(margin + columns.length))) {
       throw badFile(
         block.locate(row),

@@ -5,7 +5,7 @@ import { range } from "../base/numbers.js";
 import { quote } from "../base/text.js";
 import { firstRepeat, selectColumns } from "../problem/names.js";
 import { badFile } from "./input.js";
-import { labelColumns } from "./roles.js";
+import { isCounter, labelColumns } from "./labels.js";
 import {
   type Block,
   type Table,
@@ -31,17 +31,31 @@ export function startsAtZero({ table, block }: Curve): boolean {
   return table.header === "doubtful" && first > 0 && !(first > 2 * (second - first));
 }
 
+/** pandas' and R's row numbers come before the axis. */
+function firstAxis(table: Table): number {
+  return Number(
+    table.header === "names" &&
+      table.columns.length > 2 &&
+      isCounter(table, 0) &&
+      !/^x$/i.test(table.columns[0]),
+  );
+}
+
 /** A file's first column is the axis, and the next its values unless `column` names another. */
 export async function curveOfFile(table: Table, column: string | undefined): Promise<Curve> {
   if (table.columns.length < 2)
     throw badFile(table.name, "a curve needs two columns: its axis and its values.");
-  const [values] = column === undefined ? [1] : selectColumns([column], table.columns, "column", table.name);
+  const axis = firstAxis(table);
+  const [values] =
+    column === undefined ? [axis + 1] : selectColumns([column], table.columns, "column", table.name);
   const { name } = posix.parse(table.name.replaceAll("\\", "/").replace(/\.gz$/i, ""));
-  return { name, table, block: await collect(table), axis: 0, column: values };
+  return { name, table, block: await collect(table), axis, column: values };
 }
 
 export async function curvesOfTable(table: Table): Promise<Curve[]> {
-  const [axis = 0, ...labels] = labelColumns(table);
+  const first = firstAxis(table);
+  const labels = labelColumns(table);
+  const axis = labels.find((j) => j >= first) ?? first;
   const block = await collect(table);
   const columns = range(table.columns.length).filter((j) => j !== axis && !labels.includes(j));
   if (columns.length === 0)
@@ -80,7 +94,7 @@ function axisOf({ block, axis }: Curve): (number | string)[] {
 /** Curves that have the same points, in any order, side by side. */
 export function alignCurves(name: string, curves: readonly Curve[]): Table {
   const labels = axisOf(curves[0]);
-  const table = tableOfCurves(name, curves, labels, curves[0].table.columns[0] || "axis");
+  const table = tableOfCurves(name, curves, labels, curves[0].table.columns[curves[0].axis] || "axis");
   curves.forEach((curve, k) => {
     const own = axisOf(curve);
     const rows = new Map(own.map((label, i) => [label, i]));
@@ -94,7 +108,7 @@ export function alignCurves(name: string, curves: readonly Curve[]): Table {
     ) {
       throw new InputError(
         "pairing",
-        `${curve.table.name} and ${curves[0].table.name} are on different grids. Set \`interpolate\` (--interpolate).`,
+        `${curve.table.name} and ${curves[0].table.name} are on different grids. Set \`interpolate\` (--interpolate) or, if they are parts of one table, \`combine\` (--combine) to "rows".`,
         "interpolate",
       );
     }

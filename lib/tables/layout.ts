@@ -1,50 +1,16 @@
 // Where the header and the data are among a sheet's or a text file's leading rows.
 import { range } from "../base/numbers.js";
 import { badFile } from "./input.js";
-import { isKeyName } from "./key-names.js";
-import { isMissing, looksNumeric } from "./numbers.js";
+import { looksNumeric } from "./numbers.js";
+import { isCounting, numericHeader } from "./numeric-header.js";
+import { type RawRow, filledCount, filledWidth, isWord, mostCommon } from "./raw-row.js";
 import { type Table, unnamed } from "./table.js";
-
-/** A row that is not blank. */
-export interface RawRow {
-  line: number;
-  /** As written, trimmed. */
-  texts: string[];
-  /** NaN where the text is not a number. */
-  values: number[];
-}
 
 export interface Layout {
   columns: string[];
   header: Table["header"];
   /** The first data row's place in the list; its length if there is none. */
   start: number;
-}
-
-export function filledWidth(texts: readonly string[]): number {
-  return texts.findLastIndex((text) => text !== "") + 1;
-}
-
-function filledCount({ texts }: RawRow): number {
-  return texts.filter((text) => text !== "").length;
-}
-
-function isWord({ texts, values }: RawRow, j: number): boolean {
-  return (
-    j < texts.length &&
-    Number.isNaN(values[j]) &&
-    !isMissing(texts[j]) &&
-    !/^[<>~]?[-+]?[\d.,]+$/.test(texts[j])
-  );
-}
-
-export function mostCommon(values: readonly number[]): number {
-  const counts = new Map<number, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].reduce(
-    (best, entry) => (entry[1] > best[1] || (entry[1] === best[1] && entry[0] > best[0]) ? entry : best),
-    [0, 0],
-  )[0];
 }
 
 /** `hasHeader` is the user's word on it, if any. */
@@ -73,16 +39,25 @@ export function findLayout(rows: readonly RawRow[], name: string, hasHeader?: bo
   const isData = (row: RawRow): boolean => numbers(row) > 0 && numbers(row) >= words(row);
   const usual = mostCommon(body.map(filledCount));
   const isFull = (row: RawRow): boolean => filledCount(row) >= usual - Number(row.texts[0] === "");
+  // An instrument's settings, such as "Slit,2", may stand above the header.
+  const isSetting = (row: RawRow, i: number): boolean =>
+    numeric[0] === 0 &&
+    isWord(row, 0) &&
+    rows.slice(i + 1, i + 40).some((later) => words(later) === numeric.length && width > 1);
   const firstFull = Math.max(
     0,
-    rows.findIndex((row) => isData(row) && isFull(row)),
+    rows.findIndex((row, i) => isData(row) && isFull(row) && !isSetting(row, i)),
   );
 
   const fitsHeader = (row: RawRow): boolean => {
     const filled = filledCount(row);
     const isShort = row.texts.length === width - 1 && filled === width - 1;
     const isWide =
-      filled > 1 ? 2 * filled >= width : width === 1 || (width === 2 && (isShort || row.texts[0] === ""));
+      filled > 1
+        ? 2 * filled >= width
+        : width === 1 ||
+          (width === 2 && isShort) ||
+          (row.texts[0] === "" && filledWidth(row.texts) === width && numeric.length <= 3);
     return isWide && (isShort ? row.values.some(Number.isNaN) : words(row) > 0 && !isData(row));
   };
   const candidates = hasHeader === false ? [] : range(firstFull).filter((i) => fitsHeader(rows[i]));
@@ -127,7 +102,7 @@ function chooseHeader(rows: readonly RawRow[], candidates: readonly number[], wi
     const isApart = below.line > above.line + 1;
     const isProse =
       width <= 3 &&
-      above.texts.some((text) => /\S\s+\S+\s+\S|: /.test(text)) &&
+      above.texts.some((text) => /\S\s+\S+\s+\S|: |^(table|figure|run) \d/i.test(text)) &&
       !below.texts.some(looksNumeric);
     return filledCount(above) <
       filledCount(below) - Number(above.texts[0] === "" || (above.texts.length === width - 1 && width > 2)) ||
@@ -136,39 +111,6 @@ function chooseHeader(rows: readonly RawRow[], candidates: readonly number[], wi
       ? next
       : chosen;
   });
-}
-
-function isCounting(texts: readonly string[]): boolean {
-  return texts.every((text, j) => text === String(j));
-}
-
-/** Whether a first row with numbers in it names the columns, as wavelengths, years or pandas' 0, 1, 2 do. */
-function numericHeader([first, ...rest]: readonly RawRow[], numeric: readonly number[]): Table["header"] {
-  if (rest.length === 0) return "none";
-  const texts = first.texts.slice(0, filledWidth(first.texts));
-  if (isCounting(texts)) return "doubtful";
-  const isWhole = (text: string): boolean => /^\d+$/.test(text);
-  const cells = numeric.filter((j) => !Number.isNaN(first.values[j]));
-  const rises = ({ values }: RawRow): boolean =>
-    cells.every((j, k) => k === 0 || values[j] > values[cells[k - 1]]);
-  const isOrdered = (row: RawRow): boolean =>
-    rises(row) || rises({ ...row, values: row.values.map((value) => -value) });
-  const areWhole = cells.every((j) => isWhole(texts[j]));
-  if (numeric.some((j) => isWord(first, j))) return areWhole || isWord(first, numeric[0]) ? "names" : "none";
-  if (texts[0] === "")
-    return isCounting(texts.slice(1)) || !numeric.includes(0) || rest.every((row) => isWhole(row.texts[0]))
-      ? "names"
-      : "none";
-  if (!isWord(first, 0)) return "none";
-  // The corner is a word above other words: a name such as "gene", or the first label.
-  const isAlone = rest.every((row) => cells.some((j) => !isWhole(row.texts[j] ?? "")));
-  const isSeries =
-    isOrdered(first) && (cells.length >= 8 || (cells.length >= 2 && areWhole && isAlone && rest.length >= 3));
-  return isKeyName(texts[0], true) ||
-    (isCounting(texts.slice(1)) && isAlone) ||
-    (isSeries && !rest.some(isOrdered))
-    ? "names"
-    : "none";
 }
 
 function withHeader(

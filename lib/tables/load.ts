@@ -7,12 +7,14 @@ import { isList, readWeights } from "../problem/inline.js";
 import { defaultFeatureNames } from "../problem/names.js";
 import { type Options, type ParsedRequest, isRecord } from "../problem/schema.js";
 import { closing, denseTable, isStacked, openInterpolated, openSource } from "./assemble.js";
+import { withBlankRows } from "./blank-rows.js";
 import { Collector, type Loaded, needsRows } from "./collector.js";
 import type { Stretch } from "./delimited/reader.js";
 import type { Digest } from "./digest.js";
+import { BlanksMatter, CountMismatch, OutOfStep } from "./in-step.js";
 import type { Files, InputFile } from "./input.js";
 import { openFile } from "./open.js";
-import { CountMismatch, OutOfStep, pairRows } from "./pairing.js";
+import { pairRows } from "./pairing.js";
 import { type Roles, assignRoles } from "./roles.js";
 import { copyNumbers, extractRows } from "./rows.js";
 import { type Source, resolveSource } from "./source.js";
@@ -77,7 +79,13 @@ export async function loadDataset(request: ResolvedRequest, slice?: TargetSlice)
   if (isBareMatrix(X) && (!y || isBareMatrix(y)) && !options.interpolate && !options.range) {
     return { dataset: inlineDataset({ X: X.value, y: y?.value, sampleWeight, options }) };
   }
-  return load(request, slice, false);
+  return load(request, slice, {});
+}
+
+/** What an earlier reading showed that the next must do. */
+interface Learnt {
+  mustJoin?: boolean;
+  keepsBlanks?: boolean;
 }
 
 /** Opens X, and y if there is one, for as long as `use` takes. */
@@ -98,13 +106,16 @@ async function withTables<Result>(
   return isSparse(x) ? withY() : closing(x, withY);
 }
 
-function load(request: ResolvedRequest, slice: TargetSlice | undefined, mustJoin: boolean): Promise<Loaded> {
+function load(request: ResolvedRequest, slice: TargetSlice | undefined, learnt: Learnt): Promise<Loaded> {
   return withTables(request, async (x, y, notes) => {
     if (isSparse(x) && y) return loadSparse(request, x, y);
     const xTable = denseTable(x, request.X.name);
     const doubted = [xTable, y].map((table) => table?.header === "doubtful");
     checkDoubt(xTable, y);
-    const roles = rolesFor(request, xTable, y);
+    const roles =
+      learnt.keepsBlanks && y
+        ? rolesFor(request, withBlankRows(xTable), withBlankRows(y))
+        : rolesFor(request, xTable, y);
     roles.notes.unshift(...notes);
     if (slice) {
       const picks = sliceOf(slice, roles.y.values.length);
@@ -115,9 +126,10 @@ function load(request: ResolvedRequest, slice: TargetSlice | undefined, mustJoin
       };
     }
     try {
-      return (await collectRows(request, roles, mustJoin)).finish();
+      return (await collectRows(request, roles, learnt.mustJoin ?? false)).finish();
     } catch (error) {
-      if (error instanceof OutOfStep) return load(request, slice, true);
+      if (error instanceof OutOfStep) return load(request, slice, { mustJoin: true });
+      if (error instanceof BlanksMatter) return load(request, slice, { keepsBlanks: true });
       // A first row of 0, 1, 2 was data after all, if that makes the counts agree.
       const shortSide = error instanceof CountMismatch ? [1, -1].indexOf(error.yRows - error.xRows) : -1;
       const source = [request.X, request.y][shortSide];
@@ -125,7 +137,7 @@ function load(request: ResolvedRequest, slice: TargetSlice | undefined, mustJoin
       return load(
         { ...request, [source.role]: { ...source, options: { ...source.options, header: false } } },
         slice,
-        mustJoin,
+        learnt,
       );
     }
   });

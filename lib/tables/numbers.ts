@@ -26,8 +26,9 @@ export function isMissing(text: string): boolean {
   return MISSING.test(text);
 }
 
-/** Whether text is some spelling of a number, even one that cannot be read, such as "<0.5" or "12 kg". */
+/** Whether text is some spelling of a number, even one that cannot be read, such as "<0.5", "12 kg" or "ND". */
 export function looksNumeric(text: string): boolean {
+  if (/^(?:n\.?d\.?|bdl|<\s?(?:lod|loq|dl)|\d{1,20}\.\d{1,20}[a-zµ]{1,3})$/i.test(text)) return true;
   return (
     text.length < LONGEST_NUMBER &&
     /^[(<>~≤≥]?\s?[+\-−]?[$€£¥]?\s?[\d.,]*\d(?:[eE][+-]?\d+)?(?:\s?[%$€£¥*]|\s[a-zµ]{1,3})?\)?$/i.test(

@@ -3,7 +3,7 @@ import { range } from "../base/numbers.js";
 import { quote } from "../base/text.js";
 import { selectColumns } from "../problem/names.js";
 import { toCell } from "./cells.js";
-import { labelColumns } from "./roles.js";
+import { labelColumns } from "./labels.js";
 import type { SourceSpec } from "./source-schema.js";
 import {
   type Table,

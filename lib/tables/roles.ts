@@ -14,9 +14,9 @@ import {
 } from "../problem/names.js";
 import type { Options } from "../problem/schema.js";
 import { badFile } from "./input.js";
-import { isDefaultName, isKeyName } from "./key-names.js";
-import { isMissing, looksNumeric } from "./numbers.js";
-import { type Table, cellOf } from "./table.js";
+import { isDefaultName } from "./key-names.js";
+import { holdsWords, labelColumns, shareAxis, startsWithKeysOf, valueColumns } from "./labels.js";
+import type { Table } from "./table.js";
 
 export interface Side {
   table: Table;
@@ -32,71 +32,6 @@ export interface Roles {
   y: Side;
   weight?: { table: Table; column: number };
   notes: string[];
-}
-
-const JUDGED_ROWS: number = 1000;
-
-function sampleOf({ sample }: Table, column: number): (number | string)[] {
-  return range(Math.min(sample.rows, JUDGED_ROWS)).map((i) => cellOf(sample, i, column));
-}
-
-/** Words make a label column. A few numbers among them, such as a gene called 7157, only if it leads the table. */
-function holdsWords(table: Table, column: number, isLeading: boolean): boolean {
-  if (!table.sample.texts[column]) return false;
-  const cells = sampleOf(table, column).filter((cell) => typeof cell === "number" || !isMissing(cell));
-  const numbers = cells.filter((cell) => typeof cell === "number" || looksNumeric(cell));
-  if (numbers.length === 0) return cells.length > 0;
-  return (
-    isLeading &&
-    2 * numbers.length < cells.length &&
-    numbers.every((cell) => Number.isInteger(cell) || typeof cell === "string")
-  );
-}
-
-function holdsDates(table: Table): boolean {
-  const cells = sampleOf(table, 0);
-  return (
-    cells.length > 2 &&
-    cells.every((cell) => /^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$/.test(String(cell)))
-  );
-}
-
-function isBlank(table: Table, column: number): boolean {
-  const { columns, header, sample } = table;
-  return (
-    header !== "bare" &&
-    /^(|Unnamed: \d+)$/.test(columns[column]) &&
-    sample.rows > 0 &&
-    sampleOf(table, column).every((cell) => cell === "")
-  );
-}
-
-/** The columns that one table shows to be labels: words, a marked or unnamed index, dates, or a key's name. */
-export function labelColumns(table: Table): number[] {
-  const { columns, header, index = [] } = table;
-  const words = new Set(index);
-  const keys: number[] = [];
-  let others = 0;
-  columns.forEach((name, j) => {
-    if (words.has(j) || isBlank(table, j)) return;
-    const isLeading = others === 0;
-    const isIndex = isLeading && header === "names" && name === "" && index.length === 0;
-    if (holdsWords(table, j, isLeading)) words.add(j);
-    else if (
-      isIndex ||
-      isKeyName(name, isLeading && keys.length === 0) ||
-      (j === 0 && header !== "bare" && holdsDates(table))
-    )
-      keys.push(j);
-    else others++;
-  });
-  // A name alone never takes a table's last numbers.
-  return [...words, ...(others > 0 ? keys : keys.slice(0, -1))].sort((a, b) => a - b);
-}
-
-export function valueColumns(table: Table, labels: readonly number[] = labelColumns(table)): number[] {
-  const taken = new Set(labels);
-  return range(table.columns.length).filter((j) => !taken.has(j) && !isBlank(table, j));
 }
 
 /** One table while its roles are worked out. */
@@ -115,7 +50,9 @@ class Draft {
     const names = new Set(named);
     this.claimed = new Set(range(table.columns.length).filter((j) => names.has(table.columns[j])));
     const chosen = range(table.columns.length).filter((j) => given?.includes(table.columns[j]));
-    const isKept = (j: number): boolean => !given || table.columns[j] === "" || holdsWords(table, j, false);
+    const isGuessed = given?.length !== 0 && chosen.length === 0;
+    const isKept = (j: number): boolean =>
+      isGuessed || table.columns[j] === "" || holdsWords(table, j, false);
     this.labels = [...new Set([...chosen, ...labelColumns(table).filter(isKept)])].filter(
       (j) => !this.claimed.has(j),
     );
@@ -126,7 +63,7 @@ class Draft {
   }
 }
 
-/** Numeric columns that both tables have: under one name, or as the same rising or falling first column. */
+/** Numeric columns that both tables have: under one name, or as a first column with the other's values. */
 function addSharedKeys(x: Draft, y: Draft): void {
   const [xOpen, yOpen] = [x.open, y.open];
   const places = new Map(y.table.columns.map((name, j) => [name.toLowerCase(), j]));
@@ -143,21 +80,16 @@ function addSharedKeys(x: Draft, y: Draft): void {
     shared = shared.filter(([j, k]) => j === 0 && k === 0 && x.labels.length + y.labels.length === 0);
   if (shared.length === 0 && !x.claimed.has(0) && !y.claimed.has(0) && shareAxis(x.table, y.table))
     shared = [[0, 0]];
+  if (shared.length === 0 && !x.claimed.has(0) && !y.claimed.has(0)) {
+    const [fromY, fromX] = [
+      y.labels.find((k) => startsWithKeysOf(x.table, y.table, k)),
+      x.labels.find((j) => startsWithKeysOf(y.table, x.table, j)),
+    ];
+    shared = fromY !== undefined ? [[0, fromY]] : fromX !== undefined ? [[fromX, 0]] : [];
+  }
   if (!leavesValues(shared)) return;
   x.labels = [...new Set([...x.labels, ...shared.map(([j]) => j)])];
   y.labels = [...new Set([...y.labels, ...shared.map(([, k]) => k)])];
-}
-
-function shareAxis(x: Table, y: Table): boolean {
-  const [left, right] = [sampleOf(x, 0), sampleOf(y, 0)];
-  const length = Math.min(left.length, right.length);
-  const step = (i: number): number => Math.sign(Number(left[i]) - Number(left[i - 1]));
-  return (
-    x.header !== "bare" &&
-    y.header !== "bare" &&
-    length >= 5 &&
-    range(length).every((i) => left[i] === right[i] && (i === 0 || (step(i) !== 0 && step(i) === step(1))))
-  );
 }
 
 /** Columns without a name are called by their place among the table's numbers. */
@@ -255,7 +187,7 @@ function labelNotes({ table, labels }: Side, field: string, other: Table | undef
       !table.index?.includes(j) &&
       table.columns[j] !== "" &&
       !(j === 0 && other?.columns[0] === table.columns[0]) &&
-      (j > place || !table.sample.texts[j]),
+      (j > place || !holdsWords(table, j, false)),
   );
   if (surprising.length === 0) return [];
   return [

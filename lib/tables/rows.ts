@@ -3,9 +3,8 @@ import { InputError } from "../base/errors.js";
 import { type DenseMatrix, denseMatrix, pickRows, stackRows } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
 import type { Options } from "../problem/schema.js";
-import type { Pairs } from "./pairing.js";
 import type { Roles, Side } from "./roles.js";
-import { type Block, type Table, badCell, describeColumn, labelOf } from "./table.js";
+import { type Block, type Pairs, type Table, badCell, describeColumn, labelOf } from "./table.js";
 
 /** Features, then targets. A gap is NaN, and only where the request drops gaps. */
 export interface Rows {

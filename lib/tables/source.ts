@@ -38,18 +38,20 @@ export async function resolveSource(value: unknown, role: string, files: Files):
   );
   const paths = [given].flat();
   const found: InputFile[] = [];
-  for (const entry of paths) for (const file of await expand(entry, role, files)) found.push(file);
+  for (const entry of paths)
+    for (const file of await expand(entry, role, files, options.combine === "rows")) found.push(file);
   const kind = Array.isArray(given) || given.includes("*") ? "list" : given.endsWith("/") ? "folder" : "file";
   return { role, name: paths.length > 1 ? `${paths[0]} and others` : paths[0], kind, files: found, options };
 }
 
-async function expand(entry: string, role: string, files: Files): Promise<InputFile[]> {
+async function expand(entry: string, role: string, files: Files, isStacked: boolean): Promise<InputFile[]> {
   const cut = entry.lastIndexOf("/") + 1;
   const [folder, pattern] = [entry.slice(0, cut), entry.slice(cut)];
   if (pattern !== "" && !pattern.includes("*")) return [await files.open(entry)];
   const listed = await files.list(folder, pattern === "");
   const names = [...listed.keys()].filter(
-    (name) => !CLUTTER.test(name) && (pattern === "" || matches(pattern, name)),
+    (name) =>
+      !CLUTTER.test(name) && listed.get(name)?.size !== 0 && (pattern === "" || matches(pattern, name)),
   );
   if (names.length === 0)
     throw new InputError(
@@ -57,5 +59,9 @@ async function expand(entry: string, role: string, files: Files): Promise<InputF
       `${role}: there is no file ${pattern ? "like" : "in"} ${quote(entry)}.`,
       role,
     );
-  return names.sort().map((name) => listed.get(name) as InputFile);
+  // Parts go as people number them: part2 before part10.
+  const keyOf = (name: string): string =>
+    pattern === "" || isStacked ? name.replace(/\d+/g, (digits) => digits.padStart(30, "0")) : name;
+  const keyed = names.sort().map((name) => ({ key: keyOf(name), file: listed.get(name) as InputFile }));
+  return keyed.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ file }) => file);
 }

@@ -9,6 +9,8 @@ import { checkCells } from "../problem/inline.js";
 export interface Block extends DenseMatrix {
   /** By column, then by row. */
   texts: ((string | undefined)[] | undefined)[];
+  /** For each blank row that was passed over, the row that follows it. */
+  blanks?: number[];
   /** Where a row is, such as "X.csv, line 7". */
   locate(row: number): string;
 }
@@ -24,6 +26,8 @@ export interface Table {
   header: "names" | "none" | "bare" | "doubtful";
   /** Columns that the format itself marks as row labels. */
   index?: number[];
+  /** Set where row names are written as only R writes them. */
+  isFromR?: boolean;
   /** What users should know of how it was read. Reading may add to them. */
   notes?: string[];
   /** The leading rows, from which the columns' roles are judged. */
@@ -89,13 +93,17 @@ export function describeColumn(table: Table, column: number): string {
 
 export function badCell(table: Table, block: Block, row: number, column: number, advice: string): InputError {
   const cell = cellOf(block, row, column);
+  const hint =
+    row === 0 && block.texts[column]
+      ? " If this line is above the header, pass over it with `skip` (--skip)."
+      : "";
   const problem =
     cell === ""
       ? "the cell is empty or NaN"
       : `${quote(cell)} is not a ${typeof cell === "number" ? "finite " : ""}number`;
   return new InputError(
     "invalid-data",
-    `${block.locate(row)}, ${describeColumn(table, column)}: ${problem}. ${advice}`,
+    `${block.locate(row)}, ${describeColumn(table, column)}: ${problem}. ${advice}${hint}`,
   );
 }
 
@@ -128,4 +136,12 @@ export async function collect(table: Table): Promise<Block> {
     return locators[k](row - starts[k]);
   };
   return { ...stackRows(blocks), texts, locate };
+}
+
+/** Row xRows[i] of x goes with row yRows[i] of y. */
+export interface Pairs {
+  x: Block;
+  y: Block;
+  xRows: number[];
+  yRows: number[];
 }

@@ -26,7 +26,7 @@ export function withoutTotals(table: Table, isStretch: boolean): Table {
   const columns = range(sample.columns)
     .filter((j) => Number.isFinite(sample.data[j]))
     .slice(-CHECKED_COLUMNS);
-  const notes: string[] = [];
+  const notes = table.notes ?? [];
   const trim = (block: Block, sums: number[]): Block => {
     const cell = (row: number, j: number): number => block.data[row * block.columns + j];
     const last = block.rows - 1;

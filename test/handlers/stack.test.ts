@@ -309,6 +309,7 @@ describeWith(["moto", "node24"], "the state machine, in moto", () => {
         AWS_ENDPOINT_URL: router.url,
         AWS_ACCESS_KEY_ID: name,
         NONNEG_SHARD_BYTES: "9000",
+        NONNEG_GATHER_SECONDS: "2",
       });
   });
   afterAll(() => [moto, router, ...Object.values(functions)].forEach(({ stop }) => stop()));

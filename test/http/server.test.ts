@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { request as rawRequest } from "node:http";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { optionsSchema } from "../../lib/problem/schema";
 import { EXAMPLE, eventually, expectClose, folderWith, serve } from "../support/helpers";
@@ -149,6 +150,20 @@ test("answers /health while a fit runs", async () => {
   })();
   expect(await Promise.race([slow, checks])).toBe("health");
   expect((await slow).body.status).toBe("time-limit");
+});
+
+test("stops a fit whose caller has gone", async () => {
+  const body = JSON.stringify({
+    ...EXAMPLE,
+    model: "ridge",
+    y: EXAMPLE.y.map((value) => new Array(5000).fill(value)),
+    bootstrap: 100_000,
+  });
+  // More endless fits than there are threads: the next request is answered only if they were stopped.
+  const abandon = () =>
+    fetch(`${server.url}/v1/fit`, { method: "POST", body, signal: AbortSignal.timeout(500) });
+  await Promise.allSettled(Array.from({ length: availableParallelism() + 1 }, abandon));
+  expect((await call("/v1/fit", EXAMPLE)).status).toBe(200);
 });
 
 test("refits as its folder changes", async () => {

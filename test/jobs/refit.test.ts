@@ -63,8 +63,37 @@ test("a fit that runs out of time is handed on, and leaves no error", async () =
   const store = freshStore({ "models/m/model.json": MODEL, "models/m/data.csv": lineData(2) });
   const defer = jest.fn();
   expect((await refit(serviceOn(store, { deadline: 0 }), "m", defer)).outcome).toBe("deferred");
-  expect(defer).toHaveBeenCalledWith(expect.stringMatching(/^refit-\w+$/), { models: ["m"] });
+  expect(defer).toHaveBeenCalledWith(expect.stringMatching(/^refit-[\w-]+$/), {
+    models: ["m"],
+    notBefore: expect.any(String),
+  });
+  await expect(refit(serviceOn(store, { deadline: 0 }), "m")).rejects.toThrow(/did not finish/);
   expect(await store.list("results/")).toEqual([]);
+});
+
+test("a burst of uploads shares one run, and a later upload of the same bytes gets another", async () => {
+  const store = freshStore({ "models/m/model.json": MODEL });
+  const clock = jest.spyOn(Date, "now");
+  const runs = [];
+  for (const [time, slope] of [
+    [1000, 1],
+    [30_000, 2],
+    [90_000, 1],
+  ]) {
+    clock.mockReturnValue(time);
+    await putAll(store, { "models/m/data.csv": lineData(slope) });
+    await refit(
+      serviceOn(store, { deadline: 0 }),
+      "m",
+      async (name, { notBefore }) => void runs.push([name, Date.parse(notBefore) > time]),
+    );
+  }
+  clock.mockRestore();
+  expect([runs[0][0] === runs[1][0], runs[0][0] === runs[2][0], runs.every(([, waits]) => waits)]).toEqual([
+    true,
+    false,
+    true,
+  ]);
 });
 
 test("appending a part reads only that part, and a new alpha reads none", async () => {
@@ -159,7 +188,8 @@ for (const [title, programs] of [
         handlers.push(
           ...range(4).map(() => sleep(600 * uniform() ** 2).then(() => refit(serviceOn(recording), name))),
         );
-        await sleep(250 * uniform());
+        // Some calm spells make sure that results are published on the way, however busy the machine.
+        await (slope % 10 === 0 ? Promise.all(handlers) : sleep(250 * uniform()));
       }
       await Promise.all(handlers);
       for (const name of names) {

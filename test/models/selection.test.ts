@@ -55,8 +55,10 @@ test("each target gets its own alpha, and the seed decides the folds", () => {
   expect(fit({ ...request, seed: 1 }).cv).not.toEqual(result.cv);
 });
 
-test("GCV uses the trace of the hat matrix on the support", () => {
-  const { X, y } = plainProblem(3, 25, 7, 2);
+test.each([7, 90])("GCV uses the trace of the hat matrix on the support, with %d features", (columns) => {
+  const { X, y } = plainProblem(3, 25, columns, 2);
+  // Smaller ones leave the wide reference itself short of digits.
+  const alphas = [3, 1, 0.5];
   const expected = alphas.map((alpha) => {
     const { coef, residualNorm } = fit({ X, y, model: "ridge", alpha });
     const A = new Matrix(X.map((row) => row.filter((_, j) => coef[0][j] > 0)));
@@ -111,6 +113,15 @@ describe("the bootstrap", () => {
     expect(result).toMatchObject({ selectionFrequency: [[1, 0]], interval: { level: 0.95 } });
     expect(fit(request).interval).toEqual(result.interval);
     expect(fit({ ...request, seed: 1 }).interval).not.toEqual(result.interval);
+  });
+
+  test("gives no interval from draws that never ran", () => {
+    const result = fit({ ...plainProblem(1, 2000, 2), bootstrap: 100_000, timeLimit: 0.05 });
+    expect([result.status, result.interval, result.notes]).toEqual([
+      "time-limit",
+      undefined,
+      expect.arrayContaining([expect.stringMatching(/no intervals/)]),
+    ]);
   });
 
   test("repeats the subset search in each draw", () => {

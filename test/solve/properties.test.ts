@@ -143,6 +143,38 @@ describe.each([
   });
 });
 
+describe("a wide ridge that uses more features than the working set may hold", () => {
+  const { matrix, uniform } = randomSource(2);
+  const X = matrix(20, 30_000, uniform);
+  const y = matrix(20, 1, uniform).map(([value]) => 5 + value);
+
+  test.each([
+    { alpha: 100 },
+    { alpha: 1e-3, fitIntercept: true },
+    { alpha: 1e-6 },
+    { alpha: 1, upper: 5e-4, free: [1, 2] },
+    { model: "elasticNet", alpha: 1, l1Ratio: 1e-4 },
+  ])("%j", (options) => {
+    const request = { X, y, model: "ridge", ...options };
+    const { status, coef, intercept } = fit(request);
+    expect([
+      status,
+      findFault(request, coef[0], intercept[0]),
+      coef[0].filter(Boolean).length > 10_000,
+    ]).toEqual(["optimal", "", true]);
+  });
+
+  test("agrees with QR, alone and along a path", () => {
+    const request = { X: X.map((row) => row.slice(0, 700)), y, model: "ridge" };
+    const alphas = [30, 1, 0.01];
+    expectClose(
+      fitPath({ ...request, alphas }).coef,
+      alphas.map((alpha) => fitBySafeRoute({ ...request, alpha }).coef),
+      1e-9,
+    );
+  });
+});
+
 describe("a sparse X", () => {
   const { integer, uniform, normal } = randomSource(5);
   const [rows, columns] = [1500, 400];

@@ -77,7 +77,8 @@ export function findFault(request, coef, intercept, tolerance = 1e-11) {
   const floor = sumToOne
     ? Math.min(Math.max(...norms), Math.max(targetNorm, Math.min(...norms.filter(Boolean))))
     : 0;
-  const scales = coef.map((_, j) => (norms[j] + floor) * (size + floor * sum(coef.map(Math.abs))) + l1[j]);
+  const reach = size + floor * sum(coef.map(Math.abs));
+  const scales = coef.map((_, j) => (norms[j] + floor) * reach + l1[j]);
   const rows = [...(sumToOne ? [{ coef: coef.map(() => 1), min: 1, max: 1 }] : []), ...constraints];
   const pushes = [];
   for (const { coef: row, min = -Infinity, max = Infinity } of rows) {

@@ -120,3 +120,11 @@ test.each([
 ])("refuses %s", (name, bytes, code, message) =>
   expect(fitFile(name, bytes)).rejects.toEqual(refusal(code, message)),
 );
+
+test("an index that Parquet only describes still pairs the rows", async () => {
+  const files = {
+    "X.csv": `,a,b,c\n${X.map((row, i) => `${i},${row}\n`).join("")}`,
+    "y.parquet": fixture("reversed.parquet"),
+  };
+  expectClose((await fitContents(files)).coef, [1, 2, 3]);
+});

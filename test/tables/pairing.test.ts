@@ -107,3 +107,63 @@ test("a long table is pivoted, unless a cell comes twice", async () => {
   expectClose((await fitContents({ "l.csv": long }, request)).coef, [2]);
   await expect(fitContents({ "l.csv": `${long}2;a;3\n` }, request)).rejects.toThrow(/line 6.*twice/);
 });
+
+describe("what could shift rows silently", () => {
+  // Every y is 2a.
+  test.each([
+    ["keys under two unknown names", "animal,a\n101,1\n102,2\n103,3\n", "id,y\n103,6\n101,2\n102,4\n", {}],
+    [
+      "a count, when pairing by label is asked for",
+      '"","a"\n"1",1\n"2",2\n"3",3\n',
+      "id,y\n3,6\n1,2\n2,4\n",
+      { pair: "label" },
+    ],
+    ["blank rows in different places", "a\n1\n\n3\n4\n", "y\n2\n4\n\n8\n", { missing: "drop" }],
+    ["a blank row on one side", "a\n1\n\n3\n", "y\n2\n9\n6\n", { missing: "drop" }],
+    ["years as names", "land,2019\nFR,1.5\nDE,0.5\n", "land,2021\nDE,1\nFR,3\n", {}],
+    ["labels that all start with #", "id,a\n#1,1\n#2,2\n", "id,y\n#2,4\n#1,2\n", {}],
+    [
+      "midnight, spelt or not",
+      "t,a\n2020-01-01,1\n2020-01-02,2\n",
+      "t,y\n2020-01-02 00:00:00,4\n2020-01-01T00:00:00,2\n",
+      {},
+    ],
+    ["remarks on both sides", "a,comment\n1,\n2,odd\n3,\n", "y,note\n2,\n4,\n6,late\n", {}],
+    [
+      "settings above the header",
+      "Slit,2\nPoints,3\n\nwl,a\n400,1\n410,2\n420,3\n",
+      "wl,y\n420,6\n410,4\n400,2\n",
+      {},
+    ],
+    [
+      "pandas' index before the axis",
+      ",wl,a\n0,401,1\n1,402,2\n2,403,3\n",
+      ",wl,y\n0,402,4\n1,403,6\n",
+      { interpolate: true },
+    ],
+  ])("%s", async (_, left, right, request) => expectClose((await pair(left, right, request)).coef, [2]));
+
+  test.each([
+    ['"","a"\n"1",1\n"2",2\n"3",3\n', "id,y\n3,6\n1,2\n2,4\n", /labels or a mere count/],
+    [",a\n0,1\n1,2\n", ",y\n1,4\n2,6\n", /labels or a mere count/],
+    ["a\n1\n\n3\n4\n", "y\n2\n4\n\n8\n", /line 4 \(the blank row above it\)/],
+    ["g,s,a\nA,s1,1\nA,s2,2\n", "g,s,y\nA,t2,4\nA,t1,2\n", /repeated/],
+    ["id,a\n007,1\n7,2\n", "id,y\n7,4\n007,2\n", /repeated/],
+    ["a,b\nND,1\nND,2\n1,1\n", "y\n3\n6\n5\n", /"ND" is not a number/],
+    ["a\n1\n2\n3\n", "y\n1,5\n2,75\n3,25\n", /decimal marks/],
+  ])("refuses %j with %j", (left, right, message) => expect(pair(left, right)).rejects.toThrow(message));
+
+  test("parts go in the order of their numbers", async () => {
+    const files = { "p/part10.csv": "a\n10\n", "p/part2.csv": "a\n2\n", "p/empty.csv": "" };
+    expectClose((await fitContents(files, { X: "p/", y: [4, 20] })).coef, [2]);
+  });
+
+  test("JSON keeps the order of numbered rows", async () => {
+    expectClose((await fitContents({ "X.json": '{"a":{"2":3,"0":1,"1":2}}' }, { y: [6, 2, 4] })).coef, [2]);
+  });
+
+  test("a row read as a comment is noted", async () => {
+    const { notes } = await fitContents({ "d.csv": "a,y\n1,2\n#2,9\n3,6\n" }, { target: "y" });
+    expect(notes).toEqual([expect.stringMatching(/comments.*line 3/)]);
+  });
+});

@@ -1,7 +1,8 @@
 // How a text file is written, judged from its head.
 import { LIMITS, checkLimit } from "../../base/limits.js";
 import { badFile } from "../input.js";
-import { type RawRow, filledWidth, findLayout, mostCommon } from "../layout.js";
+import { findLayout } from "../layout.js";
+import { type RawRow, filledWidth, mostCommon } from "../raw-row.js";
 import { type NumberStyle, detectStyle, parseNumber } from "../numbers.js";
 import type { ReadOptions } from "../source-schema.js";
 import type { Table } from "../table.js";
@@ -23,6 +24,7 @@ export interface Dialect {
   header: Table["header"];
   /** Whether the first column holds words, which may then begin with a comment mark. */
   startsWithWord: boolean;
+  isFromR: boolean;
   /** Where the data begins in the head's text, and on which line. */
   offset: number;
   line: number;
@@ -55,10 +57,25 @@ export function detectDialect(head: string, name: string, options: ReadOptions):
   let { delimiter, records } = readings.reduce((best, reading) =>
     reading.score > best.score ? reading : best,
   );
-  if (!given && !options.decimal && delimiter === "," && isOneColumnWithCommas(records)) {
+  if (!given && !options.decimal && delimiter === "," && isOneColumnWithCommas(records, head, name)) {
     ({ delimiter, records } = { delimiter: ";", records: readRecords(head, ";", skip) });
   }
 
+  // Where every row under the header starts as #1 does, those are its labels.
+  const [heading, ...others] = records.slice(
+    Math.max(
+      0,
+      records.findIndex(({ comment }) => !comment),
+    ),
+  );
+  if (
+    others.every(
+      ({ texts }) => /^#\S/.test(texts[0]) && texts.length === heading.texts.length && texts.length > 1,
+    ) &&
+    !heading?.texts.some((text) => NUMBER.test(text))
+  ) {
+    for (const record of others) record.comment = undefined;
+  }
   const plain = records.filter(({ comment }) => !comment);
   const style = options.decimal
     ? { decimal: options.decimal, groups: true }
@@ -107,6 +124,7 @@ export function detectDialect(head: string, name: string, options: ReadOptions):
     delimiter,
     style,
     startsWithWord,
+    isFromR: head[offset] === '"' || (layout.columns[0] === "" && plain[layout.start - 1]?.texts[0] !== ""),
     offset,
     line,
     columns: isHeader ? names.map((cell, j) => cell || (j === 0 ? "#" : "")) : layout.columns,
@@ -167,7 +185,7 @@ function scoreOf(records: readonly Record[]): number {
 }
 
 /** A column of decimal commas under one name, which is not R's row names beside one value. */
-function isOneColumnWithCommas(records: readonly Record[]): boolean {
+function isOneColumnWithCommas(records: readonly Record[], head: string, name: string): boolean {
   const rows = records.filter(({ comment }) => !comment).map(({ texts }) => texts);
   const first = rows.findIndex(([text]) => /^[-+−]?\d+$/.test(text));
   const data = rows.slice(first);
@@ -175,7 +193,12 @@ function isOneColumnWithCommas(records: readonly Record[]): boolean {
     rest.length === 0 && /^[-+−]?\d+$/.test(whole) && /^\d+(?:[eE][-+]?\d+)?$/.test(fraction);
   const isCounted =
     data.length > 2 && data.every((texts, i) => texts.length === 2 && texts[0] === String(i + 1));
-  return first > 0 && rows[first - 1].length === 1 && data.every(isSplitNumber) && !isCounted;
+  if (first < 1 || rows[first - 1].length > 1 || !data.every(isSplitNumber)) return false;
+  if (!isCounted || head.includes('"')) return !isCounted;
+  throw badFile(
+    name,
+    'its commas could be decimal marks, or set off row numbers. Set `decimal` or `delimiter` to ",".',
+  );
 }
 
 export function brokenQuote(place: string): Error {

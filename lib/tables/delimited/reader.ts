@@ -31,7 +31,7 @@ async function* scanAll(reader: ByteReader, scanner: Scanner, name: string): Asy
   for await (const piece of linePieces(reader, name)) {
     const block = scanner.scan(piece);
     checkLine(scanner.carriedLength, name);
-    if (block.rows > 0) yield block;
+    if (block.rows > 0 || block.blanks) yield block;
   }
   scanner.finish();
 }
@@ -49,8 +49,9 @@ export async function readDelimited(
   const sample = new Scanner(dialect, name, dialect.line).scan(`${body}\n`);
   const dataStart = head.bytes.length - Buffer.byteLength(body);
   reader.skip(dataStart);
+  const notes: string[] = [];
   const blocks = async function* (): AsyncGenerator<Block> {
-    if (!stretch) return yield* scanAll(reader, new Scanner(dialect, name, dialect.line), name);
+    if (!stretch) return yield* scanAll(reader, new Scanner(dialect, name, dialect.line, notes), name);
     await reader.close();
     // The line feed before the data belongs to the first stretch.
     const start = Math.max(stretch.start || -1, dataStart - 1);
@@ -64,6 +65,7 @@ export async function readDelimited(
       dialect,
       isFirst ? name : `${name} after byte ${start}`,
       isFirst ? dialect.line : 1,
+      notes,
     );
     yield* scanAll(new ByteReader(linesWithin(lines(), stretch.end - start)), scanner, name);
   };
@@ -71,6 +73,8 @@ export async function readDelimited(
     name,
     columns: dialect.columns,
     header: dialect.header,
+    isFromR: dialect.isFromR,
+    notes,
     sample,
     blocks,
     close: (): Promise<void> => reader.close(),

@@ -1,6 +1,6 @@
 import { plural } from "../../base/text.js";
 import { badFile } from "../input.js";
-import { filledWidth } from "../layout.js";
+import { filledWidth } from "../raw-row.js";
 import { parseCell, parseNumber } from "../numbers.js";
 import { type Block, setCell } from "../table.js";
 import { type Dialect, brokenQuote } from "./dialect.js";
@@ -42,6 +42,7 @@ export class Scanner {
     private readonly dialect: Dialect,
     private readonly name: string,
     firstLine: number,
+    private readonly notes: string[] = [],
   ) {
     this.line = firstLine;
   }
@@ -202,7 +203,11 @@ export class Scanner {
     const isNote = this.isAfterBlank && width === 1 && block.columns > 1 && /[a-z]{2}.*\s/i.test(cells[0]);
     this.isAfterBlank = width === 0 || isNote;
     // In a single column, a quoted empty cell is how a gap is told from a blank line.
-    if (isNote || (width === 0 && !(block.columns === 1 && record.includes('"')))) return end;
+    if (isNote) return end;
+    if (width === 0 && !(block.columns === 1 && record.includes('"'))) {
+      (block.blanks ??= []).push(block.rows);
+      return end;
+    }
     if (cells.length < block.columns || width > block.columns) {
       throw badFile(
         place,
@@ -218,12 +223,17 @@ export class Scanner {
   private isComment(line: string): boolean {
     if (commentText(line) === undefined) return false;
     const { delimiter, style, startsWithWord, columns } = this.dialect;
-    const cells = startsWithWord && /^[#%!]\S/.test(line) ? splitRecord(line, delimiter) : undefined;
-    return !(
+    const cells = /^[#%!]\S/.test(line) ? splitRecord(line, delimiter) : undefined;
+    const isRow =
       cells &&
       cells.length >= columns.length &&
-      cells.some((cell) => !Number.isNaN(parseNumber(cell, style)))
-    );
+      cells.some((cell) => !Number.isNaN(parseNumber(cell, style)));
+    if (isRow && !startsWithWord && this.notes.length === 0) {
+      this.notes.push(
+        `Rows that start with ${line[0]} were read as comments, the first at ${this.name}, line ${this.line}.`,
+      );
+    }
+    return !(isRow && startsWithWord);
   }
 }
 

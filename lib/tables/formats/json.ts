@@ -16,7 +16,9 @@ export function parseJson(text: string, name: string): unknown {
   }
 }
 
-export function readJson(text: string, name: string, options: ReadOptions): Table {
+export function readJson(written: string, name: string, options: ReadOptions): Table {
+  // JavaScript sorts keys that are whole numbers. A space, trimmed later, keeps the file's order.
+  const text = written.replace(/"(\d+"\s*:)/g, '" $1');
   const isLines = /\.(jsonl|ndjson)(\.gz)?$/i.test(name);
   const parseLines = (): unknown[] =>
     text
@@ -40,7 +42,15 @@ export function tableOfValue(value: unknown, name: string, options: ReadOptions)
       throw badFile(name, "`index` needs one label for each row of `data`.");
     return withIndex({ name, columns: columns.map(String) }, index, cell);
   }
-  const names = Object.keys(value);
+  if (Array.isArray(data) && isRecord(value.schema)) return tableOfList(data, name, options);
+  if (Array.isArray(data) && Array.isArray(index) && index.length === data.length && "name" in value) {
+    return withIndex(
+      { name, columns: [typeof value.name === "string" ? value.name : ""] },
+      index,
+      (i) => data[i],
+    );
+  }
+  const names = Object.keys(value).map((key) => key.trim());
   const members = Object.values(value);
   if (members.length === 1 && Array.isArray(members[0]) && typeof members[0][0] === "object")
     return tableOfList(members[0], name, options);

@@ -41,7 +41,18 @@ export async function readParquet(file: InputFile): Promise<Table> {
     const found = await parquetMetadataAsync(buffer);
     return [found, parquetSchema(found).children.map(({ element }) => element.name)];
   };
-  const [metadata, columns] = await describe().catch(explain);
+  const [metadata, stored] = await describe().catch(explain);
+  const pandas = metadata.key_value_metadata?.find(({ key }) => key === "pandas")?.value ?? "";
+  const indexList = /"index_columns":\s*\[([^\]]*)\]/.exec(pandas)?.[1] ?? "";
+  // An evenly spaced index is only described, and not stored as a column.
+  const [start, step] = ["start", "step"].map((field) =>
+    Number(new RegExp(`"${field}":\\s*(-?\\d+)`).exec(indexList)?.[1]),
+  );
+  const hasRange = !Number.isNaN(start + step);
+  const columns = hasRange ? [/"name":\s*"([^"]*)"/.exec(indexList)?.[1] ?? "", ...stored] : stored;
+  const index = hasRange
+    ? [0]
+    : Array.from(columns.keys()).filter((j) => indexList.includes(JSON.stringify(columns[j])));
 
   let rowEnd = 0;
   const groups = metadata.row_groups.map(({ num_rows }) => {
@@ -62,7 +73,7 @@ export async function readParquet(file: InputFile): Promise<Table> {
     if (
       !(end >= rowStart) ||
       chunks.reduce((cells, { columnData }) => cells + columnData.length, 0) !==
-        (end - rowStart) * columns.length
+        (end - rowStart) * stored.length
     ) {
       explain(new Error("a row group does not hold the rows that it declares"));
     }
@@ -72,8 +83,9 @@ export async function readParquet(file: InputFile): Promise<Table> {
       name,
       (row) => `${name}, row ${rowStart + row + 1}`,
     );
+    for (let i = 0; hasRange && i < block.rows; i++) setCell(block, i, 0, start + step * (rowStart + i));
     for (const { columnName, columnData, rowStart: first } of chunks) {
-      const j = columns.indexOf(columnName);
+      const j = columns.lastIndexOf(columnName);
       for (let i = 0; i < columnData.length; i++)
         setCell(block, first - rowStart + i, j, toCell(columnData[i]));
     }
@@ -85,9 +97,6 @@ export async function readParquet(file: InputFile): Promise<Table> {
     yield sample;
     for (const group of rest) yield await readGroup(group);
   };
-  const pandas = metadata.key_value_metadata?.find(({ key }) => key === "pandas")?.value ?? "";
-  const indexList = /"index_columns":\s*\[([^\]{]*)\]/.exec(pandas)?.[1] ?? "";
-  const index = Array.from(columns.keys()).filter((j) => indexList.includes(JSON.stringify(columns[j])));
   return {
     name,
     columns,
