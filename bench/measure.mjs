@@ -2,8 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
-/** The best of up to five runs, or of as many as fit in 0.2 s: the rule that times the peers. */
+/** After a second for the compiler to settle, the peers' rule: the best of five runs, or of as many as fit in 0.2 s. */
 export async function bestTime(run) {
+  const began = performance.now();
+  await run();
+  const first = (performance.now() - began) / 1000;
+  while (performance.now() - began < 1000) run();
   const times = [];
   let [total, value] = [0, undefined];
   while ((times.length < 5 && total < 3) || total < 0.2) {
@@ -13,7 +17,7 @@ export async function bestTime(run) {
     times.push((performance.now() - started) / 1000);
     total += times.at(-1);
   }
-  return { seconds: times.reduce((a, b) => Math.min(a, b)), value };
+  return { first, seconds: times.reduce((a, b) => Math.min(a, b)), value };
 }
 
 export const peakMegabytes = () => Math.round(process.resourceUsage().maxRSS / 1024);

@@ -48,12 +48,13 @@ async function peer() {
 }
 
 const own = () => (alphas ? fitPath({ ...request, alphas, X, y }) : fit({ ...request, X, y }));
-const { seconds, value } = await bestTime(solver === "nonneg" ? own : await peer());
+const { first, seconds, value } = await bestTime(solver === "nonneg" ? own : await peer());
 const objectives = value.coef.map((coef, k) =>
   alphas ? objectiveOf(coef[0], 0, alphas[k]) : objectiveOf(coef, k, request.alpha ?? 0),
 );
 console.log(
   JSON.stringify({
+    first,
     seconds,
     status: value.status,
     megabytes: peakMegabytes(),

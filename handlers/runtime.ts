@@ -37,7 +37,7 @@ const cores = Math.round(Number(env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE ?? 0) / 1769
 const pool = new Pool(join(__dirname, "worker.mjs"), Math.max(0, cores - 1));
 
 /** The deadline leaves a tenth of the time, and at least three seconds, to write what was found. */
-export function serviceFor(context: Context | undefined): Service {
+function serviceFor(context: Context | undefined): Service {
   const remaining = context?.getRemainingTimeInMillis?.() ?? Infinity;
   return {
     space,

@@ -4,7 +4,8 @@ import { at, even, scratch, zeros } from "../kernels/heap.js";
 import { compiled, kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
-import type { Target, Terms } from "../problem/types.js";
+import type { Claim } from "./claim.js";
+import { correlateAlongPath } from "./path-products.js";
 
 const check = compiled as {
   worstViolation(
@@ -21,21 +22,9 @@ const check = compiled as {
 /** Rounding in sums over millions of rows reaches tens of eps; an early stop lands far above this. */
 export const KKT_TOLERANCE: number = 1024 * EPSILON;
 
-export interface Claim {
-  target: Target;
-  terms: Terms;
-  /** On the heap at `address`, with a zero after it if its length is odd. */
-  x: Float64Array;
-  address: number;
-  /** One per constraint: positive where its `max` pushes back, negative where its `min` does. */
-  multipliers: number[];
-  /** The check fills in the rest. */
-  kktResidual: number;
-  residualSquare: number;
-  penalty: number;
-  /** |b| + sum |a_j| |x_j|: the size of what cancels in the residual. */
-  magnitude: number;
-}
+/** Fewer claims, or fewer columns, do not repay bounding their products. */
+const PATH_CLAIMS: number = 24;
+const PATH_COLUMNS: number = 128;
 
 /**
  * Computes r = b - Ax and A'r afresh, in 4 rows features flops a claim, and measures how far the
@@ -62,16 +51,17 @@ export class Certificate {
 
   check(claims: readonly Claim[], first: number, count: number): void {
     const { design, residuals, gains } = this;
-    for (let slot = first; slot < first + count; slot++) {
-      const claim = claims[slot];
-      const r = residuals.at(slot);
-      design.residual(r, claim.target.address, claim.address);
-      claim.residualSquare = kernels.dot(r, r, design.rows);
-    }
-    design.correlate(residuals, first, count, gains);
+    design.residuals(claims, first, count, residuals);
+    const { target, terms: firstTerms } = claims[first];
+    const isPath =
+      count >= PATH_CLAIMS && design.count > PATH_COLUMNS && target === claims[first + count - 1].target;
+    if (isPath && firstTerms.constraints.length === 0)
+      correlateAlongPath(design, claims, first, count, residuals, gains);
+    else design.correlate(residuals, first, count, gains);
     for (let slot = first; slot < first + count; slot++) {
       const claim = claims[slot];
       const { terms } = claim;
+      claim.residualSquare = kernels.dot(residuals.at(slot), residuals.at(slot), design.rows);
       const breach = terms.constraints.length > 0 ? this.applyConstraints(claim, slot) : 0;
       // prettier-ignore
       const violation = check.worstViolation(

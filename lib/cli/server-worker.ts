@@ -16,13 +16,13 @@ export interface HttpTask {
   body?: Uint8Array<ArrayBuffer>;
 }
 
-export interface RunTask {
+interface RunTask {
   kind: "run";
   name: string;
   input: RunInput;
 }
 
-export type ServerTask = HttpTask | RunTask | { kind: "refit"; model: string };
+type ServerTask = HttpTask | RunTask | { kind: "refit"; model: string };
 
 export interface HttpReply {
   status: number;

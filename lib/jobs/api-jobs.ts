@@ -12,7 +12,7 @@ import type { Service, StartRun } from "./service.js";
 import { runShelvedFit } from "./shards.js";
 import { Shelf } from "./shelf.js";
 
-export type JobState =
+type JobState =
   | { state: "running" }
   | { state: "done"; status: Status; output: string }
   | { state: "failed"; code: string; message: string };

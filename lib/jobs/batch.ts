@@ -38,7 +38,7 @@ export interface PlanKeys {
 
 type Ending = RefitOutcome | { outcome: "failed"; message: string };
 
-export interface RunSummary {
+interface RunSummary {
   version: 1;
   run: string;
   startedAt: string;

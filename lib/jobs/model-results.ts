@@ -11,7 +11,7 @@ import type { Inputs } from "./model-inputs.js";
 const DERIVED = ["coef.csv", "report.html"] as const;
 const FILES = ["result.json", "error.json", ...DERIVED] as const;
 
-export interface StoredResult extends FitResult {
+interface StoredResult extends FitResult {
   inputs: Inputs;
   /** The versions of coef.csv and report.html that go with it. */
   files: Record<string, string>;
@@ -20,7 +20,7 @@ export interface StoredResult extends FitResult {
   fittedAt: string;
 }
 
-export interface StoredError {
+interface StoredError {
   version: 1;
   code: InputCode;
   message: string;

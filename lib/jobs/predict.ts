@@ -27,7 +27,7 @@ import { type Source, resolveSource } from "../tables/source.js";
 import { type Table, labelOf } from "../tables/table.js";
 import { checkDeadline } from "./context.js";
 
-export interface PredictJob {
+interface PredictJob {
   result: FitResult;
   X: Source;
   options: ReturnType<typeof predictSchema.parse>;

@@ -26,7 +26,7 @@ export interface Fit {
   details(): Detail[];
 }
 
-export interface FullFit extends Fit {
+interface FullFit extends Fit {
   description: Description;
   analysis: Analysis;
 }

@@ -2,20 +2,39 @@ import { indexes } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Columns } from "./columns.js";
 
+/** The addresses of a b and of an x. */
+export interface Fit {
+  target: { address: number };
+  address: number;
+}
+
 /** The matrix A of the standard problem. Vectors are addresses on the kernels' heap. */
 export interface Design {
   readonly rows: number;
   readonly count: number;
   /** r = b - A x. `r` may be `b`. */
   residual(r: number, b: number, x: number): void;
+  /** The same for each of several, into columns of `out` from `first`. */
+  residuals(fits: readonly Fit[], first: number, count: number, out: Columns): void;
   /** Columns first..first + count of `out` become A' times the same columns of `vectors`. */
   correlate(vectors: Columns, first: number, count: number, out: Columns): void;
-  /** out[p] = (column picks[p])' r */
-  correlatePicked(r: number, picks: number, count: number, out: number): void;
+  /** out[p] = (column picks[p])' r, for `vectors` of each, the given strides apart. */
+  correlatePicked(
+    r: number,
+    picks: number,
+    count: number,
+    out: number,
+    vectors?: number,
+    rStride?: number,
+    outStride?: number,
+  ): void;
   /** Fills columns from..to of the picked columns' Gram matrix, down to the diagonal. */
   gram(picks: Int32Array, from: number, to: number, out: Columns): void;
   copyRows(column: number, top: number, height: number, out: Columns, outColumn: number): void;
 }
+
+/** Several fits share a block of A's rows while it is in cache. */
+const BLOCK_ROWS: number = 480;
 
 export class DenseDesign implements Design {
   readonly rows: number;
@@ -42,6 +61,29 @@ export class DenseDesign implements Design {
     );
   }
 
+  residuals(fits: readonly Fit[], first: number, count: number, out: Columns): void {
+    const { evenRows, address, stride } = this.matrix;
+    const block = count > 1 ? BLOCK_ROWS : evenRows;
+    for (let top = 0; top < evenRows; top += block) {
+      const height = Math.min(block, evenRows - top);
+      const skip = 8 * top;
+      for (let slot = first; slot < first + count; slot++) {
+        const { target, address: x } = fits[slot];
+        const size = kernels.listNonzeros(x, this.count, this.support);
+        kernels.subtractColumns(
+          out.at(slot, top),
+          target.address + skip,
+          height,
+          address + skip,
+          stride,
+          x,
+          this.support,
+          size,
+        );
+      }
+    }
+  }
+
   correlate(vectors: Columns, first: number, count: number, out: Columns): void {
     const { evenRows, address, stride } = this.matrix;
     kernels.clear(out.at(first), count * out.stride);
@@ -52,10 +94,32 @@ export class DenseDesign implements Design {
     );
   }
 
-  correlatePicked(r: number, picks: number, count: number, out: number): void {
+  correlatePicked(
+    r: number,
+    picks: number,
+    count: number,
+    out: number,
+    vectors: number = 1,
+    rStride: number = 0,
+    outStride: number = count,
+  ): void {
     const { evenRows, address, stride } = this.matrix;
-    kernels.clear(out, count);
-    kernels.crossProduct(out, 0, 1, evenRows, count, address, stride, picks, count, r, 0, 0, 1);
+    kernels.clear(out, vectors * outStride);
+    kernels.crossProduct(
+      out,
+      outStride,
+      1,
+      evenRows,
+      count,
+      address,
+      stride,
+      picks,
+      count,
+      r,
+      rStride,
+      0,
+      vectors,
+    );
   }
 
   gram(picks: Int32Array, from: number, to: number, out: Columns): void {

@@ -1,7 +1,7 @@
 import { at, indexView, scratch, view } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Columns } from "./columns.js";
-import type { Design } from "./design.js";
+import type { Design, Fit } from "./design.js";
 
 /** Compressed columns with ascending, distinct rows. */
 export interface CompressedColumns {
@@ -38,6 +38,11 @@ export class SparseDesign implements Design {
     if (shift !== 0) kernels.addScaled(r, at(this.unit), shift, this.rows);
   }
 
+  residuals(fits: readonly Fit[], first: number, count: number, out: Columns): void {
+    for (let slot = first; slot < first + count; slot++)
+      this.residual(out.at(slot), fits[slot].target.address, fits[slot].address);
+  }
+
   correlate(vectors: Columns, first: number, count: number, out: Columns): void {
     for (let t = first; t < first + count; t++) {
       const [vector, products] = [vectors.column(t), out.column(t)];
@@ -47,10 +52,21 @@ export class SparseDesign implements Design {
     }
   }
 
-  correlatePicked(r: number, columns: number, count: number, out: number): void {
-    const [vector, products, picks] = [view(r, this.rows), view(out, count), indexView(columns, count)];
-    const level = kernels.dot(r, at(this.unit), this.rows);
-    for (let p = 0; p < count; p++) products[p] = this.dot(picks[p], vector, level);
+  correlatePicked(
+    r: number,
+    columns: number,
+    count: number,
+    out: number,
+    vectors: number = 1,
+    rStride: number = 0,
+    outStride: number = count,
+  ): void {
+    const picks = indexView(columns, count);
+    for (let t = 0; t < vectors; t++) {
+      const [vector, products] = [view(r + 8 * t * rStride, this.rows), view(out + 8 * t * outStride, count)];
+      const level = kernels.dot(at(vector), at(this.unit), this.rows);
+      for (let p = 0; p < count; p++) products[p] = this.dot(picks[p], vector, level);
+    }
   }
 
   gram(picks: Int32Array, from: number, to: number, out: Columns): void {

@@ -1,6 +1,6 @@
 // Everything that a request asks for, target by target. Analyses of different targets combine.
 import { pickColumns } from "../base/matrix.js";
-import { range } from "../base/numbers.js";
+import { largest, range } from "../base/numbers.js";
 import { assertFinite } from "../problem/features.js";
 import type { Dataset, Group } from "../problem/dataset.js";
 import type { Options } from "../problem/schema.js";
@@ -82,8 +82,7 @@ export function analyseGroup(group: Group, spec: Spec, options: Options, progres
   const { status, unique, condition } = analysis.solutions;
   for (const parts of [curves, analysis.spreads])
     parts?.forEach((part, t) => (status[t] = Math.max(status[t], part.status)));
-  if (unique.includes(0) || condition.some((value) => value > ILL_CONDITIONED))
-    analysis.diagnosis = diagnose(data, spec);
+  if (unique.includes(0) || largest(condition) > ILL_CONDITIONED) analysis.diagnosis = diagnose(data, spec);
   return analysis;
 }
 

@@ -3,7 +3,7 @@ import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { StandardProblem } from "../problem/standard.js";
 import { emptyTerms } from "../problem/terms.js";
-import type { Alpha, Terms } from "../problem/types.js";
+import type { Alpha, Target, Terms } from "../problem/types.js";
 import { QuadprogSolver } from "../solve/quadprog-solver.js";
 import { Solver } from "../solve/solver.js";
 import { type Job, STATUSES, emptyJob } from "../solve/types.js";
@@ -22,11 +22,26 @@ export function pathSlots({ design }: StandardProblem, alphas: number): number {
   return Math.min(alphas, clamp(Math.floor(PATH_CELLS / (design.rows + 8 * design.count)), 1, 128));
 }
 
+/** Targets that are alike in these share their terms. */
+interface Kind {
+  alpha: Alpha;
+  exponent: number;
+  sumSize: number;
+  terms: Terms;
+}
+
+function kindOf(kinds: readonly Kind[], alpha: Alpha, exponent: number, sumSize: number): Kind | undefined {
+  for (const kind of kinds)
+    if (kind.alpha === alpha && kind.exponent === exponent && kind.sumSize === sumSize) return kind;
+  return undefined;
+}
+
 /** Reusable room for solving several jobs of one problem together, inside a heap scope. */
 export class Batch {
   readonly jobs: Job[];
   private readonly targets: Columns;
   private readonly solver: Solver | QuadprogSolver;
+  private loaded: Target[] = [];
   private readonly termsPool: Terms[] = [];
 
   constructor(
@@ -47,14 +62,13 @@ export class Batch {
   /** Sets the leading jobs to `count` targets, from `first`. */
   loadTargets(first: number, count: number, alphaOf: (target: number) => Alpha): void {
     const { problem, jobs } = this;
-    const kinds: { alpha: Alpha; exponent: number; sumSize: number; terms: Terms }[] = [];
-    problem.loadTargets(this.targets, first, count).forEach((target, slot) => {
+    const kinds: Kind[] = [];
+    this.loaded = problem.loadTargets(this.targets, first, count, this.loaded);
+    this.loaded.forEach((target, slot) => {
       const alpha = alphaOf(first + slot);
       const { exponent } = target;
       const sumSize = problem.sumSize(target);
-      let kind = kinds.find(
-        (other) => other.alpha === alpha && other.exponent === exponent && other.sumSize === sumSize,
-      );
+      let kind = kindOf(kinds, alpha, exponent, sumSize);
       if (!kind) {
         kinds.push((kind = { alpha, exponent, sumSize, terms: this.termsAt(kinds.length) }));
         problem.fillTerms(kind.terms, alpha, target);

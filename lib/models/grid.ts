@@ -14,7 +14,7 @@ const WIDEST_SPAN: number = 1e-20;
 const LEAST_L1_RATIO: number = 1e-3;
 
 /** The ends of an automatic grid. */
-export interface Span {
+interface Span {
   top: number;
   bottom: number;
 }
@@ -72,7 +72,7 @@ export function gridOver({ top, bottom }: Span): number[] {
   return range(GRID_SIZE).map((k) => top * (bottom / top) ** (k / (GRID_SIZE - 1)));
 }
 
-export interface GridVisitor {
+interface GridVisitor {
   /** Called while the job is still on the heap. */
   onJob?(job: Job, problem: StandardProblem, place: number): void;
   /** `solutions` follows the grid's order, and is reused for the next target. */

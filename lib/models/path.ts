@@ -2,29 +2,20 @@ import { LIMITS, checkLimit } from "../base/limits.js";
 import { largest } from "../base/numbers.js";
 import type { Dataset } from "../problem/dataset.js";
 import type { Options } from "../problem/schema.js";
-import type { Model, Spec } from "../problem/types.js";
-import type { Status } from "../solve/types.js";
+import type { Spec } from "../problem/types.js";
 import { fitGrids, gridOver, gridSpans } from "./grid.js";
-import { describe, rowsUsed, verdict } from "./result.js";
+import { type Heading, describe, rowsUsed, verdict } from "./result.js";
 import { type Solutions, toRows } from "./solutions.js";
 import type { Progress } from "./targets.js";
 
 /** Each table is indexed by alpha, then by target. */
-export interface PathResult {
-  version: 1;
-  model: Model;
-  status: Status;
-  rows: number;
-  features: string[];
-  targets: string[];
+export interface PathResult extends Heading {
   alphas: number[];
   coef: number[][][];
   intercept: number[][];
   objective: number[][];
   r2: number[][];
   kktResidual: number[][];
-  notes: string[];
-  notOptimal?: string[];
 }
 
 function commonGrid({ groups }: Dataset, spec: Spec): number[] {

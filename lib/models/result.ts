@@ -1,3 +1,4 @@
+import { largest } from "../base/numbers.js";
 import { plural, quoteSome } from "../base/text.js";
 import type { Dataset } from "../problem/dataset.js";
 import type { Options } from "../problem/schema.js";
@@ -9,14 +10,20 @@ import { bestAlpha } from "./cross-validation.js";
 import { TIME_LIMIT, UNKNOWN, toList, toRows } from "./solutions.js";
 import type { SubsetSearch } from "./subset.js";
 
-/** Every list has one entry per target. docs/api.md describes each field. */
-export interface FitResult {
+/** What a fit and a path have in common. */
+export interface Heading {
   version: 1;
   model: Model;
   status: Status;
   rows: number;
   features: string[];
   targets: string[];
+  notes: string[];
+  notOptimal?: string[];
+}
+
+/** Every list has one entry per target. docs/api.md describes each field. */
+export interface FitResult extends Heading {
   coef: number[][];
   intercept: number[];
   alpha: (number | number[])[];
@@ -27,9 +34,7 @@ export interface FitResult {
   readonly share: number[][];
   kktResidual: number[];
   unique: (boolean | null)[];
-  notes: string[];
   settings: Options;
-  notOptimal?: string[];
   rowsDropped?: number[];
   subsetSearch?: SubsetSearch[];
   cv?: { alphas: number[][]; error: number[][]; standardError?: number[][] };
@@ -108,7 +113,7 @@ export function buildResult(description: Description, options: Options, analysis
       return (share ??= coef.map(sharesOf));
     },
     kktResidual: toList(solutions.kktResidual),
-    unique: toList(solutions.unique).map((value) => (value === UNKNOWN ? null : value === 1)),
+    unique: uniquenessOf(solutions.unique),
     notes: [
       ...notes,
       ...description.notes,
@@ -143,6 +148,12 @@ function isCutShort(parts: readonly { status: number }[] | undefined): boolean {
   return parts?.some(({ status }) => status === TIME_LIMIT) ?? false;
 }
 
+function uniquenessOf(codes: Float64Array): (boolean | null)[] {
+  const flags = new Array<boolean | null>(codes.length).fill(true);
+  for (let t = 0; t < codes.length; t++) if (codes[t] !== 1) flags[t] = codes[t] === UNKNOWN ? null : false;
+  return flags;
+}
+
 function sharesOf(coef: number[]): number[] {
   const total = coef.reduce((sum, value) => sum + Math.abs(value), 0);
   return coef.map((value) => (total > 0 ? Math.abs(value) / total : 0));
@@ -170,6 +181,8 @@ function analysisNotes(
       );
   };
   const { unique, condition, status } = solutions;
+  const isPlain = !curves && !spreads && !searches && !unique.includes(0) && !unique.includes(UNKNOWN);
+  if (isPlain && !(largest(condition) > ILL_CONDITIONED)) return notes;
   const facts = diagnosis
     ? ` X has rank ${diagnosis.rank} for ${plural(features.length, "feature")}, and its condition number is ${diagnosis.condition < Infinity ? diagnosis.condition.toExponential(1) : "infinite"}.`
     : "";

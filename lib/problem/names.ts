@@ -2,12 +2,18 @@ import { InputError } from "../base/errors.js";
 import { range } from "../base/numbers.js";
 import { quote, quoteSome, suggest } from "../base/text.js";
 
+function numbered(prefix: string, count: number): string[] {
+  const names = new Array<string>(count).fill("");
+  for (let j = 0; j < count; j++) names[j] = prefix + (j + 1);
+  return names;
+}
+
 export function defaultFeatureNames(count: number): string[] {
-  return range(count, 1).map((j) => `x${j}`);
+  return numbered("x", count);
 }
 
 export function defaultTargetNames(count: number): string[] {
-  return count === 1 ? ["y"] : range(count, 1).map((t) => `y${t}`);
+  return count === 1 ? ["y"] : numbered("y", count);
 }
 
 export function listOf(names: string | readonly string[] | undefined): readonly string[] {

@@ -66,10 +66,10 @@ export class StandardProblem {
     });
   }
 
-  /** Prepares `count` targets, from `first`, in the leading columns of `into`. */
-  loadTargets(into: Columns, first: number, count: number): Target[] {
+  /** Prepares `count` targets, from `first`, in the leading columns of `into`. `reused` are overwritten. */
+  loadTargets(into: Columns, first: number, count: number, reused: readonly Target[] = []): Target[] {
     return loadFinite(into, this.data.Y, first, count, "y").map((squares, t) => {
-      const target = this.weighting.prepare(into.at(t), squares, true);
+      const target = this.weighting.prepare(into.at(t), squares, true, reused[t]);
       const forced = this.forcedSize + target.exponent;
       if (this.spec.sumToOne) {
         const shift = this.exponents[0] - target.exponent;

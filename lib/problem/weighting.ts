@@ -13,6 +13,10 @@ export function exponentFor(size: number): number {
   return size === 0 || (size > SMALLEST_NORM && size < LARGEST_NORM) ? 0 : -Math.round(Math.log2(size));
 }
 
+export function emptyTarget(): Target {
+  return { address: 0, norm: 0, exponent: 0, offset: 0, offsetRest: 0, variation: 0 };
+}
+
 /** Turns a raw column into one of the standard problem: scaled, centred, and weighted by row. */
 export class Weighting {
   readonly rows: number;
@@ -53,16 +57,16 @@ export class Weighting {
   }
 
   /** Works in place on a finite column whose raw sum of squares is `squares`, or NaN if unknown. */
-  prepare(address: number, squares: number, needsVariation: boolean): Target {
+  prepare(
+    address: number,
+    squares: number,
+    needsVariation: boolean,
+    prepared: Target = emptyTarget(),
+  ): Target {
     const { rows, roots } = this;
-    const prepared: Target = {
-      address,
-      norm: Math.sqrt(squares),
-      exponent: 0,
-      offset: 0,
-      offsetRest: 0,
-      variation: 0,
-    };
+    prepared.address = address;
+    prepared.norm = Math.sqrt(squares);
+    prepared.exponent = prepared.offset = prepared.offsetRest = prepared.variation = 0;
     if (roots) {
       const column = view(address, rows);
       for (let i = 0; i < rows; i++) if (roots[i] === 0) column[i] = 0;

@@ -51,3 +51,13 @@ export function outsiders(job: Job, gains: Float64Array, set: WorkingSet): numbe
     ? gaining
     : best(job, gains, set, -tieTolerance(job.condition) * job.magnitude, Infinity);
 }
+
+/** The first columns to try, from A'b alone. That saves a pass over the data. */
+export function firstCandidates(job: Job, products: Float64Array, set: WorkingSet): number[] {
+  const { lower, upper, l1 } = job.terms;
+  const gains = new Float64Array(products.length);
+  for (let j = 0; j < gains.length; j++) {
+    if (products[j] > 0 ? upper[j] > 0 : lower[j] < 0) gains[j] = Math.abs(products[j]) - l1[j];
+  }
+  return best(job, gains, set, 0, FIRST_ADMISSION);
+}

@@ -1,12 +1,13 @@
 import { range } from "../base/numbers.js";
 import { Certificate, KKT_TOLERANCE } from "../certify/certificate.js";
+import { at, view } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { FastSolver, type Start } from "./fast-solver.js";
 import { solveSafely } from "./safe-solver.js";
 import { solveInRowSpace, suitsRowSpace } from "./row-space.js";
-import { outsiders, supportSize } from "./screening.js";
+import { firstCandidates, outsiders, supportSize } from "./screening.js";
 import { startFeasible } from "./start.js";
 import { TableauSolver } from "./tableau-solver.js";
 import { type Job, type Outcome, isPast } from "./types.js";
@@ -15,12 +16,11 @@ import { WorkingSet } from "./working-set.js";
 /** Up to here the whole Gram matrix costs less than repeated passes over the rows. */
 const FEW_COLUMNS: number = 128;
 const SHARED_GRAM_COLUMNS: number = 4096;
-/** Alphas that share one pass of the certificate. */
-const PATH_STRETCH: number = 6;
+const PROBE_SPACING: number = 6;
 /** Past this many cells the safe route keeps to the working set. */
 const SAFE_CELLS: number = 40_000_000;
 
-export interface SolverOptions {
+interface SolverOptions {
   /** How many targets will come, over all batches. */
   targets: number;
   slots: number;
@@ -88,38 +88,49 @@ export class Solver {
       const isSuited = suitsRowSpace(this.design, job.terms, supportSize(job));
       if (!isSuited || !this.solveForResidual(jobs, end)) this.solveAlone(jobs, end, products, true);
     }
-    for (let first = 0, isUnbroken = false; first < end;) {
-      const last = Math.min(end, first + PATH_STRETCH);
-      for (let slot = first; slot < last; slot++, isUnbroken = true) {
-        this.solveFast(jobs[slot], products, this.startOnPath(jobs[slot], jobs[slot - 1], isUnbroken));
-      }
-      this.certificate.check(jobs, first, last - first);
-      const stop = this.admitForPath(jobs, first, last);
-      isUnbroken = !this.rescue(jobs, first, stop) && stop === last;
-      first = stop;
+    this.traceDown(jobs, 0, end);
+    // A few fits along the way show what else is needed, for a fraction of the whole check.
+    const probes = range(Math.floor(end / PROBE_SPACING)).map(
+      (k) => jobs[k * PROBE_SPACING + (PROBE_SPACING >> 1)],
+    );
+    if (!this.isWhole && this.admitFor(probes, 0, probes.length).length > 0) this.traceDown(jobs, 0, end);
+    for (let [first, last] = [0, end]; first < last;) {
+      const lacking = this.admitFor(jobs, first, last);
+      [first, last] = [lacking[0] ?? end, (lacking.at(-1) ?? end - 1) + 1];
+      this.traceDown(jobs, first, last);
     }
+    this.rescue(jobs, 0, end);
   }
 
-  /** Admits what the jobs lack, and returns the first that has to be solved again. */
-  private admitForPath(jobs: readonly Job[], first: number, last: number): number {
-    const wanted = new Set<number>();
-    let stop = last;
+  private traceDown(jobs: readonly Job[], first: number, last: number): void {
     for (let slot = first; slot < last; slot++) {
-      const job = jobs[slot];
-      const newcomers = job.status === "optimal" ? this.outsiders(job) : [];
-      if (newcomers.length === 0) continue;
-      if (this.isOnlyCrowded(job, newcomers)) job.status = "inaccurate";
-      else {
-        stop = Math.min(stop, slot);
-        for (const j of newcomers) wanted.add(j);
-      }
+      this.solveFast(
+        jobs[slot],
+        this.products.address,
+        this.startOnPath(jobs[slot], jobs[slot - 1], slot > first),
+      );
     }
-    if (wanted.size > 0) this.set.add([...wanted]);
-    return stop;
   }
 
-  /** Solves again the checked jobs that the fast route failed. True if there were any. */
-  private rescue(jobs: readonly Job[], first: number, last: number): boolean {
+  /** Checks jobs in one pass, admits the columns that they lack, and returns the places of those that did. */
+  private admitFor(jobs: readonly Job[], first: number, last: number): number[] {
+    if (first === last) return [];
+    this.certificate.check(jobs, first, last - first);
+    const wanted = new Set<number>();
+    const lacking = range(last - first, first).filter((place) => {
+      const job = jobs[place];
+      const newcomers = job.status === "optimal" ? this.outsiders(job, place) : [];
+      if (newcomers.length === 0) return false;
+      if (this.isOnlyCrowded(job, newcomers)) job.status = "inaccurate";
+      else for (const j of newcomers) wanted.add(j);
+      return job.status === "optimal";
+    });
+    if (wanted.size > 0) this.set.add([...wanted]);
+    return lacking;
+  }
+
+  /** Solves again the checked jobs that the fast route failed. */
+  private rescue(jobs: readonly Job[], first: number, last: number): void {
     const doubtful: Job[] = [];
     for (let slot = first; slot < last; slot++) {
       if (jobs[slot].status !== "optimal" || jobs[slot].kktResidual > KKT_TOLERANCE)
@@ -127,7 +138,6 @@ export class Solver {
     }
     if (this.isWhole && doubtful.length > 0) this.solveSafe(jobs, doubtful, range(this.design.count));
     else for (const { slot } of doubtful) this.solveAlone(jobs, slot, this.products.address, false);
-    return doubtful.length > 0;
   }
 
   /** Fit on the working set, check every column, admit those that gain, and repeat. */
@@ -136,7 +146,8 @@ export class Solver {
     const { set, design } = this;
     if (isNewTarget && (design.rows < design.count || set.size > SHARED_GRAM_COLUMNS)) set.clear();
     this.coldStart(job);
-    let newcomers: number[];
+    let newcomers = set.size === 0 ? firstCandidates(job, view(products, design.count), set) : [];
+    if (newcomers.length > 0) set.add(newcomers);
     let triesRowSpace = true;
     for (let start: Start = "cold"; this.solveFast(job, products, start); start = "grown") {
       this.certificate.check(jobs, slot, 1);
@@ -195,15 +206,15 @@ export class Solver {
   /** `isUnbroken` says that the fast route's factor is still the previous job's. */
   private startOnPath(job: Job, previous: Job | undefined, isUnbroken: boolean): Start {
     const { count } = this.design;
-    const isUsable =
-      previous?.status === "optimal" &&
-      (this.isWhole || previous.x.every((value, j) => value === 0 || this.set.isMember[j]));
-    if (!isUsable) {
+    if (previous?.status !== "optimal") {
       this.coldStart(job);
       return "cold";
     }
     kernels.copy(job.address, previous.address, count);
-    return isUnbroken && job.terms.l2.every((l2, j) => l2 === previous.terms.l2[j]) ? "continued" : "warm";
+    return isUnbroken &&
+      kernels.squaredDistance(at(job.terms.l2), at(previous.terms.l2), 1, job.terms.stride) === 0
+      ? "continued"
+      : "warm";
   }
 
   /** Leaves the job "optimal" if the answer can be trusted, for the certificate to confirm. */
@@ -230,7 +241,7 @@ export class Solver {
     });
   }
 
-  private outsiders(job: Job): number[] {
-    return this.set.isComplete ? [] : outsiders(job, this.certificate.gains.column(job.slot), this.set);
+  private outsiders(job: Job, place: number = job.slot): number[] {
+    return this.set.isComplete ? [] : outsiders(job, this.certificate.gains.column(place), this.set);
   }
 }

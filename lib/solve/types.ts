@@ -1,6 +1,7 @@
-import type { Claim } from "../certify/certificate.js";
+import type { Claim } from "../certify/claim.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Terms } from "../problem/types.js";
+import { emptyTarget } from "../problem/weighting.js";
 
 export const STATUSES = ["optimal", "inaccurate", "iteration-limit", "time-limit"] as const;
 export type Status = (typeof STATUSES)[number];
@@ -28,7 +29,7 @@ export function emptyJob(slot: number, terms: Terms, points: Columns): Job {
   return {
     slot,
     terms,
-    target: { address: 0, norm: 0, exponent: 0, offset: 0, offsetRest: 0, variation: 0 },
+    target: emptyTarget(),
     x: points.column(slot),
     address: points.at(slot),
     multipliers: terms.constraints.map(() => 0),

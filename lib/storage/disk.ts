@@ -7,7 +7,7 @@ import { Conflict } from "./store.js";
 
 const CHUNK_BYTES: number = 2 ** 20;
 
-export function versionOf({ ino, size, mtimeNs }: BigIntStats): string {
+function versionOf({ ino, size, mtimeNs }: BigIntStats): string {
   return [ino, size, mtimeNs].map((part) => part.toString(36)).join("-");
 }
 

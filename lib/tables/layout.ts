@@ -6,7 +6,7 @@ import { isCounting, numericHeader } from "./numeric-header.js";
 import { type RawRow, filledCount, filledWidth, isWord, mostCommon } from "./raw-row.js";
 import { type Table, unnamed } from "./table.js";
 
-export interface Layout {
+interface Layout {
   columns: string[];
   header: Table["header"];
   /** The first data row's place in the list; its length if there is none. */

@@ -1,5 +1,8 @@
 import { Certificate, KKT_TOLERANCE } from "../../lib/certify/certificate";
 import { scoped } from "../../lib/kernels/heap";
+import { range } from "../../lib/base/numbers";
+import { Columns } from "../../lib/linalg/columns";
+import { plainProblem } from "../support/random";
 import { Batch } from "../../lib/models/batch";
 import { prepare } from "../../lib/models/fit";
 import { StandardProblem } from "../../lib/problem/standard";
@@ -51,4 +54,29 @@ test.each([
   ["a constraint that pulls", [2, 0, 0.5], { constraints: [{ coef: [1, 0, 0], max: 2 }] }, [-1]],
 ])("fails %s", (_, x, options, multipliers) => {
   expect(residualAt(x, options, multipliers)).toBeGreaterThan(KKT_TOLERANCE);
+});
+
+test("along a path, where bounds stand in for most products, a coefficient wrongly left at zero is still found", () => {
+  const { dataset, spec } = prepare({ ...plainProblem(1, 300, 150, 2), model: "lasso" }, true);
+  const alphas = range(40).map((k) => 1.5 * 0.95 ** k);
+  const failures = scoped(() => {
+    const problem = new StandardProblem(dataset.groups[0].data, spec, 0);
+    const batch = new Batch(problem, alphas.length);
+    batch.solvePath(0, alphas);
+    const certificate = new Certificate(problem.design, alphas.length);
+    const failing = () => (
+      certificate.check(batch.jobs, 0, alphas.length),
+      range(alphas.length).filter((k) => batch.jobs[k].kktResidual > KKT_TOLERANCE)
+    );
+    const before = failing();
+    // Lowering one unused column's penalty, at one alpha between anchors, makes it the only one that gains.
+    const products = new Columns(150, alphas.length);
+    problem.design.correlate(certificate.residuals, 0, alphas.length, products);
+    const j = range(150).find(
+      (column) => products.column(9)[column] > 0 && batch.jobs.every(({ x }) => x[column] === 0),
+    );
+    batch.jobs[9].terms.l1[j] = products.column(9)[j] * (1 - 1e-7);
+    return [before, failing()];
+  });
+  expect(failures).toEqual([[], [9]]);
 });

@@ -7,10 +7,10 @@ import { checkCells } from "../../problem/inline.js";
 import { type ByteReader, badFile } from "../input.js";
 import { BLOCK_CELLS, type Block, type Table, bareTable, numericBlock, unnamed } from "../table.js";
 
-export const NPY_MAGIC: string = "\x93NUMPY";
+const NPY_MAGIC: string = "\x93NUMPY";
 const LONGEST_HEADER: number = 65536;
 
-export interface NpyHeader {
+interface NpyHeader {
   /** As "<f8". */
   type: string;
   isFortran: boolean;

@@ -1,0 +1,18 @@
+import type { Target, Terms } from "../problem/types.js";
+
+/** A proposed minimiser. */
+export interface Claim {
+  target: Target;
+  terms: Terms;
+  /** On the heap at `address`, with a zero after it if its length is odd. */
+  x: Float64Array;
+  address: number;
+  /** One per constraint: positive where its `max` pushes back, negative where its `min` does. */
+  multipliers: number[];
+  /** The check fills in the rest. */
+  kktResidual: number;
+  residualSquare: number;
+  penalty: number;
+  /** |b| + sum |a_j| |x_j|: the size of what cancels in the residual. */
+  magnitude: number;
+}
