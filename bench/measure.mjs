@@ -3,17 +3,17 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
 /** After a second for the compiler to settle, the peers' rule: the best of five runs, or of as many as fit in 0.2 s. */
-export async function bestTime(run) {
+export function bestTime(run) {
   const began = performance.now();
-  await run();
+  let value = run();
   const first = (performance.now() - began) / 1000;
+  if (first > 3) return { first, seconds: first, value };
   while (performance.now() - began < 1000) run();
   const times = [];
-  let [total, value] = [0, undefined];
+  let total = 0;
   while ((times.length < 5 && total < 3) || total < 0.2) {
     const started = performance.now();
     value = run();
-    if (value instanceof Promise) value = await value;
     times.push((performance.now() - started) / 1000);
     total += times.at(-1);
   }

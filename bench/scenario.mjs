@@ -82,7 +82,7 @@ const SCENARIOS = {
       deadline: Infinity,
     });
     const { X, Y } = dataset.groups[0].data;
-    const { seconds, value } = await bestTime(() =>
+    const { seconds, value } = bestTime(() =>
       fit({ X, y: Y, model: argument, alpha: argument === "lasso" ? 2e-5 : 0 }),
     );
     return {
@@ -97,7 +97,7 @@ const SCENARIOS = {
   async cv() {
     const data = workload("path");
     const folds = range(data.X.rows).map((i) => Math.floor((5 * i) / data.X.rows));
-    const { seconds, value } = await bestTime(() =>
+    const { seconds, value } = bestTime(() =>
       fit({ ...data, model: "lasso", alpha: "cv", alphas: JSON.parse(argument), folds }),
     );
     return { seconds, alpha: value.alpha[0] };
@@ -113,7 +113,7 @@ const SCENARIOS = {
     const y = X.map((row) =>
       mixes.map((mix) => row.reduce((total, value, j) => total + value * mix[j], 0.05 * random())),
     );
-    const { seconds, value } = await bestTime(() => fit({ X, y, maxFeatures: 3 }));
+    const { seconds, value } = bestTime(() => fit({ X, y, maxFeatures: 3 }));
     return {
       seconds: seconds / mixes.length,
       isExact: value.subsetSearch.every((search) => search === "exact"),
@@ -143,7 +143,7 @@ const SCENARIOS = {
     for (const [name, shape] of Object.entries(shapes)) {
       const time = async ([rows, columns, targets]) => {
         const request = { X: uniform(rows, columns), y: uniform(rows, targets) };
-        return (await bestTime(() => fit(request))).seconds;
+        return bestTime(() => fit(request)).seconds;
       };
       factors[name] = { from: shape(1), factor: (await time(shape(10))) / (await time(shape(1))) };
     }

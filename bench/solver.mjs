@@ -48,7 +48,7 @@ async function peer() {
 }
 
 const own = () => (alphas ? fitPath({ ...request, alphas, X, y }) : fit({ ...request, X, y }));
-const { first, seconds, value } = await bestTime(solver === "nonneg" ? own : await peer());
+const { first, seconds, value } = bestTime(solver === "nonneg" ? own : await peer());
 const objectives = value.coef.map((coef, k) =>
   alphas ? objectiveOf(coef[0], 0, alphas[k]) : objectiveOf(coef, k, request.alpha ?? 0),
 );

@@ -5,8 +5,8 @@ import { check, figure, milliseconds, node, printTable, python } from "./measure
 
 const FLOORS = { small: 1, tall: 6, square: 3, wide: 3, signatures: 4, spectra: 8, decays: 6, path: 1.2 };
 /** Product and peers take turns, and each keeps its best, since a shared machine's speed drifts. */
-const ROUNDS = 3;
-const PATIENCE_SECONDS = 20;
+const ROUNDS = 4;
+const PATIENCE_SECONDS = 15;
 
 const timeOf = (folder, name, solver, timeout) =>
   node([join(import.meta.dirname, "solver.mjs"), folder, name, solver], timeout)[0];

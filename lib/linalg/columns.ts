@@ -1,4 +1,4 @@
-import { type DenseMatrix, copyRun } from "../base/matrix.js";
+import type { DenseMatrix } from "../base/matrix.js";
 import { at, even, scoped, scratch, strideFor } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 
@@ -49,9 +49,11 @@ export class Columns {
         for (let top = 0; top < rows; top += tileRows) {
           const height = Math.min(tileRows, rows - top);
           const corner = top * columns + first + left;
-          if (width === columns) tile.set(data.subarray(corner, corner + height * width));
-          else for (let i = 0; i < height; i++) copyRun(tile, i * width, data, corner + i * columns, width);
-          kernels.transpose(this.at(left, top), this.stride, at(tile), height, width);
+          if (width < columns) this.gather(source, corner, top, height, left, width);
+          else {
+            tile.set(data.subarray(corner, corner + height * width));
+            kernels.transpose(this.at(left, top), this.stride, at(tile), height, width);
+          }
           for (let j = left; j < left + width; j++) {
             squares[j] += kernels.dot(this.at(j, top), this.at(j, top), height);
           }
@@ -59,5 +61,32 @@ export class Columns {
       }
     });
     return squares;
+  }
+
+  /** A tile whose rows lie far apart. Reading eight at once overlaps their waits for memory. */
+  private gather(
+    { data: from, columns: gap }: DenseMatrix,
+    corner: number,
+    top: number,
+    height: number,
+    left: number,
+    width: number,
+  ): void {
+    const { data: to, stride } = this;
+    let i = 0;
+    for (; i + 8 <= height; i += 8) {
+      for (let j = 0, a = corner + i * gap, b = left * stride + top + i; j < width; j++, a++, b += stride) {
+        to[b] = from[a];
+        to[b + 1] = from[a + gap];
+        to[b + 2] = from[a + 2 * gap];
+        to[b + 3] = from[a + 3 * gap];
+        to[b + 4] = from[a + 4 * gap];
+        to[b + 5] = from[a + 5 * gap];
+        to[b + 6] = from[a + 6 * gap];
+        to[b + 7] = from[a + 7 * gap];
+      }
+    }
+    for (; i < height; i++)
+      for (let j = 0; j < width; j++) to[(left + j) * stride + top + i] = from[corner + i * gap + j];
   }
 }
