@@ -150,7 +150,7 @@ const SCENARIOS = {
     return { factors };
   },
 
-  /** Resident memory after the largest fit has run, and again after 10,000 of mixed sizes and models. */
+  /** Resident memory after 500, 10,000 and 20,000 fits of mixed sizes and models. V8's own heap grows at first. */
   async memory() {
     const requests = [
       [2000, 300, 1],
@@ -169,7 +169,7 @@ const SCENARIOS = {
       globalThis.gc();
       return Math.round(process.memoryUsage.rss() / 2 ** 20);
     };
-    return { early: resident(500), late: resident(10_000) };
+    return { marks: [500, 9500, 10_000].map(resident) };
   },
 };
 

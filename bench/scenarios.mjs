@@ -112,12 +112,12 @@ export const SCENARIOS = {
     ]),
 
   memory(folder) {
-    const { early, late } = own("memory", folder);
+    const { marks } = own("memory", folder);
     return [
       [
-        "Memory after 500 mixed fits, and 10,000 more",
-        `${early} MB, ${late} MB`,
-        `flat: ${check(late < 1.15 * early)}`,
+        "Memory after 500, 10,000 and 20,000 mixed fits",
+        `${marks.join(", ")} MB`,
+        `levels off: ${check(marks[2] < 1.05 * marks[1])}`,
       ],
     ];
   },

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { type DenseMatrix, isSparse } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
 import { type Analysis, analyse, analyseGroup, combine, narrowGroup } from "../models/analysis.js";
@@ -79,6 +80,8 @@ export async function analyseInParallel(
   if (!pool || runs < 2)
     return analyse(dataset, spec, options, onProgress && ((done): void => onProgress("fitting", done)));
 
+  // Lets the pool hear from a thread whose last answer was not waited for, so that it counts as idle.
+  await setImmediate();
   const { data, buffer } = share(group.data);
   const task: TargetsTask = {
     kind: "targets",

@@ -55,7 +55,7 @@ export async function load(request: ResolvedRequest, context: Context, slice?: T
   const { files } = request.X;
   if (!slice && context.pool?.size && isDivisible(request) && bytesOf(files) > 3 * THREAD_BYTES) {
     // Enough pieces to even out the threads, and few enough that opening each costs little.
-    const pieceBytes = Math.max(THREAD_BYTES, bytesOf(files) / (6 * (context.pool.size + 1)));
+    const pieceBytes = Math.max(THREAD_BYTES, bytesOf(files) / (10 * (context.pool.size + 1)));
     try {
       return loadedOfDigest(await digestAll(request, await cutIntoPieces(files, pieceBytes), context));
     } catch (error) {

@@ -42,7 +42,7 @@ interface Record {
 const DELIMITERS: readonly string[] = ["\t", ";", ",", "|", WIDE_BLANKS, BLANKS];
 const MOST_RECORDS: number = 300;
 /** Rows this wide are judged from a few. */
-const MOST_CELLS: number = 100_000;
+const MOST_CELLS: number = 5000;
 
 export function detectDialect(head: string, name: string, options: ReadOptions): Dialect {
   const declared = /^"?sep=(.)"?[\r\n]/.exec(head)?.[1];
@@ -137,7 +137,7 @@ function readRecords(head: string, delimiter: string, skip: number): Record[] {
   let [plain, cells] = [0, 0];
   for (
     let offset = 0, line = 1;
-    offset < head.length && plain < MOST_RECORDS && (cells < MOST_CELLS || plain < 8);
+    offset < head.length && plain < MOST_RECORDS && (cells < MOST_CELLS || plain < 16);
   ) {
     const simpleEnd = lineEnd(head, offset);
     const comment = commentText(head.slice(offset, simpleEnd));
