@@ -1,5 +1,6 @@
-import { spawnSync } from "node:child_process";
-import { readFileSync, readdirSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
 import { range } from "../../lib/base/numbers";
 import { writeNpy } from "../../lib/tables/formats/npy";
@@ -90,6 +91,19 @@ test("a write that fails halfway leaves the old result and nothing else", () => 
     "old",
     ["X.csv", "r.json", "y.csv"],
   ]);
+});
+
+test("a command killed as it starts to write leaves the old result or the whole new one", async () => {
+  const folder = folderWith({ "X.csv": "3\n", "y.csv": csv([range(200_000, 1)]), "r.json": '"old"' });
+  const child = spawn(process.execPath, [CLI, "fit", "X.csv", "y.csv", "--out", "r.json"], {
+    cwd: folder,
+    stdio: "ignore",
+  });
+  const watcher = watch(folder, () => child.kill("SIGKILL"));
+  await once(child, "exit");
+  watcher.close();
+  const left = JSON.parse(readFileSync(join(folder, "r.json"), "utf8"));
+  expect(["old", 200_000]).toContain(left.coef?.length ?? left);
 });
 
 describe("two threads give the answer of one", () => {

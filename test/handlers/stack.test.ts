@@ -6,7 +6,7 @@ import validateAsl from "asl-validator";
 import { fit } from "../../lib";
 import { range } from "../../lib/base/numbers";
 import { getJson } from "../../lib/storage/store";
-import { EXAMPLE, csv, eventually, expectClose } from "../support/helpers";
+import { EXAMPLE, csv, eventually, expectClose, nonnegJson } from "../support/helpers";
 import { MODEL, lineData, putAll, settledAt, stateOf } from "../support/models";
 import { describeWith } from "../support/needs";
 import { plainProblem } from "../support/random";
@@ -216,6 +216,19 @@ describeWith(["minio", "node24"], "the bundles, with MinIO", () => {
       { output: "s3://lab-data/results/r.json" },
     ];
     expect(await Promise.all(changes.map(statusOf))).toEqual([200, 403, 404, 403]);
+  });
+
+  test("share the bucket with the command line", async () => {
+    await putAll(store, { "data/p/1.csv": lineData(6), "data/p/2.csv": lineData(6) });
+    nonnegJson([
+      "fit",
+      `s3://${BUCKET}/data/p/`,
+      "--target",
+      "y",
+      "--out",
+      `s3://${BUCKET}/results/cli.json`,
+    ]);
+    expectClose((await getJson(store, "results/cli.json")).coef, [6]);
   });
 
   test("spread a large file over threads", async () => {
