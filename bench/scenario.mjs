@@ -52,10 +52,14 @@ const SCENARIOS = {
       pool: new Pool(join(import.meta.dirname, "../dist/lib/jobs/worker.js"), size),
     }));
     const runs = contexts.map(() => ({ seconds: Infinity }));
-    for (let round = 0; round < (argument === "signatures" ? 100 : 4); round++) {
+    for (let round = 0; round < 4; round++) {
       for (const [k, context] of contexts.entries()) {
-        const { seconds, value } = await once(() => runFit(request, context));
-        runs[k] = { seconds: Math.min(seconds, runs[k].seconds), coef: value.result.coef.flat() };
+        let last;
+        for (let repeat = 0; repeat < (argument === "signatures" ? 10 : 1); repeat++) {
+          last = await once(() => runFit(request, context));
+          runs[k].seconds = Math.min(last.seconds, runs[k].seconds);
+        }
+        runs[k].coef = last.value.result.coef.flat();
       }
     }
     return { runs };
