@@ -71,7 +71,7 @@ export class Solver {
       this.solveFast(jobs[slot], products.at(slot), shortcut === "near" ? "warm" : "cold");
     }
     this.certificate.check(jobs, 0, count);
-    this.rescue(jobs, 0, count);
+    this.rescue(jobs, count);
   }
 
   /** Jobs for the first column of `targets`, each a warm start for the next. */
@@ -99,7 +99,7 @@ export class Solver {
       [first, last] = [lacking[0] ?? end, (lacking.at(-1) ?? end - 1) + 1];
       this.traceDown(jobs, first, last);
     }
-    this.rescue(jobs, 0, end);
+    this.rescue(jobs, end);
   }
 
   private traceDown(jobs: readonly Job[], first: number, last: number): void {
@@ -130,9 +130,9 @@ export class Solver {
   }
 
   /** Solves again the checked jobs that the fast route failed. */
-  private rescue(jobs: readonly Job[], first: number, last: number): void {
+  private rescue(jobs: readonly Job[], count: number): void {
     const doubtful: Job[] = [];
-    for (let slot = first; slot < last; slot++) {
+    for (let slot = 0; slot < count; slot++) {
       if (jobs[slot].status !== "optimal" || jobs[slot].kktResidual > KKT_TOLERANCE)
         doubtful.push(jobs[slot]);
     }

@@ -32,11 +32,10 @@ export function labelsOf(block: Block, columns: readonly number[]): string[] {
 
 /** A column of remarks, mostly empty, names no rows. */
 function filledLabels({ table, labels }: Side): number[] {
-  return labels.filter(
-    (j) =>
-      2 * sampleOf(table, j).filter((cell) => cell === "").length <= Math.min(table.sample.rows, 1000) ||
-      (labels.length === 1 && j === 0),
-  );
+  return labels.filter((j) => {
+    const cells = sampleOf(table, j);
+    return 2 * cells.filter((cell) => cell === "").length <= cells.length || (labels.length === 1 && j === 0);
+  });
 }
 
 function unclearCounter({ X, y }: Roles): InputError {
