@@ -1,7 +1,6 @@
 // A folder of lib/ may import only those before it.
-const LAYERS = "base kernels linalg problem certify solve models tables report storage jobs http cli".split(
-  " ",
-);
+const LAYERS = `base kernels linalg request problem certify solve tables dataset models
+  storage formats sources report run service http local-server cli`.split(/\s+/);
 const folders = (names) => `^lib/(${names.join("|")})/`;
 
 module.exports = {
@@ -16,14 +15,14 @@ module.exports = {
     {
       name: "numerics-know-nothing-of-node",
       severity: "error",
-      from: { path: folders(LAYERS.slice(0, LAYERS.indexOf("tables"))) },
+      from: { path: folders(LAYERS.slice(0, LAYERS.indexOf("storage"))) },
       to: { dependencyTypes: ["core"] },
     },
     {
       name: "the-library-loads-no-file-or-aws-code",
       severity: "error",
       from: { path: "^lib/index\\.ts$" },
-      to: { path: `${folders(LAYERS.slice(LAYERS.indexOf("tables")))}|aws|hono`, reachable: true },
+      to: { path: `${folders(LAYERS.slice(LAYERS.indexOf("storage")))}|aws|hono`, reachable: true },
     },
   ],
   options: {

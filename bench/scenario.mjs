@@ -2,17 +2,17 @@
 import { linkSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { range, seededRandom } from "../dist/lib/base/numbers.js";
-import { localService } from "../dist/lib/cli/local-service.js";
-import { fit } from "../dist/lib/index.js";
-import { Pool } from "../dist/lib/jobs/pool.js";
-import { refit } from "../dist/lib/jobs/refit.js";
-import { acceptRequest, load, runFit } from "../dist/lib/jobs/run.js";
 import { scoped } from "../dist/lib/kernels/heap.js";
 import { Columns } from "../dist/lib/linalg/columns.js";
 import { DenseDesign } from "../dist/lib/linalg/design.js";
+import { localService } from "../dist/lib/local-server/local-service.js";
+import { acceptRequest, load, runFit } from "../dist/lib/run/fit.js";
+import { Pool } from "../dist/lib/run/parallel/pool.js";
+import { refit } from "../dist/lib/service/refit.js";
 import { WorkingSet } from "../dist/lib/solve/working-set.js";
 import { localFiles } from "../dist/lib/storage/local-files.js";
 import { getJson } from "../dist/lib/storage/store.js";
+import { fit } from "../dist/lib/index.js";
 import { bestTime, peakMegabytes, readNpy } from "./measure.mjs";
 
 const [scenario, folder, argument] = process.argv.slice(2);
@@ -49,7 +49,7 @@ const SCENARIOS = {
     );
     const contexts = [0, 1].map((size) => ({
       deadline: Infinity,
-      pool: new Pool(join(import.meta.dirname, "../dist/lib/jobs/worker.js"), size),
+      pool: new Pool(join(import.meta.dirname, "../dist/lib/run/parallel/worker.js"), size),
     }));
     const runs = contexts.map(() => ({ seconds: Infinity }));
     for (let round = 0; round < 4; round++) {

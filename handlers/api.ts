@@ -2,7 +2,7 @@ import { GetObjectCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 } from "aws-lambda";
 import { type LambdaEvent, handle } from "hono/aws-lambda";
 import { createApp } from "../lib/http/app.js";
-import type { Service } from "../lib/jobs/service.js";
+import type { Service } from "../lib/service/service.js";
 import { bucket, handlerOf, logger, record, redact, s3, space, startRun } from "./runtime.js";
 
 const LINK_SECONDS: number = 900;

@@ -1,5 +1,5 @@
-import { collectRun } from "../lib/jobs/batch.js";
-import type { Service } from "../lib/jobs/service.js";
+import { collectRun } from "../lib/service/batch.js";
+import type { Service } from "../lib/service/service.js";
 import { handlerOf, record } from "./runtime.js";
 
 export const handler = handlerOf(

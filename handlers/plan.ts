@@ -1,5 +1,5 @@
-import { type PlanKeys, planRun } from "../lib/jobs/batch.js";
-import type { RunInput, Service } from "../lib/jobs/service.js";
+import { type PlanKeys, planRun } from "../lib/service/batch.js";
+import type { RunInput, Service } from "../lib/service/service.js";
 import { handlerOf } from "./runtime.js";
 
 export const handler = handlerOf(

@@ -1,8 +1,8 @@
 import type { S3Event } from "aws-lambda";
-import { modelOfKey } from "../lib/jobs/model-inputs.js";
-import { refit } from "../lib/jobs/refit.js";
-import type { Service } from "../lib/jobs/service.js";
-import { fingerprint } from "../lib/jobs/shelf.js";
+import { fingerprint } from "../lib/run/cache.js";
+import { modelOfKey } from "../lib/service/model-inputs.js";
+import { refit } from "../lib/service/refit.js";
+import type { Service } from "../lib/service/service.js";
 import { decodeKey } from "../lib/storage/s3-store.js";
 import { handlerOf, record, startRun } from "./runtime.js";
 

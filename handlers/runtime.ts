@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { Logger } from "@aws-lambda-powertools/logger";
 import { Metrics } from "@aws-lambda-powertools/metrics";
 import type { Context } from "aws-lambda";
-import { Pool } from "../lib/jobs/pool.js";
-import type { RunInput, Service } from "../lib/jobs/service.js";
-import { DEFAULT_SHARD_SIZES } from "../lib/jobs/shards.js";
+import { Pool } from "../lib/run/parallel/pool.js";
+import type { RunInput, Service } from "../lib/service/service.js";
+import { DEFAULT_SHARD_SIZES } from "../lib/service/shards.js";
+import type { Space } from "../lib/service/space.js";
 import { S3Store, createS3Client } from "../lib/storage/s3-store.js";
-import type { Space } from "../lib/storage/space.js";
 import type { Store } from "../lib/storage/store.js";
 
 const { env } = process;

@@ -1,4 +1,4 @@
-import { runShard } from "../lib/jobs/batch.js";
+import { runShard } from "../lib/service/batch.js";
 import { handlerOf } from "./runtime.js";
 
 export const handler = handlerOf(runShard);

@@ -1,16 +1,16 @@
 // The "nonneg/files" entry: the library's calls, with paths and s3:// addresses for X and y.
-import { acceptPrediction, runPrediction } from "./jobs/predict.js";
-import { acceptRequest, runFit, runPath } from "./jobs/run.js";
+import { type Document, encode } from "./formats/output.js";
 import type { PathResult } from "./models/path.js";
 import type { Prediction } from "./models/predict.js";
 import type { FitResult } from "./models/result.js";
-import type { MatrixInput, TargetInput } from "./problem/inline.js";
-import type { Options } from "./problem/schema.js";
-import { type Document, encode } from "./report/output.js";
+import type { Options } from "./request/schema.js";
+import type { SourceSpec } from "./request/source-schema.js";
+import { acceptRequest, runFit, runPath } from "./run/fit.js";
+import { acceptPrediction, runPrediction } from "./run/predict.js";
+import { inputsOf } from "./sources/load.js";
+import type { InputFile } from "./storage/input.js";
 import { checkNotInput, localFiles, writeLocal } from "./storage/local-files.js";
-import type { InputFile } from "./tables/input.js";
-import { inputsOf } from "./tables/load.js";
-import type { SourceSpec } from "./tables/source-schema.js";
+import type { MatrixInput, TargetInput } from "./tables/arrays.js";
 
 /** A path, a folder, a * pattern, a list of paths, those with reading options, or records. */
 export type FileSource = string | string[] | SourceSpec | Record<string, unknown>[];

@@ -15,6 +15,6 @@ export type { PathResult } from "./models/path.js";
 export { type PredictRequest, type Prediction, predict } from "./models/predict.js";
 export { ridgeQuadraticProgram } from "./models/quadratic-program.js";
 export type { FitResult } from "./models/result.js";
-export type { MatrixInput, TargetInput } from "./problem/inline.js";
+export type { MatrixInput, TargetInput } from "./tables/arrays.js";
 export type { Model } from "./problem/types.js";
 export type { Status } from "./solve/types.js";

@@ -12,7 +12,10 @@ await import("./build-kernels.mjs");
 rmSync("build", { recursive: true, force: true });
 for (const [name, usesThreads] of Object.entries(FUNCTIONS)) {
   await build({
-    entryPoints: { index: `handlers/${name}.ts`, ...(usesThreads && { worker: "lib/jobs/worker.ts" }) },
+    entryPoints: {
+      index: `handlers/${name}.ts`,
+      ...(usesThreads && { worker: "lib/run/parallel/worker.ts" }),
+    },
     outdir: `build/${name}`,
     outExtension: { ".js": ".mjs" },
     bundle: true,

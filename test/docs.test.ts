@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LIMITS } from "../lib";
-import { optionsSchema } from "../lib/problem/schema";
+import { optionsSchema } from "../lib/request/schema";
 import { CLI, folderWith, serve } from "./support/helpers";
 import { ROOT } from "./support/needs";
 

@@ -36,3 +36,7 @@ export class LimitError extends InputError {
 export function messageOf(error: unknown): string {
   return (error as Partial<Error> | null)?.message ?? String(error);
 }
+
+export function badFile(name: string, problem: string): InputError {
+  return new InputError("invalid-file", `${name}: ${problem}`);
+}

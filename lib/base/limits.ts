@@ -34,3 +34,12 @@ export function checkLimit(count: number, limit: number, what: string, advice: s
     `${what}: ${formatCount(count)} is over the limit of ${formatCount(limit)}. ${advice}`,
   );
 }
+
+export function checkCells(rows: number, columns: number, what: string): void {
+  checkLimit(
+    rows * columns,
+    LIMITS.cells,
+    `Cells of ${what} in memory`,
+    "Tall CSV, .npy and Parquet files are streamed, with no such limit.",
+  );
+}

@@ -3,16 +3,16 @@ import { stat } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { InputError } from "../base/errors.js";
-import { Pool } from "../jobs/pool.js";
-import { acceptPrediction, readJsonFile, runPrediction } from "../jobs/predict.js";
-import { acceptRequest, runFit, runPath } from "../jobs/run.js";
-import { isRecord } from "../problem/schema.js";
-import { type Document, encode, toJson } from "../report/output.js";
+import { isRecord } from "../base/values.js";
+import { type Document, encode, toJson } from "../formats/output.js";
 import { printable, toText } from "../report/terminal.js";
+import { acceptRequest, runFit, runPath } from "../run/fit.js";
+import { Pool } from "../run/parallel/pool.js";
+import { acceptPrediction, readJsonFile, runPrediction } from "../run/predict.js";
+import { inputsOf } from "../sources/load.js";
+import { namesFiles } from "../sources/source.js";
 import { ifPresent } from "../storage/disk.js";
 import { checkNotInput, localFiles, writeLocal } from "../storage/local-files.js";
-import { inputsOf } from "../tables/load.js";
-import { namesFiles } from "../tables/source.js";
 import { readFlags } from "./flags.js";
 import { withProgress } from "./progress.js";
 
@@ -27,7 +27,7 @@ export interface OutputFlags extends Record<string, unknown> {
 }
 
 function poolFor({ threads = availableParallelism() }: OutputFlags): Pool {
-  return new Pool(join(__dirname, "../jobs/worker.js"), threads - 1);
+  return new Pool(join(__dirname, "../run/parallel/worker.js"), threads - 1);
 }
 
 function print(document: Document, { json }: OutputFlags): void {
@@ -128,15 +128,15 @@ export async function predictCommand(result: string, X: string, flags: OutputFla
 }
 
 export async function serveCommand({ root, port }: { root: string; port: number }): Promise<number> {
-  await (await import("./local-service.js")).checkRoot(root);
-  const bound = await (await import("./server.js")).startServer(resolve(root), port);
+  await (await import("../local-server/local-service.js")).checkRoot(root);
+  const bound = await (await import("../local-server/server.js")).startServer(resolve(root), port);
   console.log(`Listening on http://127.0.0.1:${bound}, with ${printable(resolve(root))} as the bucket.`);
   return EXIT.optimal;
 }
 
 export async function batchCommand(flags: OutputFlags & { root: string }): Promise<number> {
-  const { checkRoot, localService, newRunName } = await import("./local-service.js");
-  const { runBatch } = await import("../jobs/batch.js");
+  const { checkRoot, localService, newRunName } = await import("../local-server/local-service.js");
+  const { runBatch } = await import("../service/batch.js");
   await checkRoot(flags.root);
   const summary = await withProgress((onProgress) =>
     runBatch({ ...localService(flags.root), pool: poolFor(flags), onProgress }, newRunName(), {}),

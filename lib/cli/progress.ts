@@ -1,5 +1,5 @@
 import { Presets, SingleBar } from "cli-progress";
-import type { Context } from "../jobs/context.js";
+import type { Context } from "../run/context.js";
 
 /** Shorter work shows no bar. */
 const QUIET_MILLISECONDS: number = 400;

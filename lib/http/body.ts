@@ -1,7 +1,7 @@
 // A request's body, JSON or a multipart form, as a request document.
 import { InputError, messageOf } from "../base/errors.js";
-import { isRecord } from "../problem/schema.js";
-import { type Files, type InputFile, memoryFile } from "../tables/input.js";
+import { isRecord } from "../base/values.js";
+import { type Files, type InputFile, memoryFile } from "../storage/input.js";
 
 export interface Body {
   document: unknown;

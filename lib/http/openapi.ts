@@ -1,9 +1,9 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import * as z from "zod";
 import { predictSchema } from "../models/predict.js";
-import { optionsSchema } from "../problem/schema.js";
+import { optionsSchema } from "../request/schema.js";
+import { sourceSchema } from "../request/source-schema.js";
 import { STATUSES } from "../solve/types.js";
-import { sourceSchema } from "../tables/source-schema.js";
 import { uploadSchema } from "./uploads.js";
 
 const numbers = z.array(z.number());

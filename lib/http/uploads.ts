@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { InputError } from "../base/errors.js";
-import { isRecord, parseWith } from "../problem/schema.js";
+import { isRecord } from "../base/values.js";
+import { parseWith } from "../request/schema.js";
 
 export const uploadSchema = z.strictObject({
   name: z

@@ -1,11 +1,11 @@
 // Everything that a request asks for, target by target. Analyses of different targets combine.
 import { pickColumns } from "../base/matrix.js";
 import { largest, range } from "../base/numbers.js";
+import type { Dataset, Group } from "../dataset/dataset.js";
 import { assertFinite } from "../problem/features.js";
-import type { Dataset, Group } from "../problem/dataset.js";
-import type { Options } from "../problem/schema.js";
 import { pickFromSummary } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
+import type { Options } from "../request/schema.js";
 import { type Spread, bootstrap } from "./bootstrap.js";
 import { type Curve, bestAlpha, crossValidate } from "./cross-validation.js";
 import { type Diagnosis, diagnose } from "./diagnosis.js";

@@ -1,8 +1,8 @@
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { pickColumns } from "../base/matrix.js";
 import { range, seededRandom } from "../base/numbers.js";
-import type { Options } from "../problem/schema.js";
 import type { Data } from "../problem/types.js";
+import type { Options } from "../request/schema.js";
 import { type Solutions, TIME_LIMIT } from "./solutions.js";
 import type { Progress } from "./targets.js";
 

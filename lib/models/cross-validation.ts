@@ -1,15 +1,15 @@
 import { InputError } from "../base/errors.js";
 import { isSparse, joinColumns, pickRows } from "../base/matrix.js";
 import { largest, range, sum, timesPowerOfTwo } from "../base/numbers.js";
+import type { Group } from "../dataset/dataset.js";
 import { at, scoped, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
-import type { Group } from "../problem/dataset.js";
 import { type Folds, foldsOf } from "../problem/folds.js";
-import type { Options } from "../problem/schema.js";
 import { StandardProblem } from "../problem/standard.js";
 import { dataOfSummary, merge, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
+import type { Options } from "../request/schema.js";
 import { isPast } from "../solve/types.js";
 import { fitGrids } from "./grid.js";
 import { type Solutions, TIME_LIMIT, coefOf } from "./solutions.js";

@@ -1,8 +1,8 @@
 import { InputError } from "../base/errors.js";
 import { range, sum } from "../base/numbers.js";
 import { assertFinite } from "../problem/features.js";
-import { type MatrixInput, type TargetInput, isVector, readTargets, readWeights } from "../problem/inline.js";
 import type { Model } from "../problem/types.js";
+import { type MatrixInput, type TargetInput, isVector, readTargets, readWeights } from "../tables/arrays.js";
 import { rSquared } from "./batch.js";
 import { type FitOptions, fit } from "./fit.js";
 import { predict, readResult } from "./predict.js";

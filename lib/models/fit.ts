@@ -1,9 +1,9 @@
 import { InputError } from "../base/errors.js";
-import { type Dataset, inlineDataset } from "../problem/dataset.js";
-import type { MatrixInput, TargetInput } from "../problem/inline.js";
-import { type Options, parseRequest } from "../problem/schema.js";
+import { type Dataset, inlineDataset } from "../dataset/dataset.js";
 import { buildSpec, checkCombination } from "../problem/spec.js";
 import type { Spec } from "../problem/types.js";
+import { type Options, parseRequest } from "../request/schema.js";
+import type { MatrixInput, TargetInput } from "../tables/arrays.js";
 import { analyse } from "./analysis.js";
 import { type PathResult, tracePath } from "./path.js";
 import { type FitResult, buildResult, describe } from "./result.js";

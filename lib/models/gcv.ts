@@ -1,9 +1,9 @@
 import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
+import type { Group } from "../dataset/dataset.js";
 import { at, indexes, scoped, scratch } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { fillRowGram } from "../linalg/row-gram.js";
 import { Triangle } from "../linalg/triangle.js";
-import type { Group } from "../problem/dataset.js";
 import type { StandardProblem } from "../problem/standard.js";
 import type { Spec } from "../problem/types.js";
 import type { Job } from "../solve/types.js";

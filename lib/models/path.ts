@@ -1,8 +1,8 @@
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { largest } from "../base/numbers.js";
-import type { Dataset } from "../problem/dataset.js";
-import type { Options } from "../problem/schema.js";
+import type { Dataset } from "../dataset/dataset.js";
 import type { Spec } from "../problem/types.js";
+import type { Options } from "../request/schema.js";
 import { fitGrids, gridOver, gridSpans } from "./grid.js";
 import { type Heading, describe, rowsUsed, verdict } from "./result.js";
 import { type Solutions, toRows } from "./solutions.js";

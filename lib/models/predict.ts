@@ -2,12 +2,13 @@ import * as z from "zod";
 import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { type AnyMatrix, denseMatrix, multiply, pickColumns } from "../base/matrix.js";
+import { firstRepeat, unknownName } from "../base/names.js";
 import { range } from "../base/numbers.js";
 import { quote } from "../base/text.js";
+import { isRecord } from "../base/values.js";
 import { assertFinite } from "../problem/features.js";
-import { type MatrixInput, readMatrix } from "../problem/inline.js";
-import { firstRepeat, unknownName } from "../problem/names.js";
-import { isRecord, optionsSchema, parseWith } from "../problem/schema.js";
+import { optionsSchema, parseWith } from "../request/schema.js";
+import { type MatrixInput, readMatrix } from "../tables/arrays.js";
 import type { FitResult } from "./result.js";
 
 export interface PredictRequest {

@@ -1,9 +1,9 @@
 import { Matrix } from "ml-matrix";
 import { InputError } from "../base/errors.js";
-import { LIMITS, checkLimit } from "../base/limits.js";
+import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
 import { toDense } from "../base/matrix.js";
 import { assertFinite } from "../problem/features.js";
-import { type MatrixInput, checkCells } from "../problem/inline.js";
+import type { MatrixInput } from "../tables/arrays.js";
 import { fixedAlpha } from "./analysis.js";
 import { prepare } from "./fit.js";
 

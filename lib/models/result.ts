@@ -1,8 +1,8 @@
 import { largest } from "../base/numbers.js";
 import { plural, quoteSome } from "../base/text.js";
-import type { Dataset } from "../problem/dataset.js";
-import type { Options } from "../problem/schema.js";
+import type { Dataset } from "../dataset/dataset.js";
 import type { Model } from "../problem/types.js";
+import type { Options } from "../request/schema.js";
 import { STATUSES, type Status } from "../solve/types.js";
 import { type Analysis, ILL_CONDITIONED, fixedAlpha } from "./analysis.js";
 import { DEFAULT_LEVEL } from "./bootstrap.js";

@@ -1,6 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { largest, range, seededRandom } from "../base/numbers.js";
-import type { Options } from "./schema.js";
+import type { Options } from "../request/schema.js";
 
 export interface Folds {
   count: number;

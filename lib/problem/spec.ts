@@ -1,9 +1,9 @@
 // Options as a spec: defaults filled in, names resolved, and combinations checked.
 import { InputError } from "../base/errors.js";
+import { selectColumns, unknownName } from "../base/names.js";
 import { EPSILON, sum } from "../base/numbers.js";
 import { quote } from "../base/text.js";
-import { selectColumns, unknownName } from "./names.js";
-import type { Options } from "./schema.js";
+import type { Options } from "../request/schema.js";
 import type { Constraint, Spec } from "./types.js";
 
 function refuse(field: string, message: string): never {

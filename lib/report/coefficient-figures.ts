@@ -1,5 +1,5 @@
-import { range, sum } from "../base/numbers.js";
 import { formatCount } from "../base/limits.js";
+import { range, sum } from "../base/numbers.js";
 import type { FitResult } from "../models/result.js";
 import {
   ACCENT,

@@ -1,13 +1,7 @@
 // What a report shows beyond the result document: a few targets' rows, and their paths.
-import { multiply, pickColumns } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
-import { narrowGroup } from "../models/analysis.js";
-import { type PathResult, tracePath } from "../models/path.js";
+import type { PathResult } from "../models/path.js";
 import type { FitResult } from "../models/result.js";
-import type { Group } from "../problem/dataset.js";
-import type { Spec } from "../problem/types.js";
-import type { Loaded } from "../tables/collector.js";
-import { SAMPLE_ROWS } from "../tables/digest.js";
 
 export interface Detail {
   target: string;
@@ -29,37 +23,4 @@ export function chooseTargets({ r2 }: FitResult): { t: number; reason?: string }
     t: order[Math.floor((k * (order.length - 1)) / 2)],
     reason,
   }));
-}
-
-export function detailsOf(loaded: Loaded, spec: Spec, result: FitResult): Detail[] {
-  const { dataset, axis } = loaded;
-  return chooseTargets(result).map(({ t, reason }) => {
-    const owner = dataset.groups.find(({ targets }) => targets.includes(t)) ?? dataset.groups[0];
-    const group = { ...narrowGroup(owner, [owner.targets.indexOf(t)]), targets: [0] };
-    const target = result.targets[t];
-    const alphas = result.cv?.alphas[t];
-    const path = alphas && tracePath({ ...dataset, targets: [target], groups: [group] }, spec, { alphas });
-    return { target, reason, axis, path, ...observe(loaded, group, result, t) };
-  });
-}
-
-function observe(
-  { sample }: Loaded,
-  { data }: Group,
-  result: FitResult,
-  t: number,
-): Pick<Detail, "observed" | "fitted" | "labels"> {
-  const features = result.features.length;
-  const X = sample ? pickColumns(sample.table, range(features)) : data.X;
-  const observed = sample ? pickColumns(sample.table, [features + t]).data : data.Y.data;
-  const fitted = multiply(X, result.coef[t], result.intercept[t]);
-  const step = Math.ceil(X.rows / (2 * SAMPLE_ROWS));
-  const rows = range(X.rows).filter(
-    (i) => i % step === 0 && Number.isFinite(observed[i] - fitted[i]) && (sample || data.weights?.[i] !== 0),
-  );
-  return {
-    observed: rows.map((i) => observed[i]),
-    fitted: rows.map((i) => fitted[i]),
-    labels: sample?.labels.length ? rows.map((i) => sample.labels[i]) : [],
-  };
 }

@@ -1,11 +1,11 @@
 // Results as tables for people.
 import { range } from "../base/numbers.js";
 import { plural } from "../base/text.js";
+import type { Document } from "../formats/output.js";
 import type { PathResult } from "../models/path.js";
 import type { Prediction } from "../models/predict.js";
 import type { FitResult } from "../models/result.js";
 import { describeModel, formatNumber, hasShares, leading, shorten } from "./format.js";
-import type { Document } from "./output.js";
 
 const MOST_ROWS: number = 30;
 const MOST_TABLES: number = 3;

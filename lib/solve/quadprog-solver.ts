@@ -8,9 +8,9 @@ import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { Triangle } from "../linalg/triangle.js";
 import { findFeasiblePoint, meetsConstraints } from "./feasible-point.js";
-import { type Inequality as Plain, callQuadprog } from "./quadprog-call.js";
 import { type Job, isPast } from "./types.js";
 import { WorkingSet } from "./working-set.js";
+import { type Inequality as Plain, callQuadprog } from "./quadprog-call.js";
 
 /** Beyond this Q has too few digits left to show which constraints are active. */
 const MAX_CONDITION: number = 1e6;

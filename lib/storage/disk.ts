@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { BigIntStats } from "node:fs";
 import { mkdir, open, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
-import type { InputFile } from "../tables/input.js";
+import type { InputFile } from "./input.js";
 import { Conflict } from "./store.js";
 
 const CHUNK_BYTES: number = 2 ** 20;

@@ -4,8 +4,8 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { lock } from "proper-lockfile";
 import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
-import type { InputFile } from "../tables/input.js";
 import { entriesOnDisk, findOnDisk, ifPresent, writeAtomically } from "./disk.js";
+import type { InputFile } from "./input.js";
 import { Conflict, type Expected, type Store } from "./store.js";
 
 /** A lock left by a killed process lapses after `stale` milliseconds, well within the retries. */

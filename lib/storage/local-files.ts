@@ -4,10 +4,10 @@ import { realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
-import { type Files, type InputFile, type Locator, memoryFile, readWhole } from "../tables/input.js";
 import { diskFile, entriesOnDisk, findOnDisk, ifPresent, writeAtomically } from "./disk.js";
+import { type Files, type InputFile, type Locator, memoryFile, readWhole } from "./input.js";
+import { filesOfStore, notFound, parseAddress } from "./paths.js";
 import type { S3Store } from "./s3-store.js";
-import { filesOfStore, notFound, parseAddress } from "./space.js";
 
 const stores: Map<string, S3Store> = new Map();
 

@@ -10,7 +10,7 @@ import {
 } from "@aws-sdk/client-s3";
 import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
-import type { InputFile } from "../tables/input.js";
+import type { InputFile } from "./input.js";
 import { Conflict, type Expected, type Store } from "./store.js";
 
 const CONTENT_TYPES: Record<string, string> = {

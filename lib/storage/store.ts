@@ -1,4 +1,4 @@
-import { type InputFile, readWhole } from "../tables/input.js";
+import { type InputFile, readWhole } from "./input.js";
 
 /** A write's condition: the key is at this version or, for none, absent. */
 export interface Expected {

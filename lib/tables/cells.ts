@@ -1,9 +1,9 @@
 // Tables from values that already have types: JSON, a sheet, a Parquet column.
-import { findLayout } from "./layout.js";
-import { type RawRow, filledWidth } from "./raw-row.js";
-import { badFile } from "./input.js";
-import { type NumberStyle, PLAIN_STYLE, detectStyle, parseCell } from "./numbers.js";
-import type { ReadOptions } from "./source-schema.js";
+import { badFile } from "../base/errors.js";
+import type { ReadOptions } from "../request/source-schema.js";
+import { findLayout } from "./infer/layout.js";
+import { type NumberStyle, PLAIN_STYLE, detectStyle, parseCell } from "./infer/numbers.js";
+import { type RawRow, filledWidth } from "./infer/raw-row.js";
 import { type Table, emptyBlock, setCell, wholeTable } from "./table.js";
 
 const JUDGED_ROWS: number = 300;

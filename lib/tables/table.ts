@@ -1,9 +1,8 @@
 import { InputError } from "../base/errors.js";
-import { LIMITS, checkLimit } from "../base/limits.js";
+import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
 import { type DenseMatrix, denseMatrix, stackRows } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
 import { quote } from "../base/text.js";
-import { checkCells } from "../problem/inline.js";
 
 /** Some rows of a table. A cell that is not a number is NaN in `data`, and in `texts` unless it is empty. */
 export interface Block extends DenseMatrix {

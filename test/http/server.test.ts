@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { request as rawRequest } from "node:http";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { optionsSchema } from "../../lib/problem/schema";
+import { optionsSchema } from "../../lib/request/schema";
 import { EXAMPLE, eventually, expectClose, folderWith, serve } from "../support/helpers";
 import { MODEL, lineData } from "../support/models";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { fit, fitPath } from "../../lib";
-import { range } from "../../lib/base/numbers";
 import { fromEntries } from "../../lib/base/matrix";
+import { range } from "../../lib/base/numbers";
 import { memory } from "../../lib/kernels/heap";
 import { expectClose } from "../support/helpers";
 import { findFault } from "../support/optimality";

@@ -4,8 +4,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { acceptRequest, runFit } from "../../lib/jobs/run";
-import { memoryFile } from "../../lib/tables/input";
+import { acceptRequest, runFit } from "../../lib/run/fit";
+import { memoryFile } from "../../lib/storage/input";
 import { ROOT } from "./needs";
 
 export const CLI = join(ROOT, "dist/lib/cli/main.js");

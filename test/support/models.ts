@@ -1,4 +1,4 @@
-import { DEFAULT_SHARD_SIZES } from "../../lib/jobs/shards";
+import { DEFAULT_SHARD_SIZES } from "../../lib/service/shards";
 import { contentsOf, getJson } from "../../lib/storage/store";
 
 export const MODEL = JSON.stringify({ X: "data.csv", target: "y" });

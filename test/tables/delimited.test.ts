@@ -2,8 +2,8 @@ import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { InputError } from "../../lib";
 import { range } from "../../lib/base/numbers";
-import { memoryFile } from "../../lib/tables/input";
-import { openFile } from "../../lib/tables/open";
+import { openFile } from "../../lib/formats/open";
+import { memoryFile } from "../../lib/storage/input";
 import { cellOf, collect } from "../../lib/tables/table";
 import { refusal } from "../support/helpers";
 

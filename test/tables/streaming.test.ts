@@ -1,12 +1,12 @@
 import { fit } from "../../lib";
+import { joinColumns, pickRows } from "../../lib/base/matrix";
 import { range } from "../../lib/base/numbers";
-import { acceptRequest } from "../../lib/jobs/run";
-import { loadDataset } from "../../lib/tables/load";
-import { dataOfSummary, merge, summarise } from "../../lib/problem/summary";
 import { fixedAlpha } from "../../lib/models/analysis";
 import { prepare } from "../../lib/models/fit";
 import { fitTargets } from "../../lib/models/targets";
-import { joinColumns, pickRows } from "../../lib/base/matrix";
+import { dataOfSummary, merge, summarise } from "../../lib/problem/summary";
+import { acceptRequest } from "../../lib/run/fit";
+import { loadDataset } from "../../lib/sources/load";
 import cases from "../fixtures/hard-cases.json";
 import { csv, expectClose, fitContents, memoryFiles, refusal } from "../support/helpers";
 import { plainProblem } from "../support/random";

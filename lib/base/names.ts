@@ -1,0 +1,74 @@
+import { InputError } from "./errors.js";
+import { range } from "./numbers.js";
+import { quote, quoteSome, suggest } from "./text.js";
+
+function numbered(prefix: string, count: number): string[] {
+  const names = new Array<string>(count).fill("");
+  for (let j = 0; j < count; j++) names[j] = prefix + (j + 1);
+  return names;
+}
+
+export function defaultFeatureNames(count: number): string[] {
+  return numbered("x", count);
+}
+
+export function defaultTargetNames(count: number): string[] {
+  return count === 1 ? ["y"] : numbered("y", count);
+}
+
+export function listOf(names: string | readonly string[] | undefined): readonly string[] {
+  return typeof names === "string" ? [names] : (names ?? []);
+}
+
+/** Whether `name` fits a pattern in which each * stands for any text. */
+export function matches(pattern: string, name: string): boolean {
+  const [head, ...pieces] = pattern.split("*");
+  const tail = pieces.pop();
+  if (tail === undefined) return name === head;
+  let position = head.length;
+  for (const piece of pieces) {
+    const found = name.indexOf(piece, position);
+    if (found < 0) return false;
+    position = found + piece.length;
+  }
+  return name.startsWith(head) && name.endsWith(tail) && position <= name.length - tail.length;
+}
+
+export function unknownName(
+  field: string,
+  name: string,
+  names: readonly string[],
+  where: string,
+): InputError {
+  const hint = suggest(name, names) || ` It has ${quoteSome(names, 8)}.`;
+  return new InputError(
+    "invalid-request",
+    `${field}: nothing in ${where} is called ${quote(name)}.${hint}`,
+    field,
+  );
+}
+
+/** The columns that names and patterns pick, in their order. Patterns pass over `reserved` columns. */
+export function selectColumns(
+  patterns: readonly string[],
+  names: readonly string[],
+  field: string,
+  where: string,
+  reserved: ReadonlySet<number> = new Set(),
+): number[] {
+  const places = new Map<string, number[]>();
+  names.forEach((name, j) => places.get(name)?.push(j) ?? places.set(name, [j]));
+  const picked = patterns.flatMap((pattern) => {
+    const found =
+      places.get(pattern) ??
+      range(names.length).filter((j) => !reserved.has(j) && matches(pattern, names[j]));
+    if (found.length === 0) throw unknownName(field, pattern, names, where);
+    return found;
+  });
+  return [...new Set(picked)];
+}
+
+export function firstRepeat(names: readonly string[]): string | undefined {
+  const seen = new Set<string>();
+  return names.find((name) => seen.size === seen.add(name).size);
+}

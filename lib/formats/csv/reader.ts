@@ -1,0 +1,82 @@
+import { LIMITS } from "../../base/limits.js";
+import type { ReadOptions } from "../../request/source-schema.js";
+import { ByteReader, type InputFile, decodeText, notUtf8 } from "../../storage/input.js";
+import type { Block, Table } from "../../tables/table.js";
+import { type Dialect, detectDialect } from "./dialect.js";
+import { checkLine, linePieces, linesWithin, peekLines } from "./lines.js";
+import { commentText } from "./records.js";
+import { Scanner } from "./scanner.js";
+
+const HEAD_BYTES: number = 2 ** 17;
+const HEAD_LINES: number = 16;
+
+/** A stretch of a file's bytes. It owns the lines that follow its line feeds, and at 0 the first line too. */
+export interface Stretch {
+  start: number;
+  end: number;
+}
+
+/** Enough whole lines to judge the file by, however long they or its comments are. */
+async function readHead(reader: ByteReader, name: string): Promise<{ bytes: Buffer; text: string }> {
+  for (let size = HEAD_BYTES; ; size *= 4) {
+    const { bytes, isLast } = await peekLines(reader, size, name);
+    if (bytes.includes(0)) throw notUtf8(name);
+    const text = decodeText(bytes, name);
+    const lines = text.split(/[\r\n]+/).filter((line) => commentText(line) === undefined);
+    if (isLast || lines.length > HEAD_LINES || size >= LIMITS.lineBytes) return { bytes, text };
+  }
+}
+
+async function* scanAll(reader: ByteReader, scanner: Scanner, name: string): AsyncGenerator<Block> {
+  for await (const piece of linePieces(reader, name)) {
+    const block = scanner.scan(piece);
+    checkLine(scanner.carriedLength, name);
+    if (block.rows > 0 || block.blanks) yield block;
+  }
+  scanner.finish();
+}
+
+export async function readDelimited(
+  reader: ByteReader,
+  file: InputFile,
+  options: ReadOptions,
+  stretch?: Stretch,
+): Promise<Table> {
+  const { name } = file;
+  const head = await readHead(reader, name);
+  const dialect: Dialect = detectDialect(head.text, name, options);
+  const body = head.text.slice(dialect.offset);
+  const sample = new Scanner(dialect, name, dialect.line).scan(`${body}\n`);
+  const dataStart = head.bytes.length - Buffer.byteLength(body);
+  reader.skip(dataStart);
+  const notes: string[] = [];
+  const blocks = async function* (): AsyncGenerator<Block> {
+    if (!stretch) return yield* scanAll(reader, new Scanner(dialect, name, dialect.line, notes), name);
+    await reader.close();
+    // The line feed before the data belongs to the first stretch.
+    const start = Math.max(stretch.start || -1, dataStart - 1);
+    if (start >= stretch.end) return;
+    const lines = async function* (): AsyncGenerator<Uint8Array> {
+      if (start < 0) yield Buffer.from("\n");
+      yield* file.read(Math.max(start, 0), Math.min(file.size, stretch.end + LIMITS.lineBytes));
+    };
+    const isFirst = start === dataStart - 1;
+    const scanner = new Scanner(
+      dialect,
+      isFirst ? name : `${name} after byte ${start}`,
+      isFirst ? dialect.line : 1,
+      notes,
+    );
+    yield* scanAll(new ByteReader(linesWithin(lines(), stretch.end - start)), scanner, name);
+  };
+  return {
+    name,
+    columns: dialect.columns,
+    header: dialect.header,
+    isFromR: dialect.isFromR,
+    notes,
+    sample,
+    blocks,
+    close: (): Promise<void> => reader.close(),
+  };
+}

@@ -1,0 +1,150 @@
+// NumPy's .npy format, versions 1 to 3 (numpy.lib.format).
+import { endianness } from "node:os";
+import { badFile } from "../base/errors.js";
+import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
+import { type DenseMatrix, denseMatrix } from "../base/matrix.js";
+import { quote } from "../base/text.js";
+import type { ByteReader } from "../storage/input.js";
+import { BLOCK_CELLS, type Block, type Table, bareTable, numericBlock, unnamed } from "../tables/table.js";
+
+const NPY_MAGIC: string = "\x93NUMPY";
+const LONGEST_HEADER: number = 65536;
+
+interface NpyHeader {
+  /** As "<f8". */
+  type: string;
+  isFortran: boolean;
+  shape: number[];
+}
+
+type Read = (view: DataView, at: number, isLittle: boolean) => number;
+
+const READERS: Record<string, Read | undefined> = {
+  f8: (view, at, isLittle) => view.getFloat64(at, isLittle),
+  f4: (view, at, isLittle) => view.getFloat32(at, isLittle),
+  f2: (view, at, isLittle) => fromHalf(view.getUint16(at, isLittle)),
+  i8: (view, at, isLittle) => Number(view.getBigInt64(at, isLittle)),
+  u8: (view, at, isLittle) => Number(view.getBigUint64(at, isLittle)),
+  i4: (view, at, isLittle) => view.getInt32(at, isLittle),
+  u4: (view, at, isLittle) => view.getUint32(at, isLittle),
+  i2: (view, at, isLittle) => view.getInt16(at, isLittle),
+  u2: (view, at, isLittle) => view.getUint16(at, isLittle),
+  i1: (view, at) => view.getInt8(at),
+  u1: (view, at) => view.getUint8(at),
+  b1: (view, at) => view.getUint8(at),
+};
+
+function fromHalf(bits: number): number {
+  const [exponent, fraction] = [(bits >> 10) & 31, bits & 1023];
+  const size =
+    exponent === 31
+      ? fraction
+        ? NaN
+        : Infinity
+      : (exponent ? 1024 + fraction : 2 * fraction) * 2 ** (exponent - 25);
+  return bits & 0x8000 ? -size : size;
+}
+
+function cutShort(name: string): Error {
+  return badFile(name, "the .npy data is cut short. Copy or save it again.");
+}
+
+export async function readNpyHeader(reader: ByteReader, name: string): Promise<NpyHeader> {
+  const start = await reader.peek(12);
+  if (start.length < 12 || start.toString("latin1", 0, 6) !== NPY_MAGIC) throw cutShort(name);
+  const [prefix, length] = start[6] === 1 ? [10, start.readUInt16LE(8)] : [12, start.readUInt32LE(8)];
+  const text = (await reader.take(prefix + Math.min(length, LONGEST_HEADER))).toString("latin1", prefix);
+  if (/'descr':\s*\[/.test(text))
+    throw badFile(name, "this is a structured array. Save its numbers as a plain 2-D array.");
+  const type = /'descr':\s*'([<>|=]\w+)/.exec(text)?.[1];
+  const order = /'fortran_order':\s*(True|False)/.exec(text)?.[1];
+  const shape = /'shape':\s*\(([\d\sL,]*)\)/.exec(text)?.[1];
+  if (text.length < length || !type || !order || shape === undefined)
+    throw badFile(name, "the .npy header is cut short or corrupt. Copy or save it again.");
+  return { type, isFortran: order === "True", shape: (shape.match(/\d+/g) ?? []).map(Number) };
+}
+
+/** Reads piece by piece, so that a header's claim allocates nothing that the file does not hold. */
+export async function readNpyValues(
+  reader: ByteReader,
+  { type }: NpyHeader,
+  count: number,
+  name: string,
+): Promise<Float64Array> {
+  const code = type.slice(1);
+  const read = Object.hasOwn(READERS, code) ? READERS[code] : undefined;
+  if (!read) {
+    const kind = code.startsWith("O")
+      ? "pickled objects, which are never loaded"
+      : `values of type ${quote(type)}`;
+    throw badFile(name, `the array holds ${kind}. Save real numbers, as with array.astype(float).`);
+  }
+  const size = Number(code[1]);
+  const bytes = await reader.take(count * size);
+  if (bytes.length < count * size) throw cutShort(name);
+  const values = new Float64Array(count);
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (type === "<f8" && endianness() === "LE") new Uint8Array(values.buffer).set(bytes);
+  else for (let i = 0; i < count; i++) values[i] = read(view, i * size, type[0] !== ">");
+  return values;
+}
+
+export async function readNpy(reader: ByteReader, name: string): Promise<Table> {
+  const header = await readNpyHeader(reader, name);
+  const [rows, columns = 1, ...more] = header.shape;
+  if (!(rows * columns > 0) || more.length > 0)
+    throw badFile(
+      name,
+      `the array has shape (${header.shape.join(", ")}). Save a vector or a 2-D matrix that is not empty.`,
+    );
+  checkLimit(columns, 2 * LIMITS.features, `Columns of ${name}`, "Is it transposed?");
+  if (header.isFortran && columns > 1) {
+    checkCells(rows, columns, name);
+    const values = await readNpyValues(reader, header, rows * columns, name);
+    await checkEnd(reader, name);
+    const matrix = denseMatrix(rows, columns);
+    for (let i = 0; i < rows; i++)
+      for (let j = 0; j < columns; j++) matrix.data[i * columns + j] = values[j * rows + i];
+    return bareTable(name, matrix);
+  }
+  const step = Math.ceil(BLOCK_CELLS / columns);
+  const readBlock = async (first: number): Promise<Block> => {
+    const count = Math.min(step, rows - first);
+    return numericBlock(
+      { rows: count, columns, data: await readNpyValues(reader, header, count * columns, name) },
+      name,
+      first,
+    );
+  };
+  const sample = await readBlock(0);
+  const blocks = async function* (): AsyncGenerator<Block> {
+    yield sample;
+    for (let first = step; first < rows; first += step) yield await readBlock(first);
+    await checkEnd(reader, name);
+  };
+  return {
+    name,
+    columns: unnamed(columns),
+    header: "bare",
+    sample,
+    blocks,
+    close: (): Promise<void> => reader.close(),
+  };
+}
+
+/** Reading to the end is also what checks a gzip file's checksum. */
+async function checkEnd(reader: ByteReader, name: string): Promise<void> {
+  if ((await reader.peek(1)).length > 0)
+    throw badFile(name, "there is more data than the .npy header describes. Save one array per file.");
+}
+
+export function writeNpy(shape: readonly number[], values: DenseMatrix["data"]): Buffer {
+  const type = endianness() === "LE" ? "<f8" : ">f8";
+  const description = `{'descr': '${type}', 'fortran_order': False, 'shape': (${shape.join(", ")},), }`;
+  const header = Buffer.from(
+    `${NPY_MAGIC}\x01\x00??${description}`.padEnd(64 * Math.ceil((description.length + 11) / 64) - 1) + "\n",
+    "latin1",
+  );
+  header.writeUInt16LE(header.length - 10, 8);
+  return Buffer.concat([header, new Uint8Array(values.buffer, values.byteOffset, values.byteLength)]);
+}

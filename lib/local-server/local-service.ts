@@ -1,0 +1,29 @@
+import { randomUUID } from "node:crypto";
+import { stat } from "node:fs/promises";
+import { InputError } from "../base/errors.js";
+import { quote } from "../base/text.js";
+import type { Service } from "../service/service.js";
+import { DEFAULT_SHARD_SIZES } from "../service/shards.js";
+import { ifPresent } from "../storage/disk.js";
+import { FolderStore } from "../storage/folder-store.js";
+import type { Store } from "../storage/store.js";
+
+/** The folder stands in for any bucket that a request names. */
+export function localService(root: string): Service {
+  const store = new FolderStore(root);
+  return {
+    space: { store, bucket: (): Store => store },
+    shardSizes: DEFAULT_SHARD_SIZES,
+    deadline: Infinity,
+  };
+}
+
+export async function checkRoot(root: string): Promise<void> {
+  if (!(await ifPresent(stat(root)))?.isDirectory())
+    throw new InputError("not-found", `--root: there is no folder ${quote(root)}.`);
+}
+
+/** Sorts by time. */
+export function newRunName(): string {
+  return `${new Date().toISOString().replace(/[-:]|\.\d+/g, "")}-${randomUUID().slice(0, 8)}`;
+}

@@ -1,0 +1,118 @@
+import type { AddressInfo } from "node:net";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { serve } from "@hono/node-server";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { InputError, messageOf } from "../base/errors.js";
+import { problem, problemOf } from "../http/problem.js";
+import { printable } from "../report/terminal.js";
+import { Pool } from "../run/parallel/pool.js";
+import type { RefitOutcome } from "../service/refit.js";
+import { notFound } from "../storage/paths.js";
+import { type Store, contentsOf } from "../storage/store.js";
+import { localService } from "./local-service.js";
+import { watchModels } from "./watch.js";
+import type { HttpReply, HttpTask } from "./worker.js";
+
+const MOST_BODY_BYTES: number = 256 * 2 ** 20;
+
+function log(line: string): void {
+  console.error(printable(line));
+}
+
+/**
+ * A page in the user's browser can send requests to loopback, or point its own name at it.
+ * Browsers mark the first with Origin or Sec-Fetch-Site, and the second shows in Host.
+ */
+function isFromWebPage({ headers }: Request): boolean {
+  const isLoopback = /^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(headers.get("host") ?? "");
+  return !isLoopback || headers.has("origin") || !["none", null].includes(headers.get("sec-fetch-site"));
+}
+
+/** Stands in for presigned addresses, for the keys that they can have. */
+function addTransfers(app: Hono, store: Store): void {
+  const keyOf = (key: string = "", allowed: RegExp): string => {
+    if (allowed.test(key) && !key.split("/").includes("..")) return key;
+    throw new InputError("forbidden", "This is not an address that the server gave out.");
+  };
+  app.put("/upload", async ({ req }) => {
+    const key = keyOf(req.query("key"), /^data\/uploads\/[0-9a-f-]{36}\/[^/\\]+$/);
+    await store.put(key, new Uint8Array(await req.arrayBuffer()));
+    return new Response(null);
+  });
+  app.get("/download", async ({ req }) => {
+    const key = keyOf(req.query("key"), /^(results\/|jobs\/[0-9a-f-]{36}\/result\.json$)/);
+    const file = await store.find(key);
+    if (!file) throw notFound(key);
+    return new Response(new Uint8Array(await contentsOf(file)), {
+      headers: { "content-type": "application/octet-stream" },
+    });
+  });
+}
+
+/** Resolves with the port once the server is listening. */
+export async function startServer(root: string, port: number): Promise<number> {
+  const script = join(__dirname, "worker.js");
+  const requests = new Pool(script, Math.max(2, availableParallelism()), root);
+  const background = new Pool(script, Math.max(1, availableParallelism() - 1), root);
+  const { store } = localService(root).space;
+
+  const app = new Hono();
+  app.use(async ({ req }, next) =>
+    isFromWebPage(req.raw)
+      ? problem(
+          403,
+          "forbidden",
+          "The local server does not answer web pages. Call it at 127.0.0.1 from a program.",
+        )
+      : next(),
+  );
+  app.use(
+    bodyLimit({
+      maxSize: MOST_BODY_BYTES,
+      onError: () =>
+        problem(413, "limit-exceeded", "The body is over 256 MB. Put the file under data/ and name it."),
+    }),
+  );
+  app.get("/health", () => Response.json({ status: "ok" }));
+  addTransfers(app, store);
+  app.all("*", async ({ req }) => {
+    const body = ["GET", "HEAD"].includes(req.method) ? undefined : new Uint8Array(await req.arrayBuffer());
+    const task: HttpTask = {
+      kind: "http",
+      url: req.url,
+      method: req.method,
+      contentType: req.header("content-type") ?? "",
+      body,
+    };
+    const reply = await requests.run<HttpReply>(task, req.raw.signal);
+    for (const run of reply.runs)
+      background.run(run).catch((error: unknown) => log(`${run.name}: ${messageOf(error)}`));
+    return new Response(reply.body, reply);
+  });
+  app.onError(
+    (error) =>
+      problemOf(error) ??
+      (log(messageOf(error)), problem(500, "internal", "The server failed. See its output.")),
+  );
+
+  const { port: bound } = await new Promise<AddressInfo>((resolve, reject) => {
+    serve({ fetch: app.fetch, hostname: "127.0.0.1", port }, resolve).on(
+      "error",
+      (error: NodeJS.ErrnoException) => {
+        reject(
+          error.code === "EADDRINUSE"
+            ? new InputError("invalid-request", `Port ${port} is in use. Choose another with --port.`)
+            : error,
+        );
+      },
+    );
+  });
+  void watchModels(store, log, async (model) => {
+    const { outcome, status, message } = await background.run<RefitOutcome>({ kind: "refit", model });
+    if (outcome !== "fresh")
+      log(`${model}: ${outcome}${status ? ` (${status})` : ""}${message ? `: ${message}` : ""}`);
+  });
+  return bound;
+}

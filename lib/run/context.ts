@@ -1,0 +1,43 @@
+import { InputError } from "../base/errors.js";
+import { type ResolvedRequest, inputsOf } from "../sources/load.js";
+import type { Source } from "../sources/source.js";
+import type { InputFile } from "../storage/input.js";
+import type { Pool } from "./parallel/pool.js";
+
+/** What the entry point lends to a job. */
+export interface Context {
+  /** As `Date.now()`; Infinity for none. */
+  deadline: number;
+  pool?: Pool;
+  onProgress?: (stage: "reading" | "fitting", done: number) => void;
+}
+
+export function bytesOf(files: readonly { size: number }[]): number {
+  return files.reduce((total, { size }) => total + size, 0);
+}
+
+export function checkDeadline(deadline: number): void {
+  if (Date.now() <= deadline) return;
+  throw new InputError(
+    "time-limit",
+    "Time ran out before the data was read. Raise `timeLimit` if it is set. Over HTTP, use POST /v1/jobs, with X and y in one table so that it can be split.",
+  );
+}
+
+/** The same request, with files that report progress and stop at the deadline. */
+export function watched(request: ResolvedRequest, { deadline, onProgress }: Context): ResolvedRequest {
+  const total = bytesOf(inputsOf(request));
+  let done = 0;
+  const watch = (file: InputFile): InputFile => ({
+    ...file,
+    async *read(start?: number, end?: number): AsyncGenerator<Uint8Array> {
+      for await (const chunk of file.read(start, end)) {
+        checkDeadline(deadline);
+        onProgress?.("reading", Math.min(1, (done += chunk.length) / total));
+        yield chunk;
+      }
+    },
+  });
+  const watchAll = (source: Source): Source => ({ ...source, files: source.files.map(watch) });
+  return { ...request, X: watchAll(request.X), y: request.y && watchAll(request.y) };
+}

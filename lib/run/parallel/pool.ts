@@ -1,0 +1,101 @@
+import { availableParallelism } from "node:os";
+import { Worker, parentPort } from "node:worker_threads";
+import { type InputCode, InputError, messageOf } from "../../base/errors.js";
+import { Conflict } from "../../storage/store.js";
+
+type Reply =
+  { value: unknown } | { error: { name: string; message: string; code?: InputCode; field?: string } };
+
+interface Waiting {
+  task: unknown;
+  resolve(value: unknown): void;
+  reject(error: Error): void;
+}
+
+/** Threads that start on first use, stay warm, and do not keep the process alive when idle. */
+export class Pool {
+  private readonly idle: Worker[] = [];
+  private readonly running: Map<Worker, Waiting> = new Map();
+  private readonly queue: Waiting[] = [];
+
+  /** `script` calls `serveTasks`. By default there is a thread for each core but the caller's. */
+  constructor(
+    private readonly script: string,
+    readonly size: number = availableParallelism() - 1,
+    private readonly workerData?: unknown,
+  ) {}
+
+  /** Once `signal` aborts, the task is dropped, or its thread is stopped. */
+  run<Result>(task: unknown, signal?: AbortSignal): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const waiting: Waiting = { task, resolve, reject };
+      this.queue.push(waiting);
+      this.dispatch();
+      signal?.addEventListener("abort", () => this.cancel(waiting), { once: true });
+    });
+  }
+
+  private cancel(waiting: Waiting): void {
+    const [worker] = [...this.running].find(([, other]) => other === waiting) ?? [];
+    if (this.queue.includes(waiting)) this.queue.splice(this.queue.indexOf(waiting), 1);
+    if (worker) {
+      this.running.delete(worker);
+      void worker.removeAllListeners("message").terminate();
+    }
+    waiting.reject(new InputError("invalid-request", "The caller hung up."));
+    this.dispatch();
+  }
+
+  /** Lets the process end although threads are still busy with work that is no longer needed. */
+  abandon(): void {
+    for (const worker of this.running.keys()) worker.unref();
+  }
+
+  private dispatch(): void {
+    const waiting = this.running.size < this.size ? this.queue.shift() : undefined;
+    if (!waiting) return;
+    const worker = this.idle.pop() ?? this.start();
+    this.running.set(worker, waiting);
+    worker.ref();
+    worker.postMessage(waiting.task);
+  }
+
+  private start(): Worker {
+    const worker = new Worker(this.script, { workerData: this.workerData });
+    const finish = (reply: Reply): void => {
+      const waiting = this.running.get(worker);
+      this.running.delete(worker);
+      if ("value" in reply) waiting?.resolve(reply.value);
+      else waiting?.reject(revive(reply.error));
+      this.dispatch();
+    };
+    worker.on("message", (reply: Reply) => {
+      worker.unref();
+      this.idle.push(worker);
+      finish(reply);
+    });
+    worker.on("error", (error: Error) => {
+      if (this.idle.includes(worker)) this.idle.splice(this.idle.indexOf(worker), 1);
+      finish({ error: { name: error.name, message: error.message } });
+    });
+    return worker;
+  }
+}
+
+function revive({ name, message, code, field }: Extract<Reply, { error: unknown }>["error"]): Error {
+  if (code) return new InputError(code, message, field);
+  return Object.assign(name === "Conflict" ? new Conflict("") : new Error(), { name, message });
+}
+
+/** The thread's side of a pool. */
+export function serveTasks<Task>(perform: (task: Task) => Promise<unknown>): void {
+  parentPort?.on("message", (task: Task) => {
+    perform(task).then(
+      (value) => parentPort?.postMessage({ value }),
+      (error: Error) => {
+        const { code, field } = error instanceof InputError ? error : { code: undefined, field: undefined };
+        parentPort?.postMessage({ error: { name: error.name, message: messageOf(error), code, field } });
+      },
+    );
+  });
+}

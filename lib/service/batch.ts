@@ -1,0 +1,212 @@
+// The steps of a batch run: plan, shards, finish each model, collect. Any of them can be repeated.
+import pMap from "p-map";
+import { InputError, messageOf } from "../base/errors.js";
+import { isRecord } from "../base/values.js";
+import { type Shelf, fingerprint } from "../run/cache.js";
+import { acceptRequest } from "../run/fit.js";
+import { readJsonFile } from "../run/predict.js";
+import type { ResolvedRequest } from "../sources/load.js";
+import type { Files, InputFile } from "../storage/input.js";
+import { getJson, putJson } from "../storage/store.js";
+import { endJob, finishJob, jobRequest, jobShelf, jobState } from "./jobs.js";
+import { isModelName, takeSnapshot } from "./model-inputs.js";
+import { ModelResults } from "./model-results.js";
+import { type RefitOutcome, refit, settledOutcome, shelfOf } from "./refit.js";
+import type { RunInput, Service } from "./service.js";
+import { type Shard, pendingShards, runRowShard, runTargetShard } from "./shards.js";
+import { readableFiles } from "./space.js";
+
+/** What one result comes from. */
+export type Unit = { model: string } | { job: string };
+
+export interface FinishItem {
+  run: string;
+  unit: Unit;
+}
+
+export interface ShardItem {
+  unit: Unit;
+  shard: Shard;
+}
+
+/** The keys of two JSON lists: of `ShardItem` and of `FinishItem`. */
+export interface PlanKeys {
+  run: string;
+  shards: string;
+  finishes: string;
+}
+
+type Ending = RefitOutcome | { outcome: "failed"; message: string };
+
+interface RunSummary {
+  version: 1;
+  run: string;
+  startedAt: string;
+  finishedAt: string;
+  counts: Record<string, number>;
+  models: ({ name: string; shards: number } & Ending)[];
+}
+
+interface Planned {
+  unit: Unit;
+  shards: number;
+  /** Set where there was nothing to do. */
+  ending?: Ending;
+}
+
+const CONCURRENT_MODELS: number = 8;
+const FAILED: Ending = {
+  outcome: "failed",
+  message: "The fit did not finish, even when tried again. See the logs of the finish step.",
+};
+
+function shelfFor(service: Service, unit: Unit): Shelf {
+  return "job" in unit ? jobShelf(service, unit.job) : shelfOf(service, unit.model);
+}
+
+function endingKey({ run, unit }: FinishItem): string {
+  return `scratch/runs/${run}/endings/${fingerprint(unit)}.json`;
+}
+
+export async function planRun(service: Service, run: string, input: RunInput): Promise<PlanKeys> {
+  const { store } = service.space;
+  const startedAt = new Date().toISOString();
+  // A result whose model is gone needs removing.
+  const names = input.job
+    ? []
+    : (input.models ?? [...(await store.folders("models/")), ...(await store.folders("results/"))]);
+  const units: Unit[] = input.job
+    ? [{ job: input.job }]
+    : [...new Set(names)]
+        .filter(isModelName)
+        .sort()
+        .map((model) => ({ model }));
+  const plans = await pMap(units, (unit) => planUnit(service, unit), { concurrency: CONCURRENT_MODELS });
+  const planned = plans.filter(({ ending }) => ending?.outcome !== "removed");
+  const keys = {
+    run,
+    shards: `scratch/runs/${run}/shards.json`,
+    finishes: `scratch/runs/${run}/finishes.json`,
+  };
+  await putJson(
+    store,
+    keys.shards,
+    planned.flatMap(({ unit, shards }) => shards.map((shard): ShardItem => ({ unit, shard }))),
+  );
+  await putJson(
+    store,
+    keys.finishes,
+    planned.filter(({ ending }) => !ending).map(({ unit }): FinishItem => ({ run, unit })),
+  );
+  await putJson(store, `scratch/runs/${run}/plan.json`, {
+    startedAt,
+    planned: planned.map((plan): Planned => ({ ...plan, shards: plan.shards.length })),
+  });
+  return keys;
+}
+
+async function planUnit(
+  service: Service,
+  unit: Unit,
+): Promise<{ unit: Unit; shards: Shard[]; ending?: Ending }> {
+  try {
+    if ("model" in unit) {
+      const results = await ModelResults.read(service.space.store, unit.model);
+      const ending = settledOutcome(results, await takeSnapshot(service.space, unit.model));
+      if (ending) return { unit, shards: [], ending };
+    }
+    return {
+      unit,
+      shards: await pendingShards(
+        await requestOf(service, unit),
+        service.shardSizes,
+        shelfFor(service, unit),
+      ),
+    };
+  } catch {
+    // The finish step meets the same fault, and records or retries it for this model alone.
+    return { unit, shards: [] };
+  }
+}
+
+/** With `only`, X is that one file, and its folder is not listed. */
+async function requestOf({ space }: Service, unit: Unit, only?: InputFile): Promise<ResolvedRequest> {
+  const files = readableFiles(space, "job" in unit ? "" : `models/${unit.model}/`);
+  const document =
+    "job" in unit
+      ? await jobRequest(space.store, unit.job)
+      : await readJsonFile(await files.open("model.json"));
+  if (!only || !isRecord(document)) return acceptRequest(document, files, false);
+  const X = { ...(isRecord(document.X) && document.X), path: "part" };
+  const justThat: Files = { ...files, open: (): Promise<InputFile> => Promise.resolve(only) };
+  return acceptRequest({ ...document, X }, justThat, false);
+}
+
+export async function runShard(service: Service, { unit, shard }: ShardItem): Promise<void> {
+  const shelf = shelfFor(service, unit);
+  try {
+    if ("slice" in shard)
+      return void (await runTargetShard(await requestOf(service, unit), shard.slice, service, shelf));
+    const file = await readableFiles(service.space).open(shard.file);
+    await runRowShard(await requestOf(service, unit, file), file, shard.stretch, service, shelf);
+  } catch (error) {
+    // Bad data is for the finish step to report.
+    if (!(error instanceof InputError)) throw error;
+  }
+}
+
+export async function finishUnit(service: Service, item: FinishItem): Promise<RefitOutcome> {
+  const { unit } = item;
+  const outcome = "job" in unit ? await finishJob(service, unit.job) : await refit(service, unit.model);
+  await putJson(service.space.store, endingKey(item), outcome);
+  return outcome;
+}
+
+export async function collectRun({ space: { store } }: Service, run: string): Promise<RunSummary> {
+  const plan = await getJson<{ startedAt: string; planned: Planned[] }>(
+    store,
+    `scratch/runs/${run}/plan.json`,
+  );
+  if (!plan) throw new Error(`The run ${run} has no plan.`);
+  const describe = async ({
+    unit,
+    shards,
+    ending: settled,
+  }: Planned): Promise<RunSummary["models"][number]> => {
+    const ending = settled ?? (await getJson<Ending>(store, endingKey({ run, unit }))) ?? FAILED;
+    if ("job" in unit && (await jobState(store, unit.job)).state === "running") {
+      await endJob(store, unit.job, { state: "failed", code: "internal", message: ending.message ?? "" });
+    }
+    return { name: "job" in unit ? `jobs/${unit.job}` : unit.model, shards, ...ending };
+  };
+  const models = await pMap(plan.planned, describe, { concurrency: 4 * CONCURRENT_MODELS });
+  const counts: Record<string, number> = {};
+  for (const { outcome } of models) counts[outcome] = (counts[outcome] ?? 0) + 1;
+  const summary: RunSummary = {
+    version: 1,
+    run,
+    startedAt: plan.startedAt,
+    finishedAt: new Date().toISOString(),
+    counts,
+    models,
+  };
+  await putJson(store, `runs/${run}/summary.json`, summary);
+  return summary;
+}
+
+/** What the state machine does, in one process. Finishing a model does its shards too. */
+export async function runBatch(service: Service, run: string, input: RunInput): Promise<RunSummary> {
+  const { store } = service.space;
+  const keys = await planRun(service, run, input);
+  for (const item of (await getJson<FinishItem[]>(store, keys.finishes)) ?? []) {
+    await finishUnit(service, item).catch((error: unknown) =>
+      putJson(store, endingKey(item), { outcome: "failed", message: messageOf(error) }),
+    );
+  }
+  const summary = await collectRun(service, run);
+  // A folder has no lifecycle rules.
+  for (const prefix of [`scratch/runs/${run}/`, ...(input.job ? [`scratch/jobs/${input.job}/`] : [])]) {
+    for (const { name } of await store.list(prefix)) await store.delete(name);
+  }
+  return summary;
+}

@@ -1,0 +1,66 @@
+import { badFile } from "../base/errors.js";
+import { pickColumns } from "../base/matrix.js";
+import { firstRepeat } from "../base/names.js";
+import { range } from "../base/numbers.js";
+import { quoteSome } from "../base/text.js";
+import type { InputFile } from "../storage/input.js";
+import type { Block, Table } from "../tables/table.js";
+
+/** Where each of the first part's columns is in another part. */
+export function matchColumns(
+  wanted: readonly string[],
+  found: readonly string[],
+  name: string,
+  firstName: string,
+): number[] {
+  if (wanted.length === found.length && wanted.every((column, j) => column === found[j]))
+    return range(wanted.length);
+  const places = new Map(found.map((column, j) => [column, j]));
+  const known = new Set(wanted);
+  const [lacking, extra] = [
+    wanted.filter((column) => !places.has(column)),
+    found.filter((column) => !known.has(column)),
+  ];
+  if (
+    lacking.length + extra.length === 0 &&
+    firstRepeat(wanted) === undefined &&
+    wanted.length === found.length
+  ) {
+    return wanted.map((column) => places.get(column) ?? 0);
+  }
+  const differences = [
+    lacking.length > 0 && `it lacks ${quoteSome(lacking)}`,
+    extra.length > 0 && `it adds ${quoteSome(extra)}`,
+  ].filter(Boolean);
+  throw badFile(
+    name,
+    `its columns differ from those of ${firstName}: ${differences.join(", and ") || `it has ${found.length} against ${wanted.length}, without distinct names`}. All parts need the same columns.`,
+  );
+}
+
+/** Several files as one table, with columns matched by name. One is open at a time. */
+export async function stackParts(
+  name: string,
+  files: readonly InputFile[],
+  open: (file: InputFile) => Promise<Table>,
+): Promise<Table> {
+  let next = 0;
+  let first = await open(files[next++]);
+  while (first.sample.rows === 0 && next < files.length) {
+    await first.close();
+    first = await open(files[next++]);
+  }
+  let current = first;
+  const blocks = async function* (): AsyncGenerator<Block> {
+    yield* first.blocks();
+    for (const file of files.slice(next)) {
+      await current.close();
+      current = await open(file);
+      const picks = matchColumns(first.columns, current.columns, current.name, first.name);
+      for await (const block of current.blocks())
+        yield { ...pickColumns(block, picks), texts: picks.map((j) => block.texts[j]), locate: block.locate };
+      first.notes?.push(...(current.notes ?? []));
+    }
+  };
+  return { ...first, name, blocks, close: (): Promise<void> => current.close() };
+}

@@ -1,0 +1,134 @@
+import { Readable, pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { type InputError, badFile, messageOf } from "../base/errors.js";
+import { LIMITS, checkLimit } from "../base/limits.js";
+
+/** One version of one file, wherever it is kept. */
+export interface InputFile {
+  /** As messages name it. */
+  name: string;
+  size: number;
+  version: string;
+  /** How another thread can open the same version. */
+  locator?: Locator;
+  /** Bytes from `start` up to, but not including, `end`. */
+  read(start?: number, end?: number): AsyncIterable<Uint8Array>;
+}
+
+export type Locator = { path: string } | { bucket: string; key: string };
+
+/** What a request's paths mean. */
+export interface Files {
+  open(path: string): Promise<InputFile>;
+  /** The files in a folder, and with `isDeep` in its subfolders too, by their paths within it. */
+  list(folder: string, isDeep: boolean): Promise<Map<string, InputFile>>;
+}
+
+export function memoryFile(name: string, bytes: Uint8Array): InputFile {
+  return {
+    name,
+    size: bytes.length,
+    version: "",
+    read: (start?: number, end?: number): AsyncIterable<Uint8Array> =>
+      Readable.from([bytes.subarray(start, end)]),
+  };
+}
+
+export function checkUnpacked(bytes: number, name: string): void {
+  checkLimit(
+    bytes,
+    LIMITS.unpackedBytes,
+    `Bytes of ${name}, unpacked`,
+    "Save it as CSV, .npy or Parquet, which are streamed.",
+  );
+}
+
+export async function readWhole(chunks: AsyncIterable<Uint8Array>, name: string): Promise<Buffer> {
+  const pieces: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of chunks) {
+    checkUnpacked((length += chunk.length), name);
+    pieces.push(chunk);
+  }
+  return Buffer.concat(pieces);
+}
+
+/** Hands out a stream in pieces of a chosen size, whatever sizes it arrives in. */
+export class ByteReader implements AsyncIterable<Uint8Array> {
+  private readonly chunks: AsyncIterator<Uint8Array>;
+  private pending: Uint8Array[] = [];
+  private length: number = 0;
+
+  constructor(source: AsyncIterable<Uint8Array>) {
+    this.chunks = source[Symbol.asyncIterator]();
+  }
+
+  /** Shorter than `count` only at the end. */
+  async peek(count: number): Promise<Buffer> {
+    while (this.length < count) {
+      const next = await this.chunks.next();
+      if (next.done) break;
+      this.pending.push(next.value);
+      this.length += next.value.length;
+    }
+    if (this.pending.length !== 1) this.pending = [Buffer.concat(this.pending)];
+    const [{ buffer, byteOffset }] = this.pending;
+    return Buffer.from(buffer, byteOffset, Math.min(count, this.length));
+  }
+
+  /** Passes over bytes that were peeked. */
+  skip(count: number): void {
+    this.pending = [this.pending[0].subarray(count)];
+    this.length -= count;
+  }
+
+  async take(count: number): Promise<Buffer> {
+    const bytes = await this.peek(count);
+    this.skip(bytes.length);
+    return bytes;
+  }
+
+  async close(): Promise<void> {
+    await this.chunks.return?.();
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Uint8Array> {
+    try {
+      yield* this.pending.splice(0);
+      this.length = 0;
+      for (let next = await this.chunks.next(); !next.done; next = await this.chunks.next()) yield next.value;
+    } finally {
+      await this.close();
+    }
+  }
+}
+
+export async function* gunzip(chunks: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<Uint8Array> {
+  try {
+    // Errors reach the reader through the last stream.
+    yield* pipeline(chunks, createGunzip({ chunkSize: 2 ** 18 }), () => undefined);
+  } catch (error) {
+    if (!String((error as NodeJS.ErrnoException).code).startsWith("Z_")) throw error;
+    throw badFile(
+      name,
+      `the gzip data is cut short or corrupt (${messageOf(error)}). Copy or compress it again.`,
+    );
+  }
+}
+
+const decoder: TextDecoder = new TextDecoder("utf-8", { fatal: true });
+
+export function decodeText(bytes: Uint8Array, name: string): string {
+  try {
+    return decoder.decode(bytes);
+  } catch {
+    throw notUtf8(name);
+  }
+}
+
+export function notUtf8(name: string): InputError {
+  return badFile(
+    name,
+    'this is not UTF-8 text: it has another encoding, such as UTF-16 or Windows-1252, or an unknown format. Save it as "CSV UTF-8".',
+  );
+}

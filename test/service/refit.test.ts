@@ -1,0 +1,234 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fit, predict } from "../../lib";
+import { range } from "../../lib/base/numbers";
+import { decodeDigest } from "../../lib/run/cache";
+import { refit } from "../../lib/service/refit";
+import { FolderStore } from "../../lib/storage/folder-store";
+import { getJson } from "../../lib/storage/store";
+import { csv, expectClose, folderWith } from "../support/helpers";
+import { MODEL, lineData, putAll, serviceOn, settledAt, spiedOn, stateOf } from "../support/models";
+import { describeWith } from "../support/needs";
+import { plainProblem, randomSource } from "../support/random";
+import { createBucket, startMinio } from "../support/servers";
+
+const freshStore = (files = {}) => new FolderStore(folderWith(files));
+
+test("a model's life: incomplete, good, unchanged, bad, good again, deleted", async () => {
+  const store = freshStore({ "models/m/data.csv": lineData(2) });
+  const calls = [];
+  const run = async () => (
+    (calls.length = 0),
+    refit(serviceOn(spiedOn(store, (...call) => calls.push(call))), "m")
+  );
+  expect(await run()).toMatchObject({
+    outcome: "error",
+    message: expect.stringMatching(/model.json is missing/),
+  });
+
+  await putAll(store, { "models/m/model.json": MODEL });
+  expect(await run()).toEqual({ outcome: "refitted", status: "optimal" });
+  expect(await stateOf(store, "m")).toEqual(settledAt(2));
+  const versions = (await store.list("models/m/")).map(({ name, version }) => [name, version]);
+  expect((await getJson(store, "results/m/result.json")).inputs).toEqual(Object.fromEntries(versions));
+
+  expect((await run()).outcome).toBe("fresh");
+  expect(
+    calls.filter(([method, key]) => method === "put" || (method === "read" && key.endsWith("data.csv"))),
+  ).toEqual([]);
+
+  await putAll(store, { "models/m/data.csv": "a,y\n1,2\n2,oops\n" });
+  expect((await run()).message).toMatch(/data.csv, line 3, column "y"/);
+  expect(await stateOf(store, "m")).toEqual(settledAt(2, "invalid-data"));
+
+  await putAll(store, { "models/m/data.csv": lineData(3) });
+  await run();
+  expect(await stateOf(store, "m")).toEqual(settledAt(3));
+
+  for (const { name } of await store.list("models/m/")) await store.delete(name);
+  expect((await run()).outcome).toBe("removed");
+  expect(await store.list("results/")).toEqual([]);
+});
+
+test("a model cannot read outside data/ and models/", async () => {
+  const store = freshStore({
+    "models/m/model.json": JSON.stringify({ X: "../../runs/d.csv", target: "y" }),
+    "runs/d.csv": lineData(1),
+  });
+  expect((await refit(serviceOn(store), "m")).code).toBe("forbidden");
+});
+
+test("a fit that runs out of time is handed on, and leaves no error", async () => {
+  const store = freshStore({ "models/m/model.json": MODEL, "models/m/data.csv": lineData(2) });
+  const defer = jest.fn();
+  expect((await refit(serviceOn(store, { deadline: 0 }), "m", defer)).outcome).toBe("deferred");
+  expect(defer).toHaveBeenCalledWith(expect.stringMatching(/^refit-[\w-]+$/), {
+    models: ["m"],
+    notBefore: expect.any(String),
+  });
+  await expect(refit(serviceOn(store, { deadline: 0 }), "m")).rejects.toThrow(/did not finish/);
+  expect(await store.list("results/")).toEqual([]);
+});
+
+test("a burst of uploads shares one run, and a later upload of the same bytes gets another", async () => {
+  const store = freshStore({ "models/m/model.json": MODEL });
+  const clock = jest.spyOn(Date, "now");
+  const runs = [];
+  for (const [time, slope] of [
+    [1000, 1],
+    [30_000, 2],
+    [90_000, 1],
+  ]) {
+    clock.mockReturnValue(time);
+    await putAll(store, { "models/m/data.csv": lineData(slope) });
+    await refit(
+      serviceOn(store, { deadline: 0 }),
+      "m",
+      async (name, { notBefore }) => void runs.push([name, Date.parse(notBefore) > time]),
+    );
+  }
+  clock.mockRestore();
+  expect([runs[0][0] === runs[1][0], runs[0][0] === runs[2][0], runs.every(([, waits]) => waits)]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+});
+
+test("appending a part reads only that part, and a new alpha reads none", async () => {
+  const { X, y } = plainProblem(1, 120, 3);
+  const part = (k) =>
+    csv(
+      [["a", "b", "c", "y"], ...range(30, 30 * k).map((i) => [...X[i], y[i]])].map((row) =>
+        k % 2 ? row.toReversed() : row,
+      ),
+    );
+  const model = (alpha) =>
+    JSON.stringify({ X: "parts/", target: "y", model: "ridge", alpha, fitIntercept: true });
+  const store = freshStore({
+    "models/m/model.json": model(1),
+    ...Object.fromEntries(range(3).map((k) => [`models/m/parts/${k}.csv`, part(k)])),
+  });
+  const partsRead = async () => {
+    const keys = [];
+    await refit(
+      serviceOn(
+        spiedOn(store, (method, key) => method === "read" && key.includes("parts/") && keys.push(key)),
+      ),
+      "m",
+    );
+    return keys;
+  };
+  const coef = async () => (await getJson(store, "results/m/result.json")).coef;
+  expect((await partsRead()).length).toBe(3);
+  await putAll(store, { "models/m/parts/3.csv": part(3) });
+  expect(await partsRead()).toEqual(["models/m/parts/3.csv"]);
+  expectClose(await coef(), fit({ X, y, model: "ridge", fitIntercept: true }).coef);
+  await putAll(store, { "models/m/model.json": model(4) });
+  await store.delete("models/m/parts/3.csv");
+  expect(await partsRead()).toEqual([]);
+  expectClose(
+    await coef(),
+    fit({ X: X.slice(0, 90), y: y.slice(0, 90), model: "ridge", alpha: 4, fitIntercept: true }).coef,
+  );
+  expect((await store.list("summaries/m/")).length).toBe(3);
+});
+
+test("version 1 of each stored format opens", () => {
+  const stored = (name) => readFileSync(join(__dirname, "../fixtures/stored-v1", name));
+  expectClose(predict({ result: JSON.parse(stored("result.json")), X: [[5]] }).prediction, [10]);
+  expect(decodeDigest(stored("summary.json"))).toMatchObject({
+    features: ["a"],
+    rows: 2,
+    shares: [{ summary: { means: [1.5, 3], factor: { data: Float64Array.of(-0.5, -1, 0.5, 1) } } }],
+  });
+  expect(decodeDigest(stored("summary.json").subarray(0, 200))).toBeUndefined();
+});
+
+for (const [title, programs] of [
+  ["a folder", []],
+  ["MinIO", ["minio"]],
+]) {
+  describeWith(programs, `in ${title}`, () => {
+    let store, server;
+    beforeAll(async () => {
+      server = programs.length > 0 ? await startMinio() : undefined;
+      store = server ? (await createBucket(server.url, "refit")).store : freshStore();
+    });
+    afterAll(() => server?.stop());
+
+    test("200 shuffled, duplicated and concurrent events never put an older fit over a newer one", async () => {
+      const { uniform, pick } = randomSource(1);
+      const names = ["one", "two + 2"];
+      const latest = {};
+      const published = { one: [], "two + 2": [] };
+      const slow = spiedOn(store, () => sleep(uniform() < 0.03 ? 150 * uniform() : 0));
+      const recording = {
+        ...slow,
+        async put(key, body, expected) {
+          const version = await slow.put(key, body, expected);
+          if (key.endsWith("result.json"))
+            published[key.split("/")[1]].push({
+              replaced: expected.version,
+              version,
+              slope: Math.round(JSON.parse(body).coef[0][0]),
+            });
+          return version;
+        },
+      };
+      for (const name of names) await putAll(store, { [`models/${name}/model.json`]: MODEL });
+      const handlers = [];
+      for (const slope of range(50, 1)) {
+        const name = pick(names);
+        await putAll(store, {
+          [`models/${name}/data.csv`]:
+            slope % 7 === 0 ? "a,y\n1,2\n2,bad\n" : lineData((latest[name] = slope)),
+        });
+        handlers.push(
+          ...range(4).map(() => sleep(600 * uniform() ** 2).then(() => refit(serviceOn(recording), name))),
+        );
+        // Some calm spells make sure that results are published on the way, however busy the machine.
+        await (slope % 10 === 0 ? Promise.all(handlers) : sleep(250 * uniform()));
+      }
+      await Promise.all(handlers);
+      for (const name of names) {
+        expect((await stateOf(store, name)).slopes).toEqual(settledAt(latest[name]).slopes);
+        const slopeOf = new Map(published[name].map(({ version, slope }) => [version, slope]));
+        expect(published[name].length).toBeGreaterThan(1);
+        expect(published[name].filter(({ replaced, slope }) => slope < slopeOf.get(replaced))).toEqual([]);
+      }
+    });
+
+    test.each([
+      ["new data", lineData(3), settledAt(3)],
+      ["the old data again", lineData(2), settledAt(2)],
+      ["bad data", "a,y\n1,2\n2,bad\n", settledAt(2, "invalid-data")],
+    ])("a crash at each store call in turn heals, when the retry finds %s", async (label, data, expected) => {
+      let crashes = 0;
+      for (let didCrash = true; didCrash; crashes++) {
+        const name = `${label} ${crashes}`;
+        const setData = (text) => putAll(store, { [`models/${name}/data.csv`]: text });
+        await putAll(store, { [`models/${name}/model.json`]: MODEL });
+        await setData(lineData(2));
+        await refit(serviceOn(store), name);
+        await setData(lineData(3));
+        let calls = 0;
+        const failing = spiedOn(store, () =>
+          calls++ >= crashes ? Promise.reject(new Error("crash")) : undefined,
+        );
+        didCrash = await refit(serviceOn(failing), name).then(
+          () => false,
+          (error) => (expect(error.message).toBe("crash"), true),
+        );
+        const standing = Math.round((await getJson(store, `results/${name}/result.json`)).coef[0][0]);
+        await setData(data);
+        await refit(serviceOn(store), name);
+        expect(await stateOf(store, name)).toEqual(
+          expected.error ? settledAt(standing, expected.error) : expected,
+        );
+      }
+      expect(crashes).toBeGreaterThan(25);
+    });
+  });
+}
