@@ -85,7 +85,7 @@ const SCENARIOS = {
     const { dataset } = await load(await accept({ X: "sparse.npz", y: `${argument}.npy` }), {
       deadline: Infinity,
     });
-    const { X, Y } = dataset.groups[0].data;
+    const { X, Y } = dataset.targetSets[0].data;
     const { seconds, value } = bestTime(() =>
       fit({ X, y: Y, model: argument, alpha: argument === "lasso" ? 2e-5 : 0 }),
     );

@@ -1,8 +1,8 @@
-import { type PlanKeys, planRun } from "../lib/service/batch.js";
+import { type RunKeys, planRun } from "../lib/service/batch.js";
 import type { RunInput, Service } from "../lib/service/service.js";
 import { handlerOf } from "./runtime.js";
 
 export const handler = handlerOf(
-  (service: Service, { run, input }: { run: string; input: RunInput }): Promise<PlanKeys> =>
+  (service: Service, { run, input }: { run: string; input: RunInput }): Promise<RunKeys> =>
     planRun(service, run, input),
 );

@@ -4,8 +4,8 @@ import { at, even, scratch, zeros } from "../kernels/heap.js";
 import { compiled, kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
-import type { Claim } from "./claim.js";
 import { correlateAlongPath } from "./path-products.js";
+import type { Proposal } from "./proposal.js";
 
 const check = compiled as {
   worstViolation(
@@ -13,7 +13,7 @@ const check = compiled as {
     stride: number,
     x: number,
     descent: number,
-    pulls: number,
+    constraintSizes: number,
     targetNorm: number,
     out: number,
   ): number;
@@ -22,20 +22,20 @@ const check = compiled as {
 /** Rounding in sums over millions of rows reaches tens of eps; an early stop lands far above this. */
 export const KKT_TOLERANCE: number = 1024 * EPSILON;
 
-/** Fewer claims, or fewer columns, do not repay bounding their products. */
+/** Fewer proposals, or fewer columns, do not repay bounding their products. */
 const PATH_CLAIMS: number = 24;
 const PATH_COLUMNS: number = 128;
 
 /**
- * Computes r = b - Ax and A'r afresh, in 4 rows features flops a claim, and measures how far the
+ * Computes r = b - Ax and A'r afresh, in 4 rows features flops a proposal, and measures how far the
  * Karush-Kuhn-Tucker conditions are from holding, relative to the size of their terms.
  */
 export class Certificate {
   readonly residuals: Columns;
-  /** For each claim, how fast the objective falls along each coefficient's best allowed direction. */
-  readonly gains: Columns;
-  private readonly pulls: Float64Array;
-  private readonly pullsAddress: number;
+  /** For each proposal, each coefficient's dual: how fast the objective falls along its best allowed direction. */
+  readonly duals: Columns;
+  private readonly constraintSizes: Float64Array;
+  private readonly constraintSizesAddress: number;
   private readonly sums: Float64Array;
   private readonly sumsAddress: number;
 
@@ -44,40 +44,40 @@ export class Certificate {
     slots: number,
   ) {
     this.residuals = new Columns(design.rows, slots);
-    this.gains = new Columns(design.count, slots);
-    this.pullsAddress = at((this.pulls = zeros(even(design.count))));
+    this.duals = new Columns(design.count, slots);
+    this.constraintSizesAddress = at((this.constraintSizes = zeros(even(design.count))));
     this.sumsAddress = at((this.sums = scratch(2)));
   }
 
-  check(claims: readonly Claim[], first: number, count: number): void {
-    const { design, residuals, gains } = this;
-    design.residuals(claims, first, count, residuals);
-    const { target, terms: firstTerms } = claims[first];
+  check(proposals: readonly Proposal[], first: number, count: number): void {
+    const { design, residuals, duals } = this;
+    design.residuals(proposals, first, count, residuals);
+    const { target, terms: firstTerms } = proposals[first];
     const isPath =
-      count >= PATH_CLAIMS && design.count > PATH_COLUMNS && target === claims[first + count - 1].target;
+      count >= PATH_CLAIMS && design.count > PATH_COLUMNS && target === proposals[first + count - 1].target;
     if (isPath && firstTerms.constraints.length === 0)
-      correlateAlongPath(design, claims, first, count, residuals, gains);
-    else design.correlate(residuals, first, count, gains);
+      correlateAlongPath(design, proposals, first, count, residuals, duals);
+    else design.correlate(residuals, first, count, duals);
     for (let slot = first; slot < first + count; slot++) {
-      const claim = claims[slot];
-      const { terms } = claim;
-      claim.residualSquare = kernels.dot(residuals.at(slot), residuals.at(slot), design.rows);
-      const breach = terms.constraints.length > 0 ? this.applyConstraints(claim, slot) : 0;
+      const proposal = proposals[slot];
+      const { terms } = proposal;
+      proposal.residualSquare = kernels.dot(residuals.at(slot), residuals.at(slot), design.rows);
+      const breach = terms.constraints.length > 0 ? this.applyConstraints(proposal, slot) : 0;
       // prettier-ignore
       const violation = check.worstViolation(
-        terms.address, terms.stride, claim.address, gains.at(slot), this.pullsAddress, claim.target.norm, this.sumsAddress,
+        terms.address, terms.stride, proposal.address, duals.at(slot), this.constraintSizesAddress, proposal.target.norm, this.sumsAddress,
       );
-      claim.kktResidual = breach >= 0 ? Math.max(breach, violation) : Infinity;
-      claim.magnitude = this.sums[0];
-      claim.penalty = this.sums[1];
+      proposal.kktResidual = breach >= 0 ? Math.max(breach, violation) : Infinity;
+      proposal.magnitude = this.sums[0];
+      proposal.penalty = this.sums[1];
     }
   }
 
-  /** Subtracts the constraints' pull from A'r and returns their worst relative violation. */
-  private applyConstraints({ x, terms, multipliers }: Claim, slot: number): number {
-    const { pulls } = this;
-    const descent = this.gains.data;
-    const start = slot * this.gains.stride;
+  /** Subtracts the constraints' term, C' multipliers, from A'r and returns their worst relative violation. */
+  private applyConstraints({ x, terms, multipliers }: Proposal, slot: number): number {
+    const { constraintSizes } = this;
+    const descent = this.duals.data;
+    const start = slot * this.duals.stride;
     let worst = 0;
     terms.constraints.forEach(({ row, min, max }, i) => {
       let value = 0;
@@ -86,7 +86,7 @@ export class Certificate {
         value += row[j] * x[j];
         size += Math.abs(row[j] * x[j]);
         descent[start + j] -= multipliers[i] * row[j];
-        pulls[j] = (i > 0 ? pulls[j] : 0) + Math.abs(multipliers[i] * row[j]);
+        constraintSizes[j] = (i > 0 ? constraintSizes[j] : 0) + Math.abs(multipliers[i] * row[j]);
       }
       // A constraint that pushes must also be met exactly.
       const slack = multipliers[i] > 0 ? max - value : multipliers[i] < 0 ? value - min : 0;

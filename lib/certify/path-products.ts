@@ -2,13 +2,13 @@
 //
 // Along a path each residual is nearly a blend of two neighbouring anchors, whose products are
 // exact. The rest, e, changes a_j'r by at most |a_j| |e|. Where even that leaves a zero coefficient
-// no gain, the blend's product proves as much as the exact one. All other products are computed.
+// no positive dual, the blend's product proves as much as the exact one. All other products are computed.
 import { range } from "../base/numbers.js";
 import { indexes, scoped } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
-import type { Claim } from "./claim.js";
+import type { Proposal } from "./proposal.js";
 
 const ANCHOR_SPACING: number = 6;
 /** Added to |e|, relative to the target: far above rounding, and above what counts as a tie. */
@@ -16,7 +16,7 @@ const SAFETY: number = 1e-7;
 
 export function correlateAlongPath(
   design: Design,
-  claims: readonly Claim[],
+  proposals: readonly Proposal[],
   first: number,
   count: number,
   residuals: Columns,
@@ -47,10 +47,15 @@ export function correlateAlongPath(
       const chordSquare = kernels.dot(chord, chord, rows);
       for (let slot = anchors[k]; slot <= anchors[k + 1]; slot++) {
         const offset = difference(1, slot, k);
-        const share = Math.max(0, Math.min(1, kernels.dot(offset, chord, rows) / chordSquare || 0));
-        const error = Math.sqrt(kernels.squaredDistance(offset, chord, share, work.evenRows));
-        blend(out.column(slot), endProducts.column(k), endProducts.column(k + 1), share);
-        markDoubtful(isDoubtful, claims[slot], out.column(slot), error + SAFETY * claims[slot].target.norm);
+        const fraction = Math.max(0, Math.min(1, kernels.dot(offset, chord, rows) / chordSquare || 0));
+        const error = Math.sqrt(kernels.squaredDistance(offset, chord, fraction, work.evenRows));
+        blend(out.column(slot), endProducts.column(k), endProducts.column(k + 1), fraction);
+        markDoubtful(
+          isDoubtful,
+          proposals[slot],
+          out.column(slot),
+          error + SAFETY * proposals[slot].target.norm,
+        );
       }
     }
 
@@ -74,13 +79,13 @@ export function correlateAlongPath(
   });
 }
 
-function blend(out: Float64Array, from: Float64Array, to: Float64Array, share: number): void {
-  for (let j = 0; j < out.length; j++) out[j] = from[j] + share * (to[j] - from[j]);
+function blend(out: Float64Array, from: Float64Array, to: Float64Array, fraction: number): void {
+  for (let j = 0; j < out.length; j++) out[j] = from[j] + fraction * (to[j] - from[j]);
 }
 
 function markDoubtful(
   isDoubtful: Uint8Array,
-  { x, terms }: Claim,
+  { x, terms }: Proposal,
   products: Float64Array,
   error: number,
 ): void {

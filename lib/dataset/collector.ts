@@ -10,10 +10,10 @@ import type { Roles } from "../tables/infer/roles.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
 import {
   type Digest,
+  type FoldSummary,
   SAMPLE_ROWS,
-  type Share,
   datasetOfDigest,
-  mergeShares,
+  mergeFolds,
   noRows,
   summariseRows,
 } from "./digest.js";
@@ -52,7 +52,7 @@ export class Collector {
   private held: Rows[] = [];
   private heldRows: number = 0;
   private summarised: number = 0;
-  private shares: Share[] = [];
+  private shares: FoldSummary[] = [];
   private samples: Sample[];
   private sampleStep: number = 1;
   private readonly folds: Folds | undefined;
@@ -148,7 +148,7 @@ export class Collector {
       this.folds,
       this.summarised,
     );
-    this.shares = mergeShares([...this.shares, ...shares]);
+    this.shares = mergeFolds([...this.shares, ...shares]);
     this.summarised += rows.table.rows;
   }
 }

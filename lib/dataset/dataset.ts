@@ -17,7 +17,7 @@ import type { ParsedRequest } from "../request/schema.js";
 import { readMatrix, readTargets, readWeights } from "../tables/arrays.js";
 
 /** Targets that use the same rows. */
-export interface Group {
+export interface TargetSet {
   /** Their places among the dataset's targets. */
   targets: number[];
   data: Data;
@@ -31,7 +31,7 @@ export interface Dataset {
   targets: string[];
   /** Before any were dropped for gaps. */
   rows: number;
-  groups: Group[];
+  targetSets: TargetSet[];
   notes: string[];
 }
 
@@ -48,19 +48,19 @@ export function datasetOfRows(
     throw new InputError("size-mismatch", `X has ${plural(X.rows, "row")}, but y has ${Y.rows}.${hint}`, "y");
   }
   checkLimit(X.columns, LIMITS.features, "Features", "Is X transposed?");
-  const groups = dropsGaps ? groupByGaps(data) : [{ targets: range(Y.columns), data, rows: X.rows }];
-  return checkedDataset({ features, targets, rows: X.rows, groups, notes: [] });
+  const targetSets = dropsGaps ? splitByGaps(data) : [{ targets: range(Y.columns), data, rows: X.rows }];
+  return checkedDataset({ features, targets, rows: X.rows, targetSets, notes: [] });
 }
 
 export function checkedDataset(dataset: Dataset): Dataset {
-  const { features, targets, groups } = dataset;
+  const { features, targets, targetSets } = dataset;
   checkLimit(
     features.length * targets.length,
     LIMITS.coefficients,
     "Coefficients (features x targets)",
     "Fit the targets in several requests.",
   );
-  for (const { data, rows, targets: members } of groups) {
+  for (const { data, rows, targets: members } of targetSets) {
     if (rows === 0) {
       throw new InputError(
         "invalid-data",
@@ -84,7 +84,7 @@ export function checkedDataset(dataset: Dataset): Dataset {
 }
 
 /** A gap becomes a zero in a row of no weight, for the targets that it touches. */
-function groupByGaps({ X, Y, weights }: Data): Group[] {
+function splitByGaps({ X, Y, weights }: Data): TargetSet[] {
   const isIncomplete = new Uint8Array(X.rows);
   if (!isSparse(X))
     X.data.forEach((cell, at) => Number.isNaN(cell) && (isIncomplete[Math.floor(at / X.columns)] = 1));

@@ -5,13 +5,13 @@ import { range } from "../base/numbers.js";
 import type { Folds } from "../problem/folds.js";
 import { type Summary, dataOfSummary, merge, pickFromSummary, summarise } from "../problem/summary.js";
 import { matchColumns } from "../sources/parts.js";
-import { type Dataset, type Group, checkedDataset } from "./dataset.js";
+import { type Dataset, type TargetSet, checkedDataset } from "./dataset.js";
 import { type Rows, type Sample, joinSamples } from "./rows.js";
 
 export const SAMPLE_ROWS: number = 1024;
 
 /** The summary of one fold's rows: of those with every target, or of the others that have `target`. */
-export interface Share {
+export interface FoldSummary {
   fold: number;
   target?: string;
   summary: Summary;
@@ -23,7 +23,7 @@ export interface Digest {
   features: string[];
   targets: string[];
   rows: number;
-  shares: Share[];
+  shares: FoldSummary[];
   sample: Sample;
   /** The name of the labels. */
   axis?: string;
@@ -37,7 +37,7 @@ export function summariseRows(
   dropsGaps: boolean,
   folds: Folds | undefined,
   firstRow: number,
-): Share[] {
+): FoldSummary[] {
   const features = table.columns - targets.length;
   if (!dropsGaps && !folds) return [{ fold: 0, summary: summarise(table, features, weights) }];
   const isGap = (i: number, j: number): boolean => Number.isNaN(table.data[i * table.columns + j]);
@@ -67,15 +67,15 @@ export function summariseRows(
   ]);
 }
 
-export function mergeShares(shares: readonly Share[]): Share[] {
-  const alike = new Map<string, Share[]>();
+export function mergeFolds(shares: readonly FoldSummary[]): FoldSummary[] {
+  const alike = new Map<string, FoldSummary[]>();
   for (const share of shares) {
     const key = JSON.stringify([share.fold, share.target]);
     alike.set(key, [...(alike.get(key) ?? []), share]);
   }
-  return [...alike.values()].map((group) => ({
-    ...group[0],
-    summary: merge(group.map(({ summary }) => summary)),
+  return [...alike.values()].map((targetSet) => ({
+    ...targetSet[0],
+    summary: merge(targetSet.map(({ summary }) => summary)),
   }));
 }
 
@@ -101,7 +101,7 @@ export function mergeDigests(digests: readonly Digest[]): Digest {
   return {
     ...first,
     rows: filled.reduce((total, { rows }) => total + rows, 0),
-    shares: mergeShares(aligned.flatMap(({ shares }) => shares)),
+    shares: mergeFolds(aligned.flatMap(({ shares }) => shares)),
     sample: joinSamples(
       aligned.map(({ sample }) => sample),
       SAMPLE_ROWS,
@@ -117,7 +117,7 @@ export function datasetOfDigest({ name, features, targets, rows, shares, notes }
   if (rows === 0) throw noRows(name);
   const complete = shares.filter(({ target }) => target === undefined).sort((a, b) => a.fold - b.fold);
   const own = new Set(shares.map(({ target }) => target));
-  const groupOf = (members: number[], target?: string): Group => {
+  const setOf = (members: number[], target?: string): TargetSet => {
     const extras = target === undefined ? [] : shares.filter((share) => share.target === target);
     const folds = complete.map(({ fold, summary }) =>
       merge([
@@ -134,9 +134,9 @@ export function datasetOfDigest({ name, features, targets, rows, shares, notes }
     };
   };
   const plain = range(targets.length).filter((t) => !own.has(targets[t]));
-  const groups = [
-    ...(plain.length > 0 ? [groupOf(plain)] : []),
-    ...targets.flatMap((target, t) => (own.has(target) ? [groupOf([t], target)] : [])),
+  const targetSets = [
+    ...(plain.length > 0 ? [setOf(plain)] : []),
+    ...targets.flatMap((target, t) => (own.has(target) ? [setOf([t], target)] : [])),
   ];
-  return checkedDataset({ features, targets, rows, groups, notes });
+  return checkedDataset({ features, targets, rows, targetSets, notes });
 }

@@ -13,7 +13,7 @@ import {
 } from "../storage/input.js";
 import type { Table } from "../tables/table.js";
 import { withoutTotals } from "../tables/transform/totals.js";
-import type { Stretch } from "./csv/reader.js";
+import type { ByteRange } from "./csv/reader.js";
 
 /* eslint-disable no-control-regex -- these are the formats' magic numbers */
 const FORMATS: readonly [format: string, start: RegExp, name?: RegExp][] = [
@@ -51,17 +51,17 @@ export async function openFile(
   file: InputFile,
   role: string,
   options: ReadOptions,
-  stretch?: Stretch,
+  byteRange?: ByteRange,
 ): Promise<Table | SparseMatrix> {
-  const opened = await readByFormat(file, role, options, stretch);
-  return isSparse(opened) ? opened : withoutTotals(opened, stretch !== undefined);
+  const opened = await readByFormat(file, role, options, byteRange);
+  return isSparse(opened) ? opened : withoutTotals(opened, byteRange !== undefined);
 }
 
 async function readByFormat(
   file: InputFile,
   role: string,
   options: ReadOptions,
-  stretch?: Stretch,
+  byteRange?: ByteRange,
 ): Promise<Table | SparseMatrix> {
   const { name } = file;
   let reader = new ByteReader(file.read());
@@ -96,7 +96,7 @@ async function readByFormat(
       case "gzip":
         throw badFile(name, "this was compressed twice. Unpack it once.");
       default:
-        return await (await import("./csv/reader.js")).readDelimited(reader, file, options, stretch);
+        return await (await import("./csv/reader.js")).readDelimited(reader, file, options, byteRange);
     }
   } catch (error) {
     await reader.close();

@@ -3,7 +3,7 @@ import { kernels } from "../kernels/index.js";
 import type { Columns } from "./columns.js";
 
 /** The addresses of a b and of an x. */
-export interface Fit {
+export interface Point {
   target: { address: number };
   address: number;
 }
@@ -15,7 +15,7 @@ export interface Design {
   /** r = b - A x. `r` may be `b`. */
   residual(r: number, b: number, x: number): void;
   /** The same for each of several, into columns of `out` from `first`. */
-  residuals(fits: readonly Fit[], first: number, count: number, out: Columns): void;
+  residuals(fits: readonly Point[], first: number, count: number, out: Columns): void;
   /** Columns first..first + count of `out` become A' times the same columns of `vectors`. */
   correlate(vectors: Columns, first: number, count: number, out: Columns): void;
   /** out[p] = (column picks[p])' r, for `vectors` of each, the given strides apart. */
@@ -61,7 +61,7 @@ export class DenseDesign implements Design {
     );
   }
 
-  residuals(fits: readonly Fit[], first: number, count: number, out: Columns): void {
+  residuals(fits: readonly Point[], first: number, count: number, out: Columns): void {
     const { evenRows, address, stride } = this.matrix;
     const block = count > 1 ? BLOCK_ROWS : evenRows;
     for (let top = 0; top < evenRows; top += block) {

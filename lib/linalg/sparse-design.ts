@@ -1,7 +1,7 @@
 import { at, indexView, scratch, view } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Columns } from "./columns.js";
-import type { Design, Fit } from "./design.js";
+import type { Design, Point } from "./design.js";
 
 /** Compressed columns with ascending, distinct rows. */
 export interface CompressedColumns {
@@ -38,7 +38,7 @@ export class SparseDesign implements Design {
     if (shift !== 0) kernels.addScaled(r, at(this.unit), shift, this.rows);
   }
 
-  residuals(fits: readonly Fit[], first: number, count: number, out: Columns): void {
+  residuals(fits: readonly Point[], first: number, count: number, out: Columns): void {
     for (let slot = first; slot < first + count; slot++)
       this.residual(out.at(slot), fits[slot].target.address, fits[slot].address);
   }

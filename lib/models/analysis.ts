@@ -1,13 +1,13 @@
 // Everything that a request asks for, target by target. Analyses of different targets combine.
 import { pickColumns } from "../base/matrix.js";
 import { largest, range } from "../base/numbers.js";
-import type { Dataset, Group } from "../dataset/dataset.js";
+import type { Dataset, TargetSet } from "../dataset/dataset.js";
 import { assertFinite } from "../problem/features.js";
 import { pickFromSummary } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import type { Options } from "../request/schema.js";
 import { type Spread, bootstrap } from "./bootstrap.js";
-import { type Curve, bestAlpha, crossValidate } from "./cross-validation.js";
+import { type ErrorCurve, bestAlpha, crossValidate } from "./cross-validation.js";
 import { type Diagnosis, diagnose } from "./diagnosis.js";
 import { generalisedCrossValidation } from "./gcv.js";
 import { gridOver, gridSpans } from "./grid.js";
@@ -20,7 +20,7 @@ export const ILL_CONDITIONED: number = 1e6;
 
 export interface Analysis {
   solutions: Solutions;
-  curves?: Curve[];
+  errorCurves?: ErrorCurve[];
   spreads?: Spread[];
   searches?: SubsetSearch[];
   diagnosis?: Diagnosis;
@@ -30,68 +30,75 @@ export function fixedAlpha({ model = "linear", alpha = 1 }: Options): number | n
   return model === "linear" || typeof alpha === "string" ? 0 : alpha;
 }
 
-/** The part of a whole job's progress that runs from `from` to `to`. */
+/** The part of the whole progress that runs from `from` to `to`. */
 export function stage(progress: Progress | undefined, from: number, to: number): Progress | undefined {
   return progress && ((done: number): void => progress(from + done * (to - from)));
 }
 
 export function analyse(
-  { groups, targets }: Dataset,
+  { targetSets, targets }: Dataset,
   spec: Spec,
   options: Options,
   progress?: Progress,
 ): Analysis {
   let done = 0;
-  const analyses = groups.map((group) =>
-    analyseGroup(
-      group,
+  const analyses = targetSets.map((targetSet) =>
+    analyseTargetSet(
+      targetSet,
       spec,
       options,
-      stage(progress, done / targets.length, (done += group.targets.length) / targets.length),
+      stage(progress, done / targets.length, (done += targetSet.targets.length) / targets.length),
     ),
   );
   return combine(
     analyses,
-    groups.map((group) => group.targets),
+    targetSets.map((targetSet) => targetSet.targets),
   );
 }
 
-export function analyseGroup(group: Group, spec: Spec, options: Options, progress?: Progress): Analysis {
-  const { data } = group;
+export function analyseTargetSet(
+  targetSet: TargetSet,
+  spec: Spec,
+  options: Options,
+  progress?: Progress,
+): Analysis {
+  const { data } = targetSet;
   const { maxFeatures = Infinity } = options;
   const chooses = typeof options.alpha === "string";
   const limitsFeatures = maxFeatures < data.X.columns;
   // Summaries take finite cells for granted.
   if (chooses || limitsFeatures) assertFinite(data);
   const fitEnd = options.bootstrap ? (chooses ? 0.5 : 0) : 1;
-  const curves = chooses ? chooseAlphas(group, spec, options, stage(progress, 0, fitEnd)) : undefined;
-  const alphas: Alphas = curves ? Float64Array.from(curves, bestAlpha) : fixedAlpha(options);
+  const errorCurves = chooses
+    ? chooseAlphas(targetSet, spec, options, stage(progress, 0, fitEnd))
+    : undefined;
+  const alphas: Alphas = errorCurves ? Float64Array.from(errorCurves, bestAlpha) : fixedAlpha(options);
   const solve = (rows: Data, chosen: Alphas, report?: Progress): Analysis =>
     limitsFeatures
       ? fitSubsets(rows, spec, chosen, maxFeatures, report)
       : { solutions: fitTargets(rows, spec, chosen, report) };
 
   const analysis = solve(data, alphas, chooses ? undefined : stage(progress, 0, fitEnd));
-  analysis.curves = curves;
-  if (options.maxFeatures) analysis.searches ??= group.targets.map(() => "exact");
+  analysis.errorCurves = errorCurves;
+  if (options.maxFeatures) analysis.searches ??= targetSet.targets.map(() => "exact");
   if (options.bootstrap) {
     const refit = (rows: Data, first: number): Solutions =>
       solve(rows, alphas instanceof Float64Array ? alphas.subarray(first) : alphas).solutions;
     analysis.spreads = bootstrap(data, options, refit, stage(progress, fitEnd, 1));
   }
   const { status, unique, condition } = analysis.solutions;
-  for (const parts of [curves, analysis.spreads])
+  for (const parts of [errorCurves, analysis.spreads])
     parts?.forEach((part, t) => (status[t] = Math.max(status[t], part.status)));
   if (unique.includes(0) || largest(condition) > ILL_CONDITIONED) analysis.diagnosis = diagnose(data, spec);
   return analysis;
 }
 
-function chooseAlphas(group: Group, spec: Spec, options: Options, progress?: Progress): Curve[] {
+function chooseAlphas(targetSet: TargetSet, spec: Spec, options: Options, progress?: Progress): ErrorCurve[] {
   const { alphas } = options;
-  const grids = alphas ? group.targets.map(() => alphas) : gridSpans(group.data, spec).map(gridOver);
+  const grids = alphas ? targetSet.targets.map(() => alphas) : gridSpans(targetSet.data, spec).map(gridOver);
   return options.alpha === "gcv"
-    ? generalisedCrossValidation(group, spec, grids, progress)
-    : crossValidate(group, spec, options, grids, progress);
+    ? generalisedCrossValidation(targetSet, spec, grids, progress)
+    : crossValidate(targetSet, spec, options, grids, progress);
 }
 
 /** `places[k]` lists where the targets of `analyses[k]` go. */
@@ -108,15 +115,18 @@ export function combine(analyses: readonly Analysis[], places: readonly (readonl
   };
   return {
     solutions,
-    curves: gather(({ curves }) => curves),
+    errorCurves: gather(({ errorCurves }) => errorCurves),
     spreads: gather(({ spreads }) => spreads),
     searches: gather(({ searches }) => searches),
     diagnosis: analyses.find(({ diagnosis }) => diagnosis)?.diagnosis,
   };
 }
 
-/** Some of a group's targets, by their places within it. */
-export function narrowGroup({ targets, data, rows, folds }: Group, picks: readonly number[]): Group {
+/** Some of a set's targets, by their places within it. */
+export function narrowTargetSet(
+  { targets, data, rows, folds }: TargetSet,
+  picks: readonly number[],
+): TargetSet {
   return {
     rows,
     targets: picks.map((t) => targets[t]),

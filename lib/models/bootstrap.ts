@@ -14,7 +14,7 @@ const KEPT_CELLS: number = 8_000_000;
 export interface Spread {
   lower: number[];
   upper: number[];
-  /** The share of draws in which each coefficient was not zero. */
+  /** The fraction of draws in which each coefficient was not zero. */
   selected: number[];
   /** The worst among the draws, as an index of STATUSES. */
   status: number;
@@ -71,8 +71,8 @@ export function bootstrap(data: Data, options: Options, refit: Refit, progress?:
   return spreads;
 }
 
-function quantile(sorted: Float64Array, share: number): number {
-  const place = share * (sorted.length - 1);
+function quantile(sorted: Float64Array, fraction: number): number {
+  const place = fraction * (sorted.length - 1);
   const below = Math.floor(place);
   return sorted[below] + (place - below) * (sorted[Math.ceil(place)] - sorted[below]);
 }

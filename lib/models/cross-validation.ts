@@ -1,7 +1,7 @@
 import { InputError } from "../base/errors.js";
 import { isSparse, joinColumns, pickRows } from "../base/matrix.js";
 import { largest, range, sum, timesPowerOfTwo } from "../base/numbers.js";
-import type { Group } from "../dataset/dataset.js";
+import type { TargetSet } from "../dataset/dataset.js";
 import { at, scoped, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
@@ -16,7 +16,7 @@ import { type Solutions, TIME_LIMIT, coefOf } from "./solutions.js";
 import type { Progress } from "./targets.js";
 
 /** One target's estimated prediction error at each alpha. */
-export interface Curve {
+export interface ErrorCurve {
   alphas: number[];
   error: number[];
   /** Of the mean over folds. GCV has none. */
@@ -27,24 +27,24 @@ export interface Curve {
 
 /** The mean over folds of the weighted mean squared error, as scikit-learn's LassoCV. */
 export function crossValidate(
-  group: Group,
+  targetSet: TargetSet,
   spec: Spec,
   options: Options,
   grids: number[][],
   progress?: Progress,
-): Curve[] {
-  const folds = foldsOf(options, group.folds ? undefined : group.data.X.rows);
-  const dataOf = foldReader(group, folds);
+): ErrorCurve[] {
+  const folds = foldsOf(options, targetSet.folds ? undefined : targetSet.data.X.rows);
+  const dataOf = foldReader(targetSet, folds);
   const all = range(folds.count);
   const tested = folds.isForward ? all.slice(1) : all;
-  if (folds.count < 2) throw tooFewRows(group, 2);
+  if (folds.count < 2) throw tooFewRows(targetSet, 2);
   const errors = grids.map((grid) => grid.map((): number[] => []));
   const statuses = grids.map(() => 0);
   tested.forEach((fold, done) => {
     if (done > 0 && isPast(spec.deadline)) return void statuses.fill(TIME_LIMIT);
     const training = dataOf(all.filter((other) => (folds.isForward ? other < fold : other !== fold)));
     const test = dataOf([fold]);
-    if (!training || !test) throw tooFewRows(group, folds.count);
+    if (!training || !test) throw tooFewRows(targetSet, folds.count);
     scoped(() => {
       const score = scorer(test, spec);
       fitGrids(training, spec, grids, {
@@ -67,7 +67,7 @@ export function crossValidate(
   });
 }
 
-function tooFewRows({ rows }: Group, folds: number): InputError {
+function tooFewRows({ rows }: TargetSet, folds: number): InputError {
   return new InputError(
     "invalid-request",
     `${rows} rows do not fill ${folds} folds: one has no row with a weight. Use fewer folds.`,
@@ -82,7 +82,10 @@ function rowsByFold(folds: Folds, rows: number): number[][] {
 }
 
 /** Gives the rows of any set of folds, or nothing if they have no weight. Dense rows are read once. */
-function foldReader({ data, folds: streamed }: Group, folds: Folds): (members: number[]) => Data | undefined {
+function foldReader(
+  { data, folds: streamed }: TargetSet,
+  folds: Folds,
+): (members: number[]) => Data | undefined {
   const { X, Y, weights } = data;
   if (isSparse(X)) {
     // A summary would be dense, so the other rows lose their weight instead.
@@ -133,7 +136,7 @@ function scorer(test: Data, spec: Spec): (target: number, solutions: Solutions) 
 }
 
 /** The alpha of least error; of equals, the largest. */
-export function bestAlpha({ alphas, error }: Curve): number {
+export function bestAlpha({ alphas, error }: ErrorCurve): number {
   const isBetter = (a: number, b: number): boolean =>
     error[a] < error[b] || (error[a] === error[b] && alphas[a] > alphas[b]);
   return alphas[range(alphas.length).reduce((best, place) => (isBetter(place, best) ? place : best))];

@@ -3,10 +3,10 @@ import { range, sum } from "../base/numbers.js";
 import { assertFinite } from "../problem/features.js";
 import type { Model } from "../problem/types.js";
 import { type MatrixInput, type TargetInput, isVector, readTargets, readWeights } from "../tables/arrays.js";
-import { rSquared } from "./batch.js";
 import { type FitOptions, fit } from "./fit.js";
 import { predict, readResult } from "./predict.js";
 import type { FitResult } from "./result.js";
+import { rSquared } from "./workspace.js";
 
 export type EstimatorOptions = Omit<FitOptions, "model">;
 

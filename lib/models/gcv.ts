@@ -1,48 +1,49 @@
 import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
-import type { Group } from "../dataset/dataset.js";
+import type { TargetSet } from "../dataset/dataset.js";
 import { at, indexes, scoped, scratch } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { fillRowGram } from "../linalg/row-gram.js";
 import { Triangle } from "../linalg/triangle.js";
 import type { StandardProblem } from "../problem/standard.js";
 import type { Spec } from "../problem/types.js";
-import type { Job } from "../solve/types.js";
-import type { Curve } from "./cross-validation.js";
+import type { Instance } from "../solve/types.js";
+import type { ErrorCurve } from "./cross-validation.js";
 import { fitGrids } from "./grid.js";
 import type { Solutions } from "./solutions.js";
 import type { Progress } from "./targets.js";
 
 /** Generalised cross-validation, MSE / (1 - df / rows)^2 (Golub, Heath and Wahba 1979). */
 export function generalisedCrossValidation(
-  { data }: Group,
+  { data }: TargetSet,
   spec: Spec,
   grids: number[][],
   progress?: Progress,
-): Curve[] {
+): ErrorCurve[] {
   const rows = data.summarised ?? data.weights?.filter((weight) => weight > 0).length ?? data.X.rows;
-  const curves: Curve[] = [];
+  const errorCurves: ErrorCurve[] = [];
   const error: number[] = [];
   fitGrids(data, spec, grids, {
-    onJob(job: Job, problem: StandardProblem, place: number): void {
-      const used = job.status === "time-limit" ? rows : scoped(() => degreesOfFreedom(job, problem));
+    onInstance(instance: Instance, problem: StandardProblem, place: number): void {
+      const used =
+        instance.status === "time-limit" ? rows : scoped(() => degreesOfFreedom(instance, problem));
       const spare = 1 - (used + Number(spec.intercept)) / rows;
       const meanSquare = timesPowerOfTwo(
-        job.residualSquare / problem.weighting.total,
-        -2 * job.target.exponent,
+        instance.residualSquare / problem.weighting.total,
+        -2 * instance.target.exponent,
       );
       // JSON has no infinity.
       error[place] = spare > 0 ? meanSquare / (spare * spare) : Number.MAX_VALUE;
     },
     onTarget(target: number, solutions: Solutions): void {
-      curves.push({ alphas: grids[target], error: [...error], status: largest(solutions.status) });
+      errorCurves.push({ alphas: grids[target], error: [...error], status: largest(solutions.status) });
       progress?.((target + 1) / grids.length);
     },
   });
-  return curves;
+  return errorCurves;
 }
 
 /** The trace of the hat matrix of the coefficients off their bounds: size - sum l2_j (H^-1)_jj. size^3 flops. */
-function degreesOfFreedom({ x, terms }: Job, { design }: StandardProblem): number {
+function degreesOfFreedom({ x, terms }: Instance, { design }: StandardProblem): number {
   const { lower, upper, l2, sum } = terms;
   const free = range(design.count).filter((j) => x[j] > lower[j] && x[j] < upper[j]);
   const size = free.length;

@@ -4,9 +4,9 @@ import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import { StandardProblem } from "../problem/standard.js";
 import type { Data, Spec } from "../problem/types.js";
-import type { Job } from "../solve/types.js";
-import { Batch, pathSlots } from "./batch.js";
+import type { Instance } from "../solve/types.js";
 import { type Solutions, emptySolutions } from "./solutions.js";
+import { Workspace, pathSlots } from "./workspace.js";
 
 const GRID_SIZE: number = 100;
 const WIDEST_SPAN: number = 1e-20;
@@ -55,13 +55,14 @@ export function gridSpans(data: Data, spec: Spec): Span[] {
     return range(data.Y.columns).map((t) => {
       const [{ exponent }] = problem.loadTargets(column, t, 1);
       design.correlate(column, 0, 1, products);
-      const pulls = features.map((feature, j) =>
+      const correlations = features.map((feature, j) =>
         timesPowerOfTwo(products.data[j] / problem.penalise(weighting.total, feature, 0), -exponent),
       );
-      const allowed = pulls.map((pull, j) =>
-        (pull > 0 ? spec.upper[j] > 0 : spec.lower[j] < 0) ? Math.abs(pull) : 0,
+      const allowed = correlations.map((correlation, j) =>
+        (correlation > 0 ? spec.upper[j] > 0 : spec.lower[j] < 0) ? Math.abs(correlation) : 0,
       );
-      const top = (largest(allowed) || largest(pulls.map(Math.abs)) || 1) / Math.max(l1Ratio, LEAST_L1_RATIO);
+      const top =
+        (largest(allowed) || largest(correlations.map(Math.abs)) || 1) / Math.max(l1Ratio, LEAST_L1_RATIO);
       return span(top, Math.min(1e-3 * top, (slight * slight) / (1 - l1Ratio) || Infinity));
     });
   });
@@ -73,8 +74,8 @@ export function gridOver({ top, bottom }: Span): number[] {
 }
 
 interface GridVisitor {
-  /** Called while the job is still on the heap. */
-  onJob?(job: Job, problem: StandardProblem, place: number): void;
+  /** Called while the instance is still on the heap. */
+  onInstance?(instance: Instance, problem: StandardProblem, place: number): void;
   /** `solutions` follows the grid's order, and is reused for the next target. */
   onTarget(target: number, solutions: Solutions): void;
 }
@@ -91,18 +92,18 @@ export function fitGrids(
   scoped(() => {
     const problem = new StandardProblem(data, spec, largest(grids.map(largest)));
     const slots = pathSlots(problem, length);
-    const batch = new Batch(problem, slots);
+    const workspace = new Workspace(problem, slots);
     grids.forEach((grid, target) => {
       const order = range(length).sort((a, b) => grid[b] - grid[a]);
       for (let first = 0; first < length; first += slots) {
         const places = order.slice(first, first + slots);
-        batch.solvePath(
+        workspace.solvePath(
           target,
           places.map((place) => grid[place]),
         );
         places.forEach((place, slot) => {
-          batch.record(batch.jobs[slot], solutions, place);
-          visitor.onJob?.(batch.jobs[slot], problem, place);
+          workspace.record(workspace.instances[slot], solutions, place);
+          visitor.onInstance?.(workspace.instances[slot], problem, place);
         });
       }
       visitor.onTarget(target, solutions);

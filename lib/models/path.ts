@@ -18,8 +18,8 @@ export interface PathResult extends Heading {
   kktResidual: number[][];
 }
 
-function commonGrid({ groups }: Dataset, spec: Spec): number[] {
-  const spans = groups.flatMap(({ data }) => gridSpans(data, spec));
+function commonGrid({ targetSets }: Dataset, spec: Spec): number[] {
+  const spans = targetSets.flatMap(({ data }) => gridSpans(data, spec));
   return gridOver({
     top: largest(spans.map(({ top }) => top)),
     bottom: -largest(spans.map(({ bottom }) => -bottom)),
@@ -27,7 +27,7 @@ function commonGrid({ groups }: Dataset, spec: Spec): number[] {
 }
 
 export function tracePath(dataset: Dataset, spec: Spec, options: Options, progress?: Progress): PathResult {
-  const { features, targets, groups } = dataset;
+  const { features, targets, targetSets } = dataset;
   const alphas = options.alphas ?? commonGrid(dataset, spec);
   const cells = alphas.length * targets.length * features.length;
   checkLimit(
@@ -46,14 +46,14 @@ export function tracePath(dataset: Dataset, spec: Spec, options: Options, progre
   };
   const statuses = new Float64Array(targets.length);
   let done = 0;
-  for (const group of groups) {
+  for (const targetSet of targetSets) {
     fitGrids(
-      group.data,
+      targetSet.data,
       spec,
-      group.targets.map(() => alphas),
+      targetSet.targets.map(() => alphas),
       {
         onTarget(index: number, solutions: Solutions): void {
-          const t = group.targets[index];
+          const t = targetSet.targets[index];
           toRows(solutions.coef, features.length).forEach((row, k) => (coef[k][t] = row));
           for (const name of Object.keys(measures) as (keyof typeof measures)[]) {
             solutions[name].forEach((value, k) => (measures[name][k][t] = value));

@@ -14,7 +14,7 @@ export function ridgeQuadraticProgram(
   alpha: number | number[] = 1,
 ): { Q: number[][]; c: number[] } {
   const { dataset, options } = prepare({ model: "ridge", X, y, alpha }, false);
-  const { data } = dataset.groups[0];
+  const { data } = dataset.targetSets[0];
   const { rows, columns } = data.X;
   if (data.Y.columns > 1)
     throw new InputError("invalid-data", "y must be one vector: each target has its own c.", "y");

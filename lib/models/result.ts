@@ -43,18 +43,19 @@ export interface FitResult extends Heading {
 }
 
 /** What a result needs to know of the data. */
-export interface Description extends Omit<Dataset, "groups"> {
+export interface Description extends Omit<Dataset, "targetSets"> {
   /** For each target, where rows with gaps were dropped. */
   rowsDropped?: number[];
 }
 
 export function describe(
-  { features, targets, rows, notes, groups }: Dataset,
+  { features, targets, rows, notes, targetSets }: Dataset,
   { missing }: Options,
 ): Description {
   if (missing !== "drop") return { features, targets, rows, notes };
   const rowsDropped = new Array<number>(targets.length);
-  for (const group of groups) for (const t of group.targets) rowsDropped[t] = rows - group.rows;
+  for (const targetSet of targetSets)
+    for (const t of targetSet.targets) rowsDropped[t] = rows - targetSet.rows;
   return { features, targets, rows, notes, rowsDropped };
 }
 
@@ -85,7 +86,7 @@ export function rowsUsed({ rows, rowsDropped }: Description): { rows: number; no
 
 export function buildResult(description: Description, options: Options, analysis: Analysis): FitResult {
   const { features, targets, rowsDropped } = description;
-  const { solutions, curves, searches } = analysis;
+  const { solutions, errorCurves, searches } = analysis;
   const spreads = isCutShort(analysis.spreads) ? undefined : analysis.spreads;
   const { status, notOptimal, notes } = verdict(solutions.status, targets);
   const used = rowsUsed(description);
@@ -103,7 +104,7 @@ export function buildResult(description: Description, options: Options, analysis
     targets,
     coef,
     intercept: toList(solutions.intercept),
-    alpha: curves ? curves.map(bestAlpha) : new Array<typeof alpha>(targets.length).fill(alpha),
+    alpha: errorCurves ? errorCurves.map(bestAlpha) : new Array<typeof alpha>(targets.length).fill(alpha),
     objective: toList(solutions.objective),
     residualNorm: toList(solutions.residualNorm),
     r2: toList(solutions.r2),
@@ -126,10 +127,13 @@ export function buildResult(description: Description, options: Options, analysis
   if (notOptimal) result.notOptimal = notOptimal;
   if (rowsDropped) result.rowsDropped = rowsDropped;
   if (searches) result.subsetSearch = searches;
-  if (curves && !isCutShort(curves)) {
-    result.cv = { alphas: curves.map(({ alphas }) => alphas), error: curves.map(({ error }) => error) };
+  if (errorCurves && !isCutShort(errorCurves)) {
+    result.cv = {
+      alphas: errorCurves.map(({ alphas }) => alphas),
+      error: errorCurves.map(({ error }) => error),
+    };
     if (options.alpha === "cv")
-      result.cv.standardError = curves.map(({ standardError = [] }) => standardError);
+      result.cv.standardError = errorCurves.map(({ standardError = [] }) => standardError);
   }
   if (spreads) {
     const level = options.level ?? DEFAULT_LEVEL;
@@ -169,7 +173,7 @@ function optionNotes({ model = "linear", alpha, l1Ratio }: Options): string[] {
 
 function analysisNotes(
   { features, targets }: Description,
-  { solutions, diagnosis, curves, spreads, searches }: Analysis,
+  { solutions, diagnosis, errorCurves, spreads, searches }: Analysis,
 ): string[] {
   const notes: string[] = [];
   const note = (applies: (t: number) => boolean, write: (names: string) => string): void => {
@@ -181,7 +185,7 @@ function analysisNotes(
       );
   };
   const { unique, condition, status } = solutions;
-  const isPlain = !curves && !spreads && !searches && !unique.includes(0) && !unique.includes(UNKNOWN);
+  const isPlain = !errorCurves && !spreads && !searches && !unique.includes(0) && !unique.includes(UNKNOWN);
   if (isPlain && !(largest(condition) > ILL_CONDITIONED)) return notes;
   const facts = diagnosis
     ? ` X has rank ${diagnosis.rank} for ${plural(features.length, "feature")}, and its condition number is ${diagnosis.condition < Infinity ? diagnosis.condition.toExponential(1) : "infinite"}.`
@@ -208,11 +212,12 @@ function analysisNotes(
     );
   }
   if (isCutShort(spreads)) notes.push("Time ran out during the bootstrap, so there are no intervals.");
-  if (isCutShort(curves))
+  if (isCutShort(errorCurves))
     notes.push("Time ran out while choosing alpha, so alpha and the coefficients mean little.");
-  else if (curves) {
+  else if (errorCurves) {
     note(
-      (t) => curves[t].alphas.length > 1 && bestAlpha(curves[t]) === Math.min(...curves[t].alphas),
+      (t) =>
+        errorCurves[t].alphas.length > 1 && bestAlpha(errorCurves[t]) === Math.min(...errorCurves[t].alphas),
       (names) =>
         `The best alpha for ${names} is the smallest on the grid. A smaller one, or no penalty, may do better.`,
     );

@@ -6,16 +6,16 @@ import { canReach } from "../problem/spec.js";
 import { StandardProblem } from "../problem/standard.js";
 import { dataOfSummary, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
-import { type Job, isPast } from "../solve/types.js";
-import { Batch } from "./batch.js";
+import { type Instance, isPast } from "../solve/types.js";
 import { type Solutions, emptySolutions } from "./solutions.js";
 import { type Alphas, type Progress, alphaAt } from "./targets.js";
+import { Workspace } from "./workspace.js";
 
 export type SubsetSearch = "exact" | "heuristic";
 
 /** Bounds a target's search to a second or two. It counts work, not time, so answers repeat. */
 const SEARCH_WORK: number = 4e8;
-/** How many outsiders the exchange heuristic tries in place of each member. */
+/** How many violators the exchange heuristic tries in place of each member. */
 const EXCHANGE_CANDIDATES: number = 24;
 /** Objectives closer than this are a tie, which the earlier subset keeps. */
 const IMPROVEMENT: number = 1 - 1e-13;
@@ -33,11 +33,11 @@ export function fitSubsets(
   const reduced = isTall ? dataOfSummary(summarise(joinColumns(X, Y), X.columns, weights)) : data;
   const solutions = emptySolutions(Y.columns, X.columns);
   const searches = scoped(() => {
-    const batch = new Batch(new StandardProblem(reduced, spec, alphaAt(alpha, 0)), 1);
+    const workspace = new Workspace(new StandardProblem(reduced, spec, alphaAt(alpha, 0)), 1);
     return range(Y.columns).map((t) => {
-      batch.loadTargets(t, 1, () => alphaAt(alpha, t));
-      const search = new Search(batch, most).run();
-      batch.record(batch.jobs[0], solutions, t);
+      workspace.loadTargets(t, 1, () => alphaAt(alpha, t));
+      const search = new Search(workspace, most).run();
+      workspace.record(workspace.instances[0], solutions, t);
       progress?.((t + 1) / Y.columns);
       return search;
     });
@@ -50,7 +50,7 @@ export function fitSubsets(
  * that are shut out; the fit without the limit bounds everything below it.
  */
 class Search {
-  private readonly job: Job;
+  private readonly instance: Instance;
   private readonly all: number[];
   private readonly lower: Float64Array;
   private readonly upper: Float64Array;
@@ -59,14 +59,14 @@ class Search {
   private isExact: boolean = true;
 
   constructor(
-    private readonly batch: Batch,
+    private readonly workspace: Workspace,
     private readonly most: number,
   ) {
-    const { rows, count } = batch.problem.design;
-    this.job = batch.jobs[0];
+    const { rows, count } = workspace.problem.design;
+    this.instance = workspace.instances[0];
     this.all = range(count);
-    this.lower = this.job.terms.lower.slice();
-    this.upper = this.job.terms.upper.slice();
+    this.lower = this.instance.terms.lower.slice();
+    this.upper = this.instance.terms.upper.slice();
     this.budget = clamp(SEARCH_WORK / (count * (Math.min(count, 128) + rows) + 2000), 20, Infinity);
   }
 
@@ -84,7 +84,7 @@ class Search {
 
   /** The least objective with only these features. */
   private solve(allowed: readonly number[]): number {
-    const { terms } = this.job;
+    const { terms } = this.instance;
     terms.lower.fill(0);
     terms.upper.fill(0);
     let [least, most] = [0, 0];
@@ -93,17 +93,17 @@ class Search {
       most += (terms.upper[j] = this.upper[j]) * (terms.sum?.row[j] ?? 0);
     }
     if (terms.sum && !canReach(terms.sum.max, least, most, allowed.length)) return Infinity;
-    this.batch.solveTargets(1);
+    this.workspace.solveTargets(1);
     this.budget--;
-    if (this.job.status !== "optimal") this.isExact = false;
-    return this.job.residualSquare + this.job.penalty;
+    if (this.instance.status !== "optimal") this.isExact = false;
+    return this.instance.residualSquare + this.instance.penalty;
   }
 
   /** Returns the support, most important first, if it is both promising and too large. */
   private consider(allowed: readonly number[]): number[] | undefined {
     const objective = this.solve(allowed);
     if (!(objective < (this.best?.objective ?? Infinity) * IMPROVEMENT)) return undefined;
-    const { x, terms } = this.job;
+    const { x, terms } = this.instance;
     const support = allowed.filter((j) => x[j] !== 0);
     if (support.length > this.most)
       return support.sort((a, b) => Math.abs(x[b]) * terms.norms[b] - Math.abs(x[a]) * terms.norms[a]);
@@ -112,7 +112,7 @@ class Search {
   }
 
   private branch(counted: readonly number[], allowed: readonly number[]): void {
-    const isOver = this.budget <= 0 || isPast(this.batch.problem.spec.deadline);
+    const isOver = this.budget <= 0 || isPast(this.workspace.problem.spec.deadline);
     if (isOver && (this.best || this.budget < -1000)) return void (this.isExact = false);
     const support = this.consider(counted.length === this.most ? counted : allowed);
     if (!support) return;
@@ -129,7 +129,7 @@ class Search {
 
   /** Swaps one feature at a time for one that its absence calls for most, until nothing improves. */
   private exchange(forced: readonly number[]): void {
-    for (let before; this.best && before !== this.best && !isPast(this.batch.problem.spec.deadline);) {
+    for (let before; this.best && before !== this.best && !isPast(this.workspace.problem.spec.deadline);) {
       before = this.best;
       const removals = before.support.filter((j) => !forced.includes(j));
       for (const leaver of before.support.length < this.most ? [-1, ...removals] : removals) {
@@ -137,10 +137,12 @@ class Search {
         const rest = support.filter((j) => j !== leaver);
         if (rest.length >= this.most) continue;
         this.solve(rest);
-        const descent = this.batch.descentOf(this.job);
-        const pull = (j: number): number =>
-          (this.lower[j] < 0 ? Math.abs(descent[j]) : descent[j]) / (this.job.terms.norms[j] || 1);
-        const candidates = this.all.filter((j) => !support.includes(j)).sort((a, b) => pull(b) - pull(a));
+        const descent = this.workspace.descentOf(this.instance);
+        const correlation = (j: number): number =>
+          (this.lower[j] < 0 ? Math.abs(descent[j]) : descent[j]) / (this.instance.terms.norms[j] || 1);
+        const candidates = this.all
+          .filter((j) => !support.includes(j))
+          .sort((a, b) => correlation(b) - correlation(a));
         for (const j of candidates.slice(0, EXCHANGE_CANDIDATES))
           this.consider([...rest, j].sort((a, b) => a - b));
       }

@@ -2,8 +2,8 @@ import { largest } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { StandardProblem } from "../problem/standard.js";
 import type { Alpha, Data, Spec } from "../problem/types.js";
-import { Batch, targetSlots } from "./batch.js";
 import { type Solutions, emptySolutions } from "./solutions.js";
+import { Workspace, targetSlots } from "./workspace.js";
 
 /** Told the share of the work that is done, from 0 to 1. */
 export type Progress = (done: number) => void;
@@ -32,12 +32,13 @@ export function fitTargets(
       alphas instanceof Float64Array ? largest(alphas) : alphas,
     );
     const slots = targetSlots(problem, count);
-    const batch = new Batch(problem, slots, isSafeOnly);
+    const workspace = new Workspace(problem, slots, isSafeOnly);
     for (let first = 0; first < count; first += slots) {
       const size = Math.min(slots, count - first);
-      batch.loadTargets(first, size, (target) => alphaAt(alphas, target));
-      batch.solveTargets(size);
-      for (let slot = 0; slot < size; slot++) batch.record(batch.jobs[slot], solutions, first + slot);
+      workspace.loadTargets(first, size, (target) => alphaAt(alphas, target));
+      workspace.solveTargets(size);
+      for (let slot = 0; slot < size; slot++)
+        workspace.record(workspace.instances[slot], solutions, first + slot);
       progress?.((first + size) / count);
     }
   });

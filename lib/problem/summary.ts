@@ -89,12 +89,12 @@ function stack(summaries: readonly Summary[]): Summary {
   const merged = { ...first, rows, meanRests: [...first.meanRests], leftovers: [...first.leftovers] };
   const gaps = denseMatrix(others.length, first.factor.columns);
   others.forEach((other, i) => {
-    const share = other.weight / (merged.weight + other.weight);
-    const root = Math.sqrt(merged.weight * share);
+    const fraction = other.weight / (merged.weight + other.weight);
+    const root = Math.sqrt(merged.weight * fraction);
     other.means.forEach((mean, j) => {
       const gap = mean - merged.means[j] + (other.meanRests[j] - merged.meanRests[j]);
       gaps.data[i * gaps.columns + j] = root * gap;
-      merged.meanRests[j] += share * gap;
+      merged.meanRests[j] += fraction * gap;
     });
     merged.weight += other.weight;
     merged.leftovers = merged.leftovers.map((norm, t) => Math.hypot(norm, other.leftovers[t]));

@@ -48,7 +48,7 @@ export function decodeDigest(bytes: Buffer): Digest | undefined {
   }
 }
 
-export class Shelf {
+export class Cache {
   private listing: Promise<Map<string, InputFile>> | undefined;
   private readonly used: Set<string> = new Set();
 

@@ -2,9 +2,9 @@
 import { multiply, pickColumns } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
 import type { Loaded } from "../dataset/collector.js";
-import type { Group } from "../dataset/dataset.js";
+import type { TargetSet } from "../dataset/dataset.js";
 import { SAMPLE_ROWS } from "../dataset/digest.js";
-import { narrowGroup } from "../models/analysis.js";
+import { narrowTargetSet } from "../models/analysis.js";
 import { tracePath } from "../models/path.js";
 import type { FitResult } from "../models/result.js";
 import type { Spec } from "../problem/types.js";
@@ -13,18 +13,19 @@ import { type Detail, chooseTargets } from "../report/details.js";
 export function detailsOf(loaded: Loaded, spec: Spec, result: FitResult): Detail[] {
   const { dataset, axis } = loaded;
   return chooseTargets(result).map(({ t, reason }) => {
-    const owner = dataset.groups.find(({ targets }) => targets.includes(t)) ?? dataset.groups[0];
-    const group = { ...narrowGroup(owner, [owner.targets.indexOf(t)]), targets: [0] };
+    const owner = dataset.targetSets.find(({ targets }) => targets.includes(t)) ?? dataset.targetSets[0];
+    const targetSet = { ...narrowTargetSet(owner, [owner.targets.indexOf(t)]), targets: [0] };
     const target = result.targets[t];
     const alphas = result.cv?.alphas[t];
-    const path = alphas && tracePath({ ...dataset, targets: [target], groups: [group] }, spec, { alphas });
-    return { target, reason, axis, path, ...observe(loaded, group, result, t) };
+    const path =
+      alphas && tracePath({ ...dataset, targets: [target], targetSets: [targetSet] }, spec, { alphas });
+    return { target, reason, axis, path, ...observe(loaded, targetSet, result, t) };
   });
 }
 
 function observe(
   { sample }: Loaded,
-  { data }: Group,
+  { data }: TargetSet,
   result: FitResult,
   t: number,
 ): Pick<Detail, "observed" | "fitted" | "labels"> {

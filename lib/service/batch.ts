@@ -2,16 +2,16 @@
 import pMap from "p-map";
 import { InputError, messageOf } from "../base/errors.js";
 import { isRecord } from "../base/values.js";
-import { type Shelf, fingerprint } from "../run/cache.js";
+import { type Cache, fingerprint } from "../run/cache.js";
 import { acceptRequest } from "../run/fit.js";
 import { readJsonFile } from "../run/predict.js";
 import type { ResolvedRequest } from "../sources/load.js";
 import type { Files, InputFile } from "../storage/input.js";
 import { getJson, putJson } from "../storage/store.js";
-import { endJob, finishJob, jobRequest, jobShelf, jobState } from "./jobs.js";
+import { endJob, finishJob, jobCache, jobRequest, jobState } from "./jobs.js";
 import { isModelName, takeSnapshot } from "./model-inputs.js";
 import { ModelResults } from "./model-results.js";
-import { type RefitOutcome, refit, settledOutcome, shelfOf } from "./refit.js";
+import { type RefitOutcome, cacheOf, refit, settledOutcome } from "./refit.js";
 import type { RunInput, Service } from "./service.js";
 import { type Shard, pendingShards, runRowShard, runTargetShard } from "./shards.js";
 import { readableFiles } from "./space.js";
@@ -30,7 +30,7 @@ export interface ShardItem {
 }
 
 /** The keys of two JSON lists: of `ShardItem` and of `FinishItem`. */
-export interface PlanKeys {
+export interface RunKeys {
   run: string;
   shards: string;
   finishes: string;
@@ -60,15 +60,15 @@ const FAILED: Ending = {
   message: "The fit did not finish, even when tried again. See the logs of the finish step.",
 };
 
-function shelfFor(service: Service, unit: Unit): Shelf {
-  return "job" in unit ? jobShelf(service, unit.job) : shelfOf(service, unit.model);
+function cacheFor(service: Service, unit: Unit): Cache {
+  return "job" in unit ? jobCache(service, unit.job) : cacheOf(service, unit.model);
 }
 
 function endingKey({ run, unit }: FinishItem): string {
   return `scratch/runs/${run}/endings/${fingerprint(unit)}.json`;
 }
 
-export async function planRun(service: Service, run: string, input: RunInput): Promise<PlanKeys> {
+export async function planRun(service: Service, run: string, input: RunInput): Promise<RunKeys> {
   const { store } = service.space;
   const startedAt = new Date().toISOString();
   // A result whose model is gone needs removing.
@@ -120,7 +120,7 @@ async function planUnit(
       shards: await pendingShards(
         await requestOf(service, unit),
         service.shardSizes,
-        shelfFor(service, unit),
+        cacheFor(service, unit),
       ),
     };
   } catch {
@@ -143,12 +143,12 @@ async function requestOf({ space }: Service, unit: Unit, only?: InputFile): Prom
 }
 
 export async function runShard(service: Service, { unit, shard }: ShardItem): Promise<void> {
-  const shelf = shelfFor(service, unit);
+  const cache = cacheFor(service, unit);
   try {
     if ("slice" in shard)
-      return void (await runTargetShard(await requestOf(service, unit), shard.slice, service, shelf));
+      return void (await runTargetShard(await requestOf(service, unit), shard.slice, service, cache));
     const file = await readableFiles(service.space).open(shard.file);
-    await runRowShard(await requestOf(service, unit, file), file, shard.stretch, service, shelf);
+    await runRowShard(await requestOf(service, unit, file), file, shard.byteRange, service, cache);
   } catch (error) {
     // Bad data is for the finish step to report.
     if (!(error instanceof InputError)) throw error;

@@ -3,13 +3,13 @@ import { randomUUID } from "node:crypto";
 import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
 import { encode } from "../formats/output.js";
-import { Shelf } from "../run/cache.js";
+import { Cache } from "../run/cache.js";
 import { acceptRequest } from "../run/fit.js";
 import type { Status } from "../solve/types.js";
 import { type Store, getJson, putJson } from "../storage/store.js";
 import type { RefitOutcome } from "./refit.js";
 import type { Service, StartRun } from "./service.js";
-import { runShelvedFit } from "./shards.js";
+import { runCachedFit } from "./shards.js";
 import { type Space, readableFiles, writableKey } from "./space.js";
 
 type JobState =
@@ -17,8 +17,8 @@ type JobState =
   | { state: "done"; status: Status; output: string }
   | { state: "failed"; code: string; message: string };
 
-export function jobShelf({ space }: Service, id: string): Shelf {
-  return new Shelf(space.store, `scratch/jobs/${id}/`);
+export function jobCache({ space }: Service, id: string): Cache {
+  return new Cache(space.store, `scratch/jobs/${id}/`);
 }
 
 interface StoredJob {
@@ -72,7 +72,7 @@ export async function finishJob(service: Service, id: string): Promise<RefitOutc
   const { space } = service;
   try {
     const request = await acceptRequest(await jobRequest(space.store, id), readableFiles(space), false);
-    const { result } = await runShelvedFit(request, service.shardSizes, service, jobShelf(service, id));
+    const { result } = await runCachedFit(request, service.shardSizes, service, jobCache(service, id));
     const { output: wanted } = request.options;
     const output = wanted === undefined ? `jobs/${id}/result.json` : await writableKey(space, wanted);
     await space.store.put(output, encode(result, output));

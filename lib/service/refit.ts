@@ -6,7 +6,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.js";
-import { Shelf, fingerprint } from "../run/cache.js";
+import { Cache, fingerprint } from "../run/cache.js";
 import type { Fit } from "../run/fit.js";
 import type { Status } from "../solve/types.js";
 import type { ResolvedRequest } from "../sources/load.js";
@@ -14,7 +14,7 @@ import { Conflict } from "../storage/store.js";
 import { type Inputs, type Snapshot, takeSnapshot } from "./model-inputs.js";
 import { ModelResults } from "./model-results.js";
 import type { Service, StartRun } from "./service.js";
-import { pendingShards, runShelvedFit } from "./shards.js";
+import { pendingShards, runCachedFit } from "./shards.js";
 
 export interface RefitOutcome {
   outcome: "fresh" | "refitted" | "error" | "removed" | "deferred";
@@ -32,8 +32,8 @@ class OutOfTime extends Error {
   override name: string = "OutOfTime";
 }
 
-export function shelfOf({ space }: Service, name: string): Shelf {
-  return new Shelf(space.store, `summaries/${name}/`);
+export function cacheOf({ space }: Service, name: string): Cache {
+  return new Cache(space.store, `summaries/${name}/`);
 }
 
 function isSame(stored: Inputs | undefined, inputs: Inputs): boolean {
@@ -72,7 +72,7 @@ export async function refit(service: Service, name: string, defer?: StartRun): P
       const results = await ModelResults.read(store, name);
       const snapshot = await takeSnapshot(service.space, name);
       const settled = settledOutcome(results, snapshot);
-      if (settled?.outcome === "removed") await shelfOf(service, name).tidy();
+      if (settled?.outcome === "removed") await cacheOf(service, name).tidy();
       if (settled)
         return attempt && settled.outcome === "fresh" ? { ...settled, outcome: "refitted" } : settled;
 
@@ -95,7 +95,7 @@ export async function refit(service: Service, name: string, defer?: StartRun): P
       } else {
         const fit = await tryFit(service, name, snapshot.request, defer !== undefined);
         if (!fit) {
-          // Not stored as the model's result, so that a retry or the next run carries on from the shelf.
+          // Not stored as the model's result, so that a retry or the next run carries on from the cache.
           if (!defer) throw new OutOfTime(`models/${name}/ did not finish within the function's time.`);
           await defer(...gatheredRun(service, name));
           return { outcome: "deferred" };
@@ -126,13 +126,13 @@ async function tryFit(
   request: ResolvedRequest,
   mayDefer: boolean,
 ): Promise<Fit | InputError | undefined> {
-  const shelf = shelfOf(service, name);
+  const cache = cacheOf(service, name);
   const isLate = (): boolean => Date.now() > service.deadline;
   try {
-    if (mayDefer && (await pendingShards(request, service.shardSizes, shelf)).length > 0) return undefined;
-    const fit = await runShelvedFit(request, service.shardSizes, service, shelf);
+    if (mayDefer && (await pendingShards(request, service.shardSizes, cache)).length > 0) return undefined;
+    const fit = await runCachedFit(request, service.shardSizes, service, cache);
     if (fit.result.status === "time-limit" && isLate()) return undefined;
-    await shelf.tidy();
+    await cache.tidy();
     return fit;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -1,13 +1,13 @@
-// A fit too large for one function. Each shard leaves its part on a shelf; the whole fit takes what
+// A fit too large for one function. Each shard leaves its part on a cache; the whole fit takes what
 // it finds there and works out the rest, so a lost or repeated shard changes nothing but the time.
 import { InputError } from "../base/errors.js";
 import { range } from "../base/numbers.js";
 import { loadedOfDigest } from "../dataset/collector.js";
-import type { Stretch } from "../formats/csv/reader.js";
+import type { ByteRange } from "../formats/csv/reader.js";
 import { type Analysis, combine } from "../models/analysis.js";
 import { type Description, buildResult } from "../models/result.js";
 import type { Detail } from "../report/details.js";
-import { type Shelf, encodeDigest, fingerprint } from "../run/cache.js";
+import { type Cache, encodeDigest, fingerprint } from "../run/cache.js";
 import { type Context, bytesOf } from "../run/context.js";
 import { type Fit, fitLoaded, runFit, withTimeLimit } from "../run/fit.js";
 import { type Piece, cutIntoPieces, digestAll, digestOne, pieceName, sizeOf } from "../run/parallel/rows.js";
@@ -29,7 +29,7 @@ export interface ShardSizes {
 
 export const DEFAULT_SHARD_SIZES: ShardSizes = { bytes: 2 ** 30, targets: 200_000 };
 
-export type Shard = { file: string; stretch?: Stretch } | { slice: TargetSlice };
+export type Shard = { file: string; byteRange?: ByteRange } | { slice: TargetSlice };
 
 interface Plan {
   pieces: Piece[];
@@ -66,29 +66,29 @@ function sliceName(request: ResolvedRequest, slice: TargetSlice): string {
 export async function pendingShards(
   request: ResolvedRequest,
   sizes: ShardSizes,
-  shelf: Shelf,
+  cache: Cache,
 ): Promise<Shard[]> {
   const { pieces, slices } = await planFor(request, sizes);
   const shards: Shard[] = [];
   let bytes = 0;
   for (const piece of pieces) {
-    if (await shelf.has(pieceName(request, piece))) continue;
-    shards.push({ file: piece.file.name, stretch: piece.stretch });
+    if (await cache.has(pieceName(request, piece))) continue;
+    shards.push({ file: piece.file.name, byteRange: piece.byteRange });
     bytes += sizeOf(piece);
   }
-  for (const slice of slices) if (!(await shelf.has(sliceName(request, slice)))) shards.push({ slice });
+  for (const slice of slices) if (!(await cache.has(sliceName(request, slice)))) shards.push({ slice });
   return slices.length > 0 || bytes > sizes.bytes ? shards : [];
 }
 
 export async function runRowShard(
   request: ResolvedRequest,
   file: InputFile,
-  stretch: Stretch | undefined,
+  byteRange: ByteRange | undefined,
   context: Context,
-  shelf: Shelf,
+  cache: Cache,
 ): Promise<void> {
-  const piece = { file, stretch };
-  await shelf.put(
+  const piece = { file, byteRange };
+  await cache.put(
     pieceName(request, piece),
     encodeDigest(await digestOne(request, piece, { deadline: context.deadline })),
   );
@@ -98,7 +98,7 @@ export async function runTargetShard(
   request: ResolvedRequest,
   slice: TargetSlice,
   context: Context,
-  shelf: Shelf,
+  cache: Cache,
 ): Promise<SliceFit> {
   const fit = await runFit(request, context, slice);
   const details =
@@ -109,30 +109,32 @@ export async function runTargetShard(
         }))
       : [];
   const part = { description: fit.description, analysis: fit.analysis, details };
-  if (fit.result.status !== "time-limit") await shelf.putValue(sliceName(request, slice), part);
+  if (fit.result.status !== "time-limit") await cache.putValue(sliceName(request, slice), part);
   return part;
 }
 
-export async function runShelvedFit(
+export async function runCachedFit(
   request: ResolvedRequest,
   sizes: ShardSizes,
   given: Context,
-  shelf: Shelf,
+  cache: Cache,
 ): Promise<Fit> {
   const context = withTimeLimit(request, given);
   const { pieces, slices } = await planFor(request, sizes);
-  if (slices.length > 0) return joinSlices(request, slices, context, shelf);
+  if (slices.length > 0) return joinSlices(request, slices, context, cache);
   if (pieces.length === 0) return runFit(request, context);
   try {
     return await fitLoaded(
-      loadedOfDigest(await digestAll(request, pieces, context, shelf)),
+      loadedOfDigest(await digestAll(request, pieces, context, cache)),
       request,
       context,
     );
   } catch (error) {
     // A cut may have fallen inside quotes, which only reading from the start can tell.
     const mayBeCut =
-      error instanceof InputError && error.code === "invalid-file" && pieces.some(({ stretch }) => stretch);
+      error instanceof InputError &&
+      error.code === "invalid-file" &&
+      pieces.some(({ byteRange }) => byteRange);
     if (mayBeCut) return runFit(request, context);
     throw error;
   }
@@ -142,13 +144,13 @@ async function joinSlices(
   request: ResolvedRequest,
   slices: readonly TargetSlice[],
   context: Context,
-  shelf: Shelf,
+  cache: Cache,
 ): Promise<Fit> {
   const parts: SliceFit[] = [];
   for (const slice of slices) {
     parts.push(
-      (await shelf.getValue<SliceFit>(sliceName(request, slice))) ??
-        (await runTargetShard(request, slice, context, shelf)),
+      (await cache.getValue<SliceFit>(sliceName(request, slice))) ??
+        (await runTargetShard(request, slice, context, cache)),
     );
   }
   const [first] = parts;

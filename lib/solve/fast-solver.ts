@@ -2,7 +2,7 @@ import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { Link, REFINABLE_CONDITION, core, createState, runToEnd } from "./method.js";
 import { tieTolerance } from "./screening.js";
-import type { Job } from "./types.js";
+import type { Instance } from "./types.js";
 import type { WorkingSet } from "./working-set.js";
 
 /** Coordinate descent finds a support quickly unless columns are nearly parallel, or few. */
@@ -11,8 +11,8 @@ const GUESS_MIN_COLUMNS: number = 100;
 const GUESS_SWEEPS: number = 8;
 
 /**
- * Where the job's point comes from: `startFeasible`; this job on fewer columns; a similar job; or
- * the last job, whose factor still holds.
+ * Where the instance's point comes from: `startFeasible`; this instance on fewer columns; a similar instance; or
+ * the last instance, whose factor still holds.
  */
 export type Start = "cold" | "grown" | "warm" | "continued";
 
@@ -34,33 +34,33 @@ export class FastSolver {
   }
 
   /** `products` is the address of A'b. False when the answer cannot be trusted. */
-  solve(job: Job, products: number, start: Start, deadline: number): boolean {
+  solve(instance: Instance, products: number, start: Start, deadline: number): boolean {
     const { state, link } = this;
     const { size, address } = this.set;
-    link.load(job, size);
-    link.bind(state, job, size, start === "grown" || start === "continued");
-    const guesses = (start === "cold" || start === "grown") && !job.terms.sum;
+    link.load(instance, size);
+    link.bind(state, instance, size, start === "grown" || start === "continued");
+    const guesses = (start === "cold" || start === "grown") && !instance.terms.sum;
     core.beginGram(state, products, address, guesses ? this.guessSweeps() : 0);
     if (runToEnd(state, 100 + 10 * size, size * size, deadline) === "converged") {
-      job.condition = core.condition(state);
-      if (job.condition < REFINABLE_CONDITION) return this.finish(job);
+      instance.condition = core.condition(state);
+      if (instance.condition < REFINABLE_CONDITION) return this.finish(instance);
     }
-    link.close(state, job);
+    link.close(state, instance);
     return false;
   }
 
-  private finish(job: Job): boolean {
+  private finish(instance: Instance): boolean {
     const { state, link } = this;
-    const { condition } = job;
-    if (core.lacksDigits(state, condition)) link.refine(state, job);
+    const { condition } = instance;
+    if (core.lacksDigits(state, condition)) link.refine(state, instance);
     const isPruned = core.prune(state);
     if (isPruned) {
       core.settle(state);
-      link.refine(state, job);
+      link.refine(state, instance);
     }
-    link.close(state, job);
+    link.close(state, instance);
     if (isPruned) core.measure(state);
-    job.unique = true;
+    instance.unique = true;
     const ties = core.findTies(state, tieTolerance(condition) * core.magnitude(state));
     if (ties === 0) return true;
 
@@ -68,7 +68,7 @@ export class FastSolver {
     // tied columns must be well separated, and a Newton step that frees them must go nowhere.
     const size = core.freeCount(state);
     const joint = core.freeTies(state, ties) ? core.condition(state) : Infinity;
-    const isHarmless = joint < REFINABLE_CONDITION && link.isAtRest(state, job, joint);
+    const isHarmless = joint < REFINABLE_CONDITION && link.isAtRest(state, instance, joint);
     core.truncate(state, size);
     return isHarmless;
   }

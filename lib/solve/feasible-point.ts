@@ -6,9 +6,9 @@ import { DenseDesign } from "../linalg/design.js";
 import { emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
 import { solveSafely } from "./safe-solver.js";
-import { emptyJob } from "./types.js";
+import { emptyInstance } from "./types.js";
 
-/** A constraint is met if it misses by less than this share of its terms. */
+/** A constraint is met if it misses by less than this fraction of its terms. */
 const MET: number = 1e-10;
 
 /**
@@ -33,10 +33,10 @@ export function findFeasiblePoint({ lower, upper, constraints }: Terms): Float64
       terms.norms[j] = terms.dataNorms[j] = Math.sqrt(kernels.dot(matrix.at(j), matrix.at(j), matrix.rows));
       terms.inverseNorms[j] = 1 / (terms.norms[j] || 1);
     }
-    const job = emptyJob(0, terms, new Columns(matrix.count, 1));
-    job.target.address = at(zeros(even(matrix.rows)));
-    solveSafely(new DenseDesign(matrix), range(matrix.count), [job], Infinity);
-    const point = job.x.slice(0, count);
+    const instance = emptyInstance(0, terms, new Columns(matrix.count, 1));
+    instance.target.address = at(zeros(even(matrix.rows)));
+    solveSafely(new DenseDesign(matrix), range(matrix.count), [instance], Infinity);
+    const point = instance.x.slice(0, count);
     return meetsConstraints(constraints, point) ? point : undefined;
   });
 }

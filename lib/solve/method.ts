@@ -5,7 +5,7 @@ import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { TERM_VECTORS, emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
-import { type Job, type Outcome, isPast } from "./types.js";
+import { type Instance, type Outcome, isPast } from "./types.js";
 
 /** An address of the method's state. */
 type State = number;
@@ -66,7 +66,7 @@ export function runToEnd(state: State, maxSteps: number, stepFlops: number, dead
   return "iteration-limit";
 }
 
-/** Connects the core, which sees only some columns, with a job and its design. Other columns must be at zero. */
+/** Connects the core, which sees only some columns, with an instance and its design. Other columns must be at zero. */
 export class Link {
   /** The terms of the columns, as last loaded. */
   terms!: Terms;
@@ -88,57 +88,57 @@ export class Link {
     this.step = at(scratch(capacity));
   }
 
-  load(job: Job, count: number): void {
+  load(instance: Instance, count: number): void {
     const { own, columns } = this;
-    this.terms = own?.terms ?? job.terms;
+    this.terms = own?.terms ?? instance.terms;
     if (!own) return;
-    kernels.gather(own.x, job.address, columns, count);
+    kernels.gather(own.x, instance.address, columns, count);
     for (let place = 0; place < TERM_VECTORS; place++) {
       kernels.gather(
         own.terms.address + 8 * place * own.terms.stride,
-        job.terms.address + 8 * place * job.terms.stride,
+        instance.terms.address + 8 * place * instance.terms.stride,
         columns,
         count,
       );
     }
   }
 
-  bind(state: State, job: Job, count: number, keepsFactor: boolean): void {
+  bind(state: State, instance: Instance, count: number, keepsFactor: boolean): void {
     const { address, stride } = this.terms;
     core.bind(
       state,
       address,
       stride,
-      job.terms.sum?.max ?? 0,
-      job.target.norm,
-      this.own?.x ?? job.address,
+      instance.terms.sum?.max ?? 0,
+      instance.target.norm,
+      this.own?.x ?? instance.address,
       count,
       Number(keepsFactor),
     );
   }
 
   /** One step of iterative refinement. */
-  refine(state: State, job: Job): void {
-    core.refine(state, this.freeDescent(state, job));
+  refine(state: State, instance: Instance): void {
+    core.refine(state, this.freeDescent(state, instance));
   }
 
   /** Whether such a step would go nowhere. */
-  isAtRest(state: State, job: Job, condition: number): boolean {
-    core.newtonStep(state, this.freeDescent(state, job));
+  isAtRest(state: State, instance: Instance, condition: number): boolean {
+    core.newtonStep(state, this.freeDescent(state, instance));
     return Boolean(core.isRounding(state, this.step, condition));
   }
 
-  /** Hands the job its feasible point. */
-  close(state: State, job: Job): void {
+  /** Hands the instance its feasible point. */
+  close(state: State, instance: Instance): void {
     core.close(state);
-    const multiplier = core.publish(state, job.address, this.columns);
-    if (job.terms.sum) job.multipliers[0] = multiplier;
+    const multiplier = core.publish(state, instance.address, this.columns);
+    if (instance.terms.sum) instance.multipliers[0] = multiplier;
   }
 
   /** A_free'(b - Ax) from the data itself: 4 rows size flops. */
-  private freeDescent(state: State, job: Job): number {
-    if (this.own) core.publish(state, job.address, this.columns);
-    this.design.residual(this.residual, job.target.address, job.address);
+  private freeDescent(state: State, instance: Instance): number {
+    if (this.own) core.publish(state, instance.address, this.columns);
+    this.design.residual(this.residual, instance.target.address, instance.address);
     const size = core.pickFree(state, this.columns, this.picks);
     this.design.correlatePicked(this.residual, this.picks, size, this.step);
     return this.step;

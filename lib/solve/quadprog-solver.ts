@@ -8,7 +8,7 @@ import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { Triangle } from "../linalg/triangle.js";
 import { findFeasiblePoint, meetsConstraints } from "./feasible-point.js";
-import { type Job, isPast } from "./types.js";
+import { type Instance, isPast } from "./types.js";
 import { WorkingSet } from "./working-set.js";
 import { type Inequality as Plain, callQuadprog } from "./quadprog-call.js";
 
@@ -46,73 +46,76 @@ export class QuadprogSolver {
     this.set.add(range(design.count));
   }
 
-  solveTargets(jobs: readonly Job[], count: number, targets: Columns): void {
+  solveTargets(instances: readonly Instance[], count: number, targets: Columns): void {
     this.design.correlate(targets, 0, count, this.products);
-    for (let slot = 0; slot < count; slot++) this.solve(jobs, slot, this.products.column(slot));
+    for (let slot = 0; slot < count; slot++) this.solve(instances, slot, this.products.column(slot));
   }
 
-  solvePath(jobs: readonly Job[], count: number, targets: Columns): void {
+  solvePath(instances: readonly Instance[], count: number, targets: Columns): void {
     this.design.correlate(targets, 0, 1, this.products);
-    for (let slot = 0; slot < count; slot++) this.solve(jobs, slot, this.products.column(0));
+    for (let slot = 0; slot < count; slot++) this.solve(instances, slot, this.products.column(0));
   }
 
-  private solve(jobs: readonly Job[], slot: number, products: Float64Array): void {
-    const job = jobs[slot];
-    const { norms, l1, lower, upper, sum } = job.terms;
+  private solve(instances: readonly Instance[], slot: number, products: Float64Array): void {
+    const instance = instances[slot];
+    const { norms, l1, lower, upper, sum } = instance.terms;
     if (l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0)) {
       const message =
         "quadprog cannot put an L1 penalty on a coefficient of either sign. Use ridge, or leave out `free`.";
       throw new InputError("unsupported", message, "free");
     }
-    const Q = this.scaledHessian(job);
-    const unit = unitOf(job);
+    const Q = this.scaledHessian(instance);
+    const unit = unitOf(instance);
     const d = Array.from(
       products,
       (product, j) =>
         (product + (sum ? sum.row[j] * sum.max : 0) - (lower[j] < 0 ? -l1[j] : l1[j])) / (norms[j] * unit),
     );
-    const inequalities = listInequalities(job, unit);
+    const inequalities = listInequalities(instance, unit);
     const { deadline } = this.options;
     let best: { x: Float64Array; objective: number } | undefined;
     for (const slack of SLACKS) {
       const answer = callQuadprog(Q, d, inequalities, slack, deadline);
       if (!answer) continue;
-      job.multipliers.fill(0);
-      answer.solution.forEach((u, j) => (job.x[j] = (u * unit) / norms[j]));
-      this.refine(job, Q, answer.active, unit);
-      this.certificate.check(jobs, slot, 1);
-      if (job.kktResidual <= KKT_TOLERANCE)
-        return void Object.assign(job, { status: "optimal", unique: true });
-      const objective = job.residualSquare + job.penalty;
-      if (objective < (best?.objective ?? Infinity) && meetsConstraints(job.terms.constraints, job.x))
-        best = { x: job.x.slice(), objective };
+      instance.multipliers.fill(0);
+      answer.solution.forEach((u, j) => (instance.x[j] = (u * unit) / norms[j]));
+      this.refine(instance, Q, answer.active, unit);
+      this.certificate.check(instances, slot, 1);
+      if (instance.kktResidual <= KKT_TOLERANCE)
+        return void Object.assign(instance, { status: "optimal", unique: true });
+      const objective = instance.residualSquare + instance.penalty;
+      if (
+        objective < (best?.objective ?? Infinity) &&
+        meetsConstraints(instance.terms.constraints, instance.x)
+      )
+        best = { x: instance.x.slice(), objective };
     }
     // quadprog also says "inconsistent" when rounding defeats it, so that is checked apart.
-    const point = best?.x ?? findFeasiblePoint(job.terms);
+    const point = best?.x ?? findFeasiblePoint(instance.terms);
     if (!point) {
       const message =
         "The constraints are infeasible: no coefficients meet all of them and the bounds. Relax one.";
       throw new InputError("infeasible", message, "constraints");
     }
-    job.x.set(point);
-    this.certificate.check(jobs, slot, 1);
-    Object.assign(job, { status: isPast(deadline) ? "time-limit" : "inaccurate", unique: null });
+    instance.x.set(point);
+    this.certificate.check(instances, slot, 1);
+    Object.assign(instance, { status: isPast(deadline) ? "time-limit" : "inaccurate", unique: null });
   }
 
   /** Q with a unit diagonal, once it is known to be positive definite: quadprog does not reliably check. */
-  private scaledHessian(job: Job): number[][] {
+  private scaledHessian(instance: Instance): number[][] {
     const { gram } = this.set;
-    const { norms, l2, sum } = job.terms;
+    const { norms, l2, sum } = instance.terms;
     const all = range(this.design.count);
     const entry = (i: number, j: number): number =>
       gram.data[j * gram.stride + i] + (i === j ? l2[j] : 0) + (sum ? sum.row[i] * sum.row[j] : 0);
     const Q = all.map((i) => all.map((j) => entry(i, j) / (norms[i] * norms[j])));
-    job.condition = scoped(() => {
+    instance.condition = scoped(() => {
       const factor = new Triangle(all.length);
       Q.forEach((column, j) => factor.column(j).set(column));
       return factor.factor() ? factor.condition(all.map(() => 1)) : Infinity;
     });
-    if (job.condition < MAX_CONDITION) return Q;
+    if (instance.condition < MAX_CONDITION) return Q;
     throw new InputError(
       "unsupported",
       "quadprog needs a positive definite Q, and the columns of X are dependent, nearly so, or more than its rows. " +
@@ -121,8 +124,8 @@ export class QuadprogSolver {
     );
   }
 
-  /** Minus the gradient of the smooth part, from the data, with the constraints' pull. */
-  private descentAt({ target, address, x, terms, multipliers }: Job): number[] {
+  /** Minus the gradient of the smooth part, from the data, with the constraints' term. */
+  private descentAt({ target, address, x, terms, multipliers }: Instance): number[] {
     const { design } = this;
     return scoped(() => {
       const [residual, products] = [new Columns(design.rows, 1), new Columns(design.count, 1)];
@@ -137,8 +140,8 @@ export class QuadprogSolver {
     });
   }
 
-  private refine(job: Job, Q: number[][], active: Inequality[], unit: number): void {
-    const { x, terms, multipliers } = job;
+  private refine(instance: Instance, Q: number[][], active: Inequality[], unit: number): void {
+    const { x, terms, multipliers } = instance;
     const { norms, lower, upper, l1 } = terms;
     const rows = active.filter(({ constraint }) => constraint);
     const held = new Map(active.map(({ bound, sign }) => [bound, sign]));
@@ -150,7 +153,7 @@ export class QuadprogSolver {
     ];
     const factors = system.length > 0 ? new LuDecomposition(system) : undefined;
     for (let round = 0; factors && !factors.isSingular() && round < REFINEMENTS; round++) {
-      const descent = this.descentAt(job);
+      const descent = this.descentAt(instance);
       const gaps = [
         ...free.map((j) => (descent[j] - (lower[j] < 0 ? -l1[j] : l1[j])) / (norms[j] * unit)),
         ...rows.map(({ row, limit }) =>
@@ -177,7 +180,7 @@ export class QuadprogSolver {
 }
 
 /** The size of the fit, by which quadprog's absolute tolerances become relative. */
-function unitOf({ target, terms }: Job): number {
+function unitOf({ target, terms }: Instance): number {
   const { norms, lower, upper, constraints } = terms;
   const forcedByBounds = norms.reduce(
     (total, norm, j) => total + norm * Math.abs(clamp(0, lower[j], upper[j])),
@@ -193,7 +196,7 @@ function scaledNorm(row: Float64Array, norms: Float64Array): number {
   return Math.hypot(...row.map((entry, j) => entry / norms[j]));
 }
 
-function listInequalities({ terms }: Job, unit: number): Inequality[] {
+function listInequalities({ terms }: Instance, unit: number): Inequality[] {
   const { norms, lower, upper, constraints } = terms;
   const both = (base: Omit<Inequality, "sign" | "limit">, min: number, max: number): Inequality[] =>
     [

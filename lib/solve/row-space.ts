@@ -9,11 +9,11 @@ import type { Design } from "../linalg/design.js";
 import { fillRowGram } from "../linalg/row-gram.js";
 import { Triangle } from "../linalg/triangle.js";
 import type { Terms } from "../problem/types.js";
-import { type Job, isPast } from "./types.js";
+import { type Instance, isPast } from "./types.js";
 
 const MOST_STEPS: number = 60;
 const BISECTIONS: number = 50;
-/** x is exact for a target that differs by b - r - Ax, which has to be within this share of the fit's magnitude. */
+/** x is exact for a target that differs by b - r - Ax, which has to be within this fraction of the fit's magnitude. */
 const BACKWARD_ERROR: number = 16 * EPSILON;
 
 /** Whether a fit with this many features in use is better solved for its residual. */
@@ -25,17 +25,17 @@ function coefficientAt({ l1, l2, lower, upper }: Terms, j: number, product: numb
   return clamp((product - clamp(product, -l1[j], l1[j])) / l2[j], lower[j], upper[j]);
 }
 
-/** Starts from the residual of `job.x`, and leaves that as it was unless it succeeds. */
-export function solveInRowSpace(design: Design, job: Job, deadline: number): boolean {
+/** Starts from the residual of `instance.x`, and leaves that as it was unless it succeeds. */
+export function solveInRowSpace(design: Design, instance: Instance, deadline: number): boolean {
   const { rows, count } = design;
-  const { terms, target } = job;
+  const { terms, target } = instance;
   return scoped(() => {
     // The residual and the step, their products with A, and the point.
     const [vectors, products, point] = [new Columns(rows, 2), new Columns(count, 2), new Columns(count, 1)];
     const [r, step, x] = [vectors.at(0), vectors.at(1), point.column(0)];
     const [levels, slopes] = [products.column(0), products.column(1)];
     const hessian = new Triangle(rows);
-    design.residual(r, target.address, job.address);
+    design.residual(r, target.address, instance.address);
     for (let steps = 0; steps < MOST_STEPS && !isPast(deadline); steps++) {
       design.correlate(vectors, 0, 1, products);
       const free: number[] = [];
@@ -48,9 +48,12 @@ export function solveInRowSpace(design: Design, job: Job, deadline: number): boo
       design.residual(step, target.address, point.address);
       kernels.addScaled(step, r, -1, rows);
       if (Math.sqrt(kernels.dot(step, step, rows)) <= BACKWARD_ERROR * magnitude) {
-        job.x.set(x);
-        job.unique = true;
-        job.condition = free.reduce((most, j) => Math.max(most, terms.norms[j] / Math.sqrt(terms.l2[j])), 1);
+        instance.x.set(x);
+        instance.unique = true;
+        instance.condition = free.reduce(
+          (most, j) => Math.max(most, terms.norms[j] / Math.sqrt(terms.l2[j])),
+          1,
+        );
         return true;
       }
       fillRowGram(hessian, design, free, terms.l2);

@@ -8,16 +8,16 @@ import { emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
 import { Link, REFINABLE_CONDITION, core, createState, runToEnd } from "./method.js";
 import { startFeasible } from "./start.js";
-import type { Job, Outcome } from "./types.js";
+import type { Instance, Outcome } from "./types.js";
 
-/** A gain or a distance below this share of its terms counts as a tie. */
+/** A dual or a distance below this fraction of its terms counts as a tie. */
 const TIE: number = 256 * EPSILON;
 
-/** Solves jobs by QR on the picked columns, from a cold start, with one reduction of the rows. */
+/** Solves instances by QR on the picked columns, from a cold start, with one reduction of the rows. */
 export function solveSafely(
   design: Design,
   picks: ArrayLike<number>,
-  jobs: readonly Job[],
+  instances: readonly Instance[],
   deadline: number,
 ): Outcome[] {
   return scoped(() => {
@@ -28,24 +28,24 @@ export function solveSafely(
     const reduced = reduceDesign(
       design,
       picks,
-      jobs.map((job) => job.target.address),
+      instances.map((instance) => instance.target.address),
     );
-    const solve = (job: Job, t: number): Outcome => {
-      startFeasible(job.terms, job.x, design.count);
-      link.load(job, count);
-      const matrix = stackRows(reduced, t, link.terms, job.terms.sum?.max);
+    const solve = (instance: Instance, t: number): Outcome => {
+      startFeasible(instance.terms, instance.x, design.count);
+      link.load(instance, count);
+      const matrix = stackRows(reduced, t, link.terms, instance.terms.sum?.max);
       const state = createState(matrix, count, matrix.rows);
-      link.bind(state, job, count, false);
+      link.bind(state, instance, count, false);
       const outcome = runFromStart(state, matrix, deadline);
       if (core.prune(state)) core.settle(state);
-      job.condition = core.condition(state);
-      if (job.condition < REFINABLE_CONDITION) link.refine(state, job);
-      link.close(state, job);
-      job.unique =
+      instance.condition = core.condition(state);
+      if (instance.condition < REFINABLE_CONDITION) link.refine(state, instance);
+      link.close(state, instance);
+      instance.unique =
         outcome === "converged" ? link.terms.l2.every((l2) => l2 > 0) || isUnique(state, matrix) : null;
       return outcome;
     };
-    return jobs.map((job, t) => scoped(() => solve(job, t)));
+    return instances.map((instance, t) => scoped(() => solve(instance, t)));
   });
 }
 

@@ -2,9 +2,9 @@ import { at, scratch } from "../kernels/heap.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Terms } from "../problem/types.js";
 import { core } from "./method.js";
-import type { Job } from "./types.js";
+import type { Instance } from "./types.js";
 
-/** As many as a score has bits for. By then sweeping out most columns is no faster than letting a few in. */
+/** The tableau packs a column's number into five bits. With more columns it would be no faster anyway. */
 const MOST_COLUMNS: number = 32;
 /** Fewer targets do not repay inverting the Hessian. */
 const LEAST_TARGETS: number = 12;
@@ -23,7 +23,7 @@ export class TableauSolver {
     return gram.count <= MOST_COLUMNS && targets >= LEAST_TARGETS ? new TableauSolver(gram) : undefined;
   }
 
-  /** Readies it for the jobs that have these terms. */
+  /** Readies it for the instances that have these terms. */
   prepare(terms: Terms): void {
     const { address, stride, count } = this.gram;
     const isPlain =
@@ -36,16 +36,16 @@ export class TableauSolver {
         : undefined;
   }
 
-  /** "near" leaves the job's point feasible and on the right support, but short of some digits. */
-  solve(job: Job, products: number): "solved" | "near" | "failed" {
+  /** "near" leaves the instance's point feasible and on the right support, but short of some digits. */
+  solve(instance: Instance, products: number): "solved" | "near" | "failed" {
     const condition =
-      job.terms === this.terms
-        ? core.solveByTableau(this.address, products, job.target.norm, job.address)
+      instance.terms === this.terms
+        ? core.solveByTableau(this.address, products, instance.target.norm, instance.address)
         : 0;
     if (condition <= 0) return condition < 0 ? "near" : "failed";
-    job.condition = condition;
-    job.unique = true;
-    job.status = "optimal";
+    instance.condition = condition;
+    instance.unique = true;
+    instance.status = "optimal";
     return "solved";
   }
 }

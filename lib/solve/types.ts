@@ -1,4 +1,4 @@
-import type { Claim } from "../certify/claim.js";
+import type { Proposal } from "../certify/proposal.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Terms } from "../problem/types.js";
 import { emptyTarget } from "../problem/weighting.js";
@@ -10,8 +10,8 @@ export type Status = (typeof STATUSES)[number];
 export type Outcome = "converged" | "iteration-limit" | "time-limit";
 
 /** One target at one alpha. */
-export interface Job extends Claim {
-  /** Its place in the batch. */
+export interface Instance extends Proposal {
+  /** Its place in the workspace. */
   slot: number;
   status: Status;
   /** Null where there were too many ties to examine. */
@@ -25,7 +25,7 @@ export function isPast(deadline: number): boolean {
 }
 
 /** Its point is column `slot` of `points`. */
-export function emptyJob(slot: number, terms: Terms, points: Columns): Job {
+export function emptyInstance(slot: number, terms: Terms, points: Columns): Instance {
   return {
     slot,
     terms,

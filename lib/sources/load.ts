@@ -8,7 +8,7 @@ import { Collector, type Loaded, needsRows } from "../dataset/collector.js";
 import { datasetOfRows, inlineDataset } from "../dataset/dataset.js";
 import type { Digest } from "../dataset/digest.js";
 import { copyNumbers, extractRows } from "../dataset/rows.js";
-import type { Stretch } from "../formats/csv/reader.js";
+import type { ByteRange } from "../formats/csv/reader.js";
 import { openFile } from "../formats/open.js";
 import type { Options, ParsedRequest } from "../request/schema.js";
 import type { Files, InputFile } from "../storage/input.js";
@@ -224,9 +224,9 @@ export function isDivisible({ X, y, sampleWeight, options }: ResolvedRequest): b
 export async function digestPiece(
   request: ResolvedRequest,
   file: InputFile,
-  stretch?: Stretch,
+  byteRange?: ByteRange,
 ): Promise<Digest> {
-  const table = denseTable(await openFile(file, "X", request.X.options, stretch), file.name);
+  const table = denseTable(await openFile(file, "X", request.X.options, byteRange), file.name);
   return closing(table, async () => {
     checkDoubt(table, undefined);
     return (await collectRows(request, rolesFor(request, table, undefined), false)).digest();

@@ -3,7 +3,7 @@ import { scoped } from "../../lib/kernels/heap";
 import { range } from "../../lib/base/numbers";
 import { Columns } from "../../lib/linalg/columns";
 import { plainProblem } from "../support/random";
-import { Batch } from "../../lib/models/batch";
+import { Workspace } from "../../lib/models/workspace";
 import { prepare } from "../../lib/models/fit";
 import { StandardProblem } from "../../lib/problem/standard";
 
@@ -22,13 +22,13 @@ function residualAt(x, options = {}, multipliers = []) {
     false,
   );
   return scoped(() => {
-    const problem = new StandardProblem(dataset.groups[0].data, spec, 0);
-    const batch = new Batch(problem, 1);
-    batch.loadTargets(0, 1, () => options.alpha ?? 0);
-    batch.jobs[0].x.set(x);
-    batch.jobs[0].multipliers = multipliers;
-    new Certificate(problem.design, 1).check(batch.jobs, 0, 1);
-    return batch.jobs[0].kktResidual;
+    const problem = new StandardProblem(dataset.targetSets[0].data, spec, 0);
+    const workspace = new Workspace(problem, 1);
+    workspace.loadTargets(0, 1, () => options.alpha ?? 0);
+    workspace.instances[0].x.set(x);
+    workspace.instances[0].multipliers = multipliers;
+    new Certificate(problem.design, 1).check(workspace.instances, 0, 1);
+    return workspace.instances[0].kktResidual;
   });
 }
 
@@ -60,22 +60,22 @@ test("along a path, where bounds stand in for most products, a coefficient wrong
   const { dataset, spec } = prepare({ ...plainProblem(1, 300, 150, 2), model: "lasso" }, true);
   const alphas = range(40).map((k) => 1.5 * 0.95 ** k);
   const failures = scoped(() => {
-    const problem = new StandardProblem(dataset.groups[0].data, spec, 0);
-    const batch = new Batch(problem, alphas.length);
-    batch.solvePath(0, alphas);
+    const problem = new StandardProblem(dataset.targetSets[0].data, spec, 0);
+    const workspace = new Workspace(problem, alphas.length);
+    workspace.solvePath(0, alphas);
     const certificate = new Certificate(problem.design, alphas.length);
     const failing = () => (
-      certificate.check(batch.jobs, 0, alphas.length),
-      range(alphas.length).filter((k) => batch.jobs[k].kktResidual > KKT_TOLERANCE)
+      certificate.check(workspace.instances, 0, alphas.length),
+      range(alphas.length).filter((k) => workspace.instances[k].kktResidual > KKT_TOLERANCE)
     );
     const before = failing();
     // Lowering one unused column's penalty, at one alpha between anchors, makes it the only one that gains.
     const products = new Columns(150, alphas.length);
     problem.design.correlate(certificate.residuals, 0, alphas.length, products);
     const j = range(150).find(
-      (column) => products.column(9)[column] > 0 && batch.jobs.every(({ x }) => x[column] === 0),
+      (column) => products.column(9)[column] > 0 && workspace.instances.every(({ x }) => x[column] === 0),
     );
-    batch.jobs[9].terms.l1[j] = products.column(9)[j] * (1 - 1e-7);
+    workspace.instances[9].terms.l1[j] = products.column(9)[j] * (1 - 1e-7);
     return [before, failing()];
   });
   expect(failures).toEqual([[], [9]]);

@@ -39,7 +39,7 @@ test("so does the safe route alone", () => {
   expect(judge(cases.map(({ request }) => fitBySafeRoute(request)))).toBe(ALL_PASS);
 });
 
-test("so does a target in the middle of a batch", () => {
+test("so does a target in the middle of a workspace", () => {
   const answers = cases.map(({ request }) =>
     fit({
       ...request,

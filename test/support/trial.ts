@@ -7,7 +7,13 @@ import { hardProblem } from "./random";
 
 export function fitBySafeRoute(request) {
   const { dataset, spec, options } = prepare(request, false);
-  const { coef, intercept } = fitTargets(dataset.groups[0].data, spec, fixedAlpha(options), undefined, true);
+  const { coef, intercept } = fitTargets(
+    dataset.targetSets[0].data,
+    spec,
+    fixedAlpha(options),
+    undefined,
+    true,
+  );
   return { coef: Array.from(coef), intercept: intercept[0] };
 }
 

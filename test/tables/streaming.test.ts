@@ -32,7 +32,7 @@ test("a tall table is kept as a summary", async () => {
   const { dataset } = await loadDataset(
     await acceptRequest({ X: "d.csv", ...columns }, memoryFiles(table), false),
   );
-  expect([dataset.rows, dataset.groups[0].data.X.rows < 20]).toEqual([ROWS, true]);
+  expect([dataset.rows, dataset.targetSets[0].data.X.rows < 20]).toEqual([ROWS, true]);
 });
 
 test.each([
@@ -89,7 +89,7 @@ test.each(cases.filter(({ expected }) => expected.unique))(
   "$name is as exact from merged summaries",
   ({ request, expected }) => {
     const { dataset, spec, options } = prepare(request, false);
-    const { data } = dataset.groups[0];
+    const { data } = dataset.targetSets[0];
     const thirds = range(3).map((k) => range(data.X.rows).filter((i) => i % 3 === k));
     const summaries = thirds.map((picks) =>
       summarise(

@@ -3,18 +3,18 @@ import { Vector } from "../../kernels/assembly/views";
 import { Term, termOf } from "../../problem/assembly/terms";
 
 /**
- * The largest gain of any coefficient along an allowed direction, relative to the terms of its
+ * The largest dual of any coefficient, along an allowed direction, relative to the terms of its
  * gradient; infinite or NaN for a point that is out of bounds or not finite.
  *
- * `descent` comes as A'r less the constraints' pull, whose size is in `pulls`, and leaves as each
- * coefficient's gain. `out` gets the fit's magnitude and 2 l1 |x| + l2 x^2. Vectors have even length.
+ * `descent` comes as A'r less the constraints' term, whose size is in `constraintSizes`, and leaves as each
+ * coefficient's dual. `out` gets the fit's magnitude and 2 l1 |x| + l2 x^2. Vectors have even length.
  */
 export function worstViolation(
   terms: usize,
   stride: i32,
   x: Vector,
   descent: Vector,
-  pulls: Vector,
+  constraintSizes: Vector,
   targetNorm: f64,
   out: Vector,
 ): f64 {
@@ -45,15 +45,15 @@ export function worstViolation(
     const slope = f64x2.sub(descent.pair(j), f64x2.mul(l2.pair(j), value));
     const rising = f64x2.sub(slope, v128.bitselect(up, down, f64x2.ge(value, zero)));
     const falling = f64x2.sub(v128.bitselect(up, down, f64x2.gt(value, zero)), slope);
-    const gain = f64x2.pmax(
+    const dual = f64x2.pmax(
       v128.bitselect(rising, never, f64x2.lt(value, upper)),
       v128.bitselect(falling, never, f64x2.gt(value, lower)),
     );
-    v128.store(descent.at(j), gain);
+    v128.store(descent.at(j), dual);
     // pmax ignores the NaN of an empty column's 0 / 0, so `sound` looks for any other.
     worst = f64x2.pmax(
       worst,
-      f64x2.div(gain, addProduct(f64x2.add(up, pulls.pair(j)), norms.pair(j), magnitude)),
+      f64x2.div(dual, addProduct(f64x2.add(up, constraintSizes.pair(j)), norms.pair(j), magnitude)),
     );
     sound = v128.and(
       v128.and(sound, f64x2.eq(slope, slope)),

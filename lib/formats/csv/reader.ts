@@ -11,7 +11,7 @@ const HEAD_BYTES: number = 2 ** 17;
 const HEAD_LINES: number = 16;
 
 /** A stretch of a file's bytes. It owns the lines that follow its line feeds, and at 0 the first line too. */
-export interface Stretch {
+export interface ByteRange {
   start: number;
   end: number;
 }
@@ -40,7 +40,7 @@ export async function readDelimited(
   reader: ByteReader,
   file: InputFile,
   options: ReadOptions,
-  stretch?: Stretch,
+  byteRange?: ByteRange,
 ): Promise<Table> {
   const { name } = file;
   const head = await readHead(reader, name);
@@ -51,14 +51,14 @@ export async function readDelimited(
   reader.skip(dataStart);
   const notes: string[] = [];
   const blocks = async function* (): AsyncGenerator<Block> {
-    if (!stretch) return yield* scanAll(reader, new Scanner(dialect, name, dialect.line, notes), name);
+    if (!byteRange) return yield* scanAll(reader, new Scanner(dialect, name, dialect.line, notes), name);
     await reader.close();
     // The line feed before the data belongs to the first stretch.
-    const start = Math.max(stretch.start || -1, dataStart - 1);
-    if (start >= stretch.end) return;
+    const start = Math.max(byteRange.start || -1, dataStart - 1);
+    if (start >= byteRange.end) return;
     const lines = async function* (): AsyncGenerator<Uint8Array> {
       if (start < 0) yield Buffer.from("\n");
-      yield* file.read(Math.max(start, 0), Math.min(file.size, stretch.end + LIMITS.lineBytes));
+      yield* file.read(Math.max(start, 0), Math.min(file.size, byteRange.end + LIMITS.lineBytes));
     };
     const isFirst = start === dataStart - 1;
     const scanner = new Scanner(
@@ -67,7 +67,7 @@ export async function readDelimited(
       isFirst ? dialect.line : 1,
       notes,
     );
-    yield* scanAll(new ByteReader(linesWithin(lines(), stretch.end - start)), scanner, name);
+    yield* scanAll(new ByteReader(linesWithin(lines(), byteRange.end - start)), scanner, name);
   };
   return {
     name,

@@ -2,23 +2,23 @@
 import pMap from "p-map";
 import { range } from "../../base/numbers.js";
 import { type Digest, mergeDigests } from "../../dataset/digest.js";
-import type { Stretch } from "../../formats/csv/reader.js";
+import type { ByteRange } from "../../formats/csv/reader.js";
 import { isSplittable } from "../../formats/open.js";
 import { type ResolvedRequest, digestPiece } from "../../sources/load.js";
 import type { InputFile } from "../../storage/input.js";
-import { type Shelf, decodeDigest, encodeDigest, fingerprint } from "../cache.js";
+import { type Cache, decodeDigest, encodeDigest, fingerprint } from "../cache.js";
 import { type Context, bytesOf, checkDeadline, watched } from "../context.js";
 
 export interface Piece {
   file: InputFile;
-  stretch?: Stretch;
+  byteRange?: ByteRange;
 }
 
 export interface PieceTask {
   kind: "piece";
   request: ResolvedRequest;
   file: Omit<InputFile, "read">;
-  stretch?: Stretch;
+  byteRange?: ByteRange;
   deadline: number;
 }
 
@@ -28,8 +28,8 @@ const CONCURRENT_REQUESTS: number = 16;
 /** Digests are merged this many at a time, which bounds memory. */
 const MERGED_AT_ONCE: number = 128;
 
-export function sizeOf({ file, stretch }: Piece): number {
-  return stretch ? stretch.end - stretch.start : file.size;
+export function sizeOf({ file, byteRange }: Piece): number {
+  return byteRange ? byteRange.end - byteRange.start : file.size;
 }
 
 /** Cuts plain text files that are longer than `bytes` into equal stretches. */
@@ -38,22 +38,22 @@ export async function cutIntoPieces(files: readonly InputFile[], bytes: number):
     if (file.size <= bytes || !(await isSplittable(file))) return [{ file }];
     const count = Math.ceil(file.size / bytes);
     const edge = (k: number): number => Math.round(k * (file.size / count));
-    return range(count).map((k) => ({ file, stretch: { start: edge(k), end: edge(k + 1) } }));
+    return range(count).map((k) => ({ file, byteRange: { start: edge(k), end: edge(k + 1) } }));
   };
   return (await pMap(files, cut, { concurrency: CONCURRENT_REQUESTS })).flat();
 }
 
 /** A summary does not depend on the model or its penalty, so changing those reuses it. */
-export function pieceName({ X, sampleWeight, options }: ResolvedRequest, { file, stretch }: Piece): string {
+export function pieceName({ X, sampleWeight, options }: ResolvedRequest, { file, byteRange }: Piece): string {
   const { target, features, labels, missing, range: within } = options;
-  return `${fingerprint([file.name, file.version, stretch, X.options, sampleWeight, target, features, labels, missing, within])}.json`;
+  return `${fingerprint([file.name, file.version, byteRange, X.options, sampleWeight, target, features, labels, missing, within])}.json`;
 }
 
 export async function digestAll(
   request: ResolvedRequest,
   pieces: readonly Piece[],
   context: Context,
-  shelf?: Shelf,
+  cache?: Cache,
 ): Promise<Digest> {
   const total = bytesOf(request.X.files);
   let done = 0;
@@ -61,7 +61,7 @@ export async function digestAll(
   for (let first = 0; first < pieces.length; first += MERGED_AT_ONCE) {
     const batch = pieces.slice(first, first + MERGED_AT_ONCE);
     const stored = async (piece: Piece): Promise<Digest | undefined> => {
-      const bytes = await shelf?.get(pieceName(request, piece));
+      const bytes = await cache?.get(pieceName(request, piece));
       return bytes && decodeDigest(bytes);
     };
     const digests = await pMap(batch, stored, { concurrency: CONCURRENT_REQUESTS });
@@ -78,7 +78,7 @@ export async function digestAll(
           queue.length = 0;
           throw error;
         });
-        await shelf?.put(pieceName(request, batch[k]), encodeDigest(digest));
+        await cache?.put(pieceName(request, batch[k]), encodeDigest(digest));
         digests[k] = digest;
         context.onProgress?.("reading", (done += sizeOf(batch[k])) / total);
       }
@@ -92,7 +92,7 @@ export async function digestAll(
 
 export function digestOne(
   request: ResolvedRequest,
-  { file, stretch }: Piece,
+  { file, byteRange }: Piece,
   { deadline, pool }: Context,
 ): Promise<Digest> {
   const { name, size, version, locator } = file;
@@ -101,11 +101,11 @@ export function digestOne(
       kind: "piece",
       request: { ...request, X: { ...request.X, files: [] } },
       file: { name, size, version, locator },
-      stretch,
+      byteRange,
       deadline,
     };
     return pool.run(task);
   }
   const own = watched({ ...request, X: { ...request.X, files: [file] } }, { deadline });
-  return digestPiece(own, own.X.files[0], stretch);
+  return digestPiece(own, own.X.files[0], byteRange);
 }

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { type DenseMatrix, isSparse } from "../../base/matrix.js";
 import { range } from "../../base/numbers.js";
-import type { Dataset, Group } from "../../dataset/dataset.js";
-import { type Analysis, analyse, analyseGroup, combine, narrowGroup } from "../../models/analysis.js";
+import type { Dataset, TargetSet } from "../../dataset/dataset.js";
+import { type Analysis, analyse, analyseTargetSet, combine, narrowTargetSet } from "../../models/analysis.js";
 import { assertFinite } from "../../problem/features.js";
 import type { Data, Spec } from "../../problem/types.js";
 import type { Options } from "../../request/schema.js";
@@ -12,7 +12,7 @@ import type { Context } from "../context.js";
 /** Threads claim runs of the targets from a shared counter, so one that starts late just takes fewer. */
 export interface TargetsTask {
   kind: "targets";
-  group: Group;
+  targetSet: TargetSet;
   spec: Spec;
   options: Options;
   runs: number;
@@ -24,14 +24,18 @@ const LEAST_FLOPS: number = 2e8;
 const RUNS_PER_THREAD: number = 12;
 
 export function analyseRuns(
-  { group, spec, options, runs, counter }: TargetsTask,
+  { targetSet, spec, options, runs, counter }: TargetsTask,
   onRun?: (run: number) => void,
 ): Map<number, Analysis> {
   const done = new Map<number, Analysis>();
   for (let index = Atomics.add(counter, 0, 1); index < runs; index = Atomics.add(counter, 0, 1)) {
     done.set(
       index,
-      analyseGroup(narrowGroup(group, sliceOf({ index, count: runs }, group.targets.length)), spec, options),
+      analyseTargetSet(
+        narrowTargetSet(targetSet, sliceOf({ index, count: runs }, targetSet.targets.length)),
+        spec,
+        options,
+      ),
     );
     onRun?.(index);
   }
@@ -54,7 +58,7 @@ function share({ X, Y, ...rest }: Data): { data: Data; buffer: SharedArrayBuffer
 }
 
 /** Each run prepares X anew, so there are only as many as keep that a small part of the work. */
-function runCount({ data: { X, Y } }: Group, options: Options, threads: number): number {
+function runCount({ data: { X, Y } }: TargetSet, options: Options, threads: number): number {
   const repeats =
     (typeof options.alpha === "string" ? 100 : 1) * (options.maxFeatures ? 100 : 1) +
     (options.bootstrap ?? 0);
@@ -74,18 +78,18 @@ export async function analyseInParallel(
   options: Options,
   { pool, onProgress }: Context,
 ): Promise<Analysis> {
-  const [group, ...otherGroups] = dataset.groups;
+  const [targetSet, ...otherSets] = dataset.targetSets;
   const runs =
-    pool && pool.size > 0 && otherGroups.length === 0 ? runCount(group, options, pool.size + 1) : 1;
+    pool && pool.size > 0 && otherSets.length === 0 ? runCount(targetSet, options, pool.size + 1) : 1;
   if (!pool || runs < 2)
     return analyse(dataset, spec, options, onProgress && ((done): void => onProgress("fitting", done)));
 
   // Lets the pool hear from a thread whose last answer was not waited for, so that it counts as idle.
   await setImmediate();
-  const { data, buffer } = share(group.data);
+  const { data, buffer } = share(targetSet.data);
   const task: TargetsTask = {
     kind: "targets",
-    group: { ...group, data },
+    targetSet: { ...targetSet, data },
     spec,
     options,
     runs,
@@ -108,7 +112,7 @@ export async function analyseInParallel(
   } catch (error) {
     Atomics.store(task.counter, 0, runs);
     // A run would name a bad cell by its place in the run.
-    assertFinite(group.data);
+    assertFinite(targetSet.data);
     throw error;
   } finally {
     pool.abandon();

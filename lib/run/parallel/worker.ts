@@ -7,6 +7,6 @@ import { type TargetsTask, analyseRuns } from "./targets.js";
 
 serveTasks(async (task: TargetsTask | PieceTask): Promise<unknown> => {
   if (task.kind === "targets") return analyseRuns(task);
-  const { request, file, stretch, deadline } = task;
-  return digestOne(request, { file: await reopen(file, file.locator as Locator), stretch }, { deadline });
+  const { request, file, byteRange, deadline } = task;
+  return digestOne(request, { file: await reopen(file, file.locator as Locator), byteRange }, { deadline });
 });

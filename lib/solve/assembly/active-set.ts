@@ -5,7 +5,7 @@ import { Vector, clamp, greater } from "../../kernels/assembly/views";
 import { append, appendMany, measure, probe, project, remove, tryAppend } from "./route";
 import { EPSILON, State, magnitude } from "./state";
 
-/** A move that changes the fit by less than this share of its magnitude is rounding. */
+/** A move that changes the fit by less than this fraction of its magnitude is rounding. */
 const NEGLIGIBLE: f64 = 2 * EPSILON;
 /** A later column must beat an earlier one by this many rounding errors. */
 const TIE_MARGIN: f64 = 4;
@@ -49,7 +49,7 @@ export function settle(s: State): void {
   while (stepBack(s));
 }
 
-/** Takes up to `steps` steps from a settled point. True once no coefficient gains more than rounding. */
+/** Takes up to `steps` steps from a settled point. True once no dual is above rounding. */
 export function run(s: State, steps: i32): bool {
   for (let step = 0; step < steps; step++) {
     const noise = measure(s);
@@ -92,7 +92,7 @@ export function finishSolve(s: State, vector: Vector, total: f64): f64 {
   return shift;
 }
 
-/** The earliest coefficient whose gain per unit of norm is the greatest, to rounding; or -1. */
+/** The earliest coefficient whose dual per unit of norm is the greatest, to rounding; or -1. */
 function choose(s: State, noise: f64): i32 {
   const scores = s.work;
   const descent = s.descent;
@@ -102,11 +102,11 @@ function choose(s: State, noise: f64): i32 {
   const count = s.count;
   let most = f64x2.splat(noise);
   for (let j = 0; j < count; j += 2) {
-    const gains = f64x2.pmax(
+    const duals = f64x2.pmax(
       f64x2.sub(descent.pair(j), rise.pair(j)),
       f64x2.sub(fall.pair(j), descent.pair(j)),
     );
-    const pair = f64x2.mul(gains, inverseNorms.pair(j));
+    const pair = f64x2.mul(duals, inverseNorms.pair(j));
     v128.store(scores.at(j), pair);
     most = f64x2.pmax(most, pair);
   }
@@ -124,7 +124,7 @@ function enter(s: State, j: i32): bool {
   const direction = s.direction(j);
   const distance = probe(s, j);
   if (distance == 0) return swap(s, j, direction);
-  if (s.isNegligible(j, s.gain(j), distance, NEGLIGIBLE * magnitude(s))) return false;
+  if (s.isNegligible(j, s.dual(j), distance, NEGLIGIBLE * magnitude(s))) return false;
   const multiplier = s.multiplier;
   const position = s.size;
   s.release(j, direction);
@@ -193,15 +193,15 @@ function stepBack(s: State): bool {
     x[free[0]] = clamp(goal[0], floor[free[0]], ceiling[free[0]]);
     return false;
   }
-  let share: f64 = Infinity;
+  let fraction: f64 = Infinity;
   let blocker = -1;
   for (let p = 0; p < size; p++) {
     const j = free[p];
     if (goal[p] > floor[j] && goal[p] < ceiling[j]) continue;
     const room = clamp(goal[p], floor[j], ceiling[j]) - x[j];
     const reach = room == 0 ? 0 : room / (goal[p] - x[j]);
-    if (!(reach < share)) continue;
-    share = reach;
+    if (!(reach < fraction)) continue;
+    fraction = reach;
     blocker = p;
   }
   if (blocker < 0) {
@@ -210,7 +210,7 @@ function stepBack(s: State): bool {
   }
   for (let p = 0; p < size; p++) {
     const j = free[p];
-    x[j] = clamp(x[j] + share * (goal[p] - x[j]), floor[j], ceiling[j]);
+    x[j] = clamp(x[j] + fraction * (goal[p] - x[j]), floor[j], ceiling[j]);
   }
   fix(s, blocker, clamp(goal[blocker], floor[free[blocker]], ceiling[free[blocker]]));
   return true;

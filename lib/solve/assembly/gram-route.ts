@@ -5,7 +5,7 @@ import { addScaled, copy, dot, gather } from "../../kernels/assembly/vector";
 import { Vector } from "../../kernels/assembly/views";
 import { EPSILON, State, magnitude } from "./state";
 
-/** A squared distance below this share of the squared norm has lost too many digits to use. */
+/** A squared distance below this fraction of the squared norm has lost too many digits to use. */
 const LEAST_PIVOT: f64 = 1e-11;
 
 /** Column j of A'A + diag(l2) + row row'. The sum's row costs nothing where the sum holds. */

@@ -33,9 +33,9 @@ function sweep(s: State): i32 {
     if (square == 0) continue;
     const old = x[j];
     const inverse = 1 / (square + s.l2[j]);
-    const pull = descent[j] + square * old;
+    const correlation = descent[j] + square * old;
     const l1 = s.l1[j];
-    const next = clamp((pull - clamp(pull, -l1, l1)) * inverse, s.lower[j], s.upper[j]);
+    const next = clamp((correlation - clamp(correlation, -l1, l1)) * inverse, s.lower[j], s.upper[j]);
     if (next == old) continue;
     changes += i32(old == 0) | i32(next == 0);
     x[j] = next;

@@ -38,7 +38,7 @@ export class State {
   x: Vector;
   /** Of the sum constraint. */
   multiplier: f64;
-  /** Minus the gradient of the smooth part, with the pull of the sum constraint. */
+  /** Minus the gradient of the smooth part, with the term of the sum constraint. */
   descent: Vector;
   /** Whether a coefficient has been held anywhere but at zero. */
   hasOffsets: bool;
@@ -119,7 +119,7 @@ export class State {
     this.fall[j] = -Infinity;
   }
 
-  gain(j: i32): f64 {
+  dual(j: i32): f64 {
     return greater(this.descent[j] - this.rise[j], this.fall[j] - this.descent[j]);
   }
 
@@ -127,9 +127,9 @@ export class State {
     return this.descent[j] - this.rise[j] >= this.fall[j] - this.descent[j] ? 1 : -1;
   }
 
-  /** Whether a gain is no more than a residual of size `rounding` could cause. */
-  isNegligible(j: i32, gain: f64, distance: f64, rounding: f64): bool {
-    return gain <= rounding * lesser(distance, this.dataNorms[j]);
+  /** Whether a dual is no more than a residual of size `rounding` could cause. */
+  isNegligible(j: i32, dual: f64, distance: f64, rounding: f64): bool {
+    return dual <= rounding * lesser(distance, this.dataNorms[j]);
   }
 
   /** What the sum constraint leaves for the free coefficients. */

@@ -29,7 +29,7 @@ class Tableau {
   inverseDiagonal: Vector;
   scales: Vector;
   l1: Vector;
-  pulls: Vector;
+  rightSide: Vector;
   values: Vector;
   diagonal: Vector;
   /** The column of each sweep so far, and minus one over its pivot. */
@@ -55,8 +55,8 @@ function layOut(address: usize, count: i32): Tableau {
   t.inverse = vectorAt(t.hessian.at(), count * stride);
   t.inverseDiagonal = vectorAt(t.inverse.at(), count * stride);
   t.scales = vectorAt(t.inverseDiagonal.at(), stride);
-  t.pulls = vectorAt(t.scales.at(), stride);
-  t.values = vectorAt(t.pulls.at(), stride);
+  t.rightSide = vectorAt(t.scales.at(), stride);
+  t.values = vectorAt(t.rightSide.at(), stride);
   t.diagonal = vectorAt(t.values.at(), stride);
   t.factors = vectorAt(t.diagonal.at(), stride);
   t.weights = vectorAt(t.factors.at(), SWEEPS_PER_COLUMN * stride);
@@ -170,7 +170,7 @@ function keepFree(t: Tableau, vector: Vector, sign: f64): void {
 
 /** One step of refinement against the Hessian takes out what the sweeps lost. It leaves x in `values`. */
 function refine(t: Tableau, done: i32): void {
-  const gap = t.pulls;
+  const gap = t.rightSide;
   keepFree(t, t.values, -1);
   multiply(t, gap, gap.at(), t.hessian, t.values, t.count);
   keepFree(t, gap, -1);
@@ -185,8 +185,8 @@ function refine(t: Tableau, done: i32): void {
 export function solveByTableau(t: Tableau, products: Vector, targetNorm: f64, x: Vector): f64 {
   const count = t.count;
   const values = t.values;
-  for (let j = 0; j < count; j++) t.pulls[j] = (products[j] - t.l1[j]) * t.scales[j];
-  multiply(t, values, 0, t.inverse, t.pulls, count);
+  for (let j = 0; j < count; j++) t.rightSide[j] = (products[j] - t.l1[j]) * t.scales[j];
+  multiply(t, values, 0, t.inverse, t.rightSide, count);
   let best = f64x2.splat(0);
   for (let i = 0; i < t.stride; i += 2) {
     v128.store(t.diagonal.at(i), t.inverseDiagonal.pair(i));

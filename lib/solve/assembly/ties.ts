@@ -1,14 +1,14 @@
-// Held coefficients whose gain is zero to rounding. They decide whether an answer is accurate and unique.
+// Held coefficients whose dual is zero to rounding. They decide whether an answer is accurate and unique.
 import { addScaled } from "../../kernels/assembly/vector";
 import { vectorAt } from "../../kernels/assembly/views";
 import { appendMany, tryAppend } from "./route";
 import { State } from "./state";
 
-/** Lists those with a gain above -tolerance times their norm, and returns how many. */
+/** Lists those with a dual above -tolerance times their norm, and returns how many. */
 export function findTies(s: State, tolerance: f64): i32 {
   let ties = 0;
   for (let j = 0; j < s.count; j++) {
-    if (s.gain(j) >= -tolerance * s.dataNorms[j] && s.norms[j] > 0) s.list[ties++] = j;
+    if (s.dual(j) >= -tolerance * s.dataNorms[j] && s.norms[j] > 0) s.list[ties++] = j;
   }
   return ties;
 }

@@ -21,7 +21,7 @@ function withoutLastRow(block: Block): Block {
 }
 
 /** Leaves out a last row that is called Total and holds the sums. A stretch of a file cannot tell. */
-export function withoutTotals(table: Table, isStretch: boolean): Table {
+export function withoutTotals(table: Table, isByteRange: boolean): Table {
   const { sample } = table;
   const columns = range(sample.columns)
     .filter((j) => Number.isFinite(sample.data[j]))
@@ -41,7 +41,7 @@ export function withoutTotals(table: Table, isStretch: boolean): Table {
   async function* blocks(): AsyncGenerator<Block> {
     const sums = columns.map(() => 0);
     for await (const block of table.blocks()) {
-      if (isStretch && endsInTotalLabel(block))
+      if (isByteRange && endsInTotalLabel(block))
         throw badFile(block.locate(block.rows - 1), "this looks like a row of totals. Delete it.");
       const trimmed = trim(block, sums);
       if (trimmed !== block) notes.push(`Left out the row of totals at ${block.locate(trimmed.rows)}.`);

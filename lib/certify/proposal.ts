@@ -1,7 +1,7 @@
 import type { Target, Terms } from "../problem/types.js";
 
 /** A proposed minimiser. */
-export interface Claim {
+export interface Proposal {
   target: Target;
   terms: Terms;
   /** On the heap at `address`, with a zero after it if its length is odd. */

@@ -6,16 +6,16 @@ import { emptyTerms } from "../problem/terms.js";
 import type { Alpha, Target, Terms } from "../problem/types.js";
 import { QuadprogSolver } from "../solve/quadprog-solver.js";
 import { Solver } from "../solve/solver.js";
-import { type Job, STATUSES, emptyJob } from "../solve/types.js";
+import { type Instance, STATUSES, emptyInstance } from "../solve/types.js";
 import { type Solutions, UNKNOWN } from "./solutions.js";
 
-/** A batch's targets and residuals should stay in the second-level cache. */
-const BATCH_CELLS: number = 32768;
-/** A path keeps terms for every alpha in its batch. */
+/** A workspace's targets and residuals should stay in the second-level cache. */
+const WORKSPACE_CELLS: number = 32768;
+/** A path keeps terms for every alpha in its workspace. */
 const PATH_CELLS: number = 8_000_000;
 
 export function targetSlots({ design }: StandardProblem, targets: number): number {
-  return Math.min(targets, clamp(Math.floor(BATCH_CELLS / Math.max(design.rows, design.count)), 12, 240));
+  return Math.min(targets, clamp(Math.floor(WORKSPACE_CELLS / Math.max(design.rows, design.count)), 12, 240));
 }
 
 export function pathSlots({ design }: StandardProblem, alphas: number): number {
@@ -36,9 +36,9 @@ function kindOf(kinds: readonly Kind[], alpha: Alpha, exponent: number, sumSize:
   return undefined;
 }
 
-/** Reusable room for solving several jobs of one problem together, inside a heap scope. */
-export class Batch {
-  readonly jobs: Job[];
+/** Reusable room for solving several instances of one problem together, inside a heap scope. */
+export class Workspace {
+  readonly instances: Instance[];
   private readonly targets: Columns;
   private readonly solver: Solver | QuadprogSolver;
   private loaded: Target[] = [];
@@ -56,12 +56,12 @@ export class Batch {
     this.targets = new Columns(design.rows, Math.min(slots, data.Y.columns));
     const points = new Columns(design.count, slots);
     const terms = this.termsAt(0);
-    this.jobs = range(slots).map((slot) => emptyJob(slot, terms, points));
+    this.instances = range(slots).map((slot) => emptyInstance(slot, terms, points));
   }
 
-  /** Sets the leading jobs to `count` targets, from `first`. */
+  /** Sets the leading instances to `count` targets, from `first`. */
   loadTargets(first: number, count: number, alphaOf: (target: number) => Alpha): void {
-    const { problem, jobs } = this;
+    const { problem, instances } = this;
     const kinds: Kind[] = [];
     this.loaded = problem.loadTargets(this.targets, first, count, this.loaded);
     this.loaded.forEach((target, slot) => {
@@ -73,52 +73,56 @@ export class Batch {
         kinds.push((kind = { alpha, exponent, sumSize, terms: this.termsAt(kinds.length) }));
         problem.fillTerms(kind.terms, alpha, target);
       }
-      jobs[slot].target = target;
-      jobs[slot].terms = kind.terms;
+      instances[slot].target = target;
+      instances[slot].terms = kind.terms;
     });
   }
 
   solveTargets(count: number): void {
-    this.solver.solveTargets(this.jobs, count, this.targets);
+    this.solver.solveTargets(this.instances, count, this.targets);
   }
 
   /** Solves one target at each alpha, best given in falling order. */
   solvePath(index: number, alphas: readonly number[]): void {
     const [target] = this.problem.loadTargets(this.targets, index, 1);
     alphas.forEach((alpha, slot) => {
-      const job = this.jobs[slot];
-      job.target = target;
-      this.problem.fillTerms((job.terms = this.termsAt(slot)), alpha, target);
+      const instance = this.instances[slot];
+      instance.target = target;
+      this.problem.fillTerms((instance.terms = this.termsAt(slot)), alpha, target);
     });
-    this.solver.solvePath(this.jobs, alphas.length, this.targets);
+    this.solver.solvePath(this.instances, alphas.length, this.targets);
   }
 
-  /** A'r at a solved job, less the sum's pull. */
-  descentOf({ slot, terms, multipliers }: Job): number[] {
-    const { gains, residuals } = this.solver.certificate;
-    this.problem.design.correlate(residuals, slot, 1, gains);
+  /** A'r at a solved instance, less the sum constraint's term. */
+  descentOf({ slot, terms, multipliers }: Instance): number[] {
+    const { duals, residuals } = this.solver.certificate;
+    this.problem.design.correlate(residuals, slot, 1, duals);
     return Array.from(
-      gains.column(slot),
+      duals.column(slot),
       (product, j) => product - (terms.sum ? multipliers[0] * terms.sum.row[j] : 0),
     );
   }
 
-  record(job: Job, out: Solutions, index: number): void {
+  record(instance: Instance, out: Solutions, index: number): void {
     const { problem } = this;
-    const { target, residualSquare } = job;
+    const { target, residualSquare } = instance;
     const { total, exponent, rows } = problem.weighting;
-    out.intercept[index] = problem.restore(job.x, target, out.coef, index * out.features);
-    out.objective[index] = problem.restoreObjective(residualSquare + job.penalty, target);
+    out.intercept[index] = problem.restore(instance.x, target, out.coef, index * out.features);
+    out.objective[index] = problem.restoreObjective(residualSquare + instance.penalty, target);
     out.residualNorm[index] = timesPowerOfTwo(Math.sqrt(residualSquare), -target.exponent - exponent);
     const square = target.norm * target.norm + total * target.offset * target.offset;
     out.r2[index] = rSquared(residualSquare, target.variation, square);
-    const unexplained = kernels.dot(target.address, this.solver.certificate.residuals.at(job.slot), rows);
+    const unexplained = kernels.dot(
+      target.address,
+      this.solver.certificate.residuals.at(instance.slot),
+      rows,
+    );
     out.cosine[index] = cosineOf(square, unexplained, residualSquare);
-    out.kktResidual[index] = job.kktResidual;
-    out.condition[index] = job.condition;
-    out.status[index] = job.status === "optimal" ? 0 : STATUSES.indexOf(job.status);
+    out.kktResidual[index] = instance.kktResidual;
+    out.condition[index] = instance.condition;
+    out.status[index] = instance.status === "optimal" ? 0 : STATUSES.indexOf(instance.status);
     out.unique[index] =
-      problem.hasEmptyFeature && hasIdleFeature(job.terms) ? 0 : Number(job.unique ?? UNKNOWN);
+      problem.hasEmptyFeature && hasIdleFeature(instance.terms) ? 0 : Number(instance.unique ?? UNKNOWN);
   }
 
   private termsAt(index: number): Terms {
