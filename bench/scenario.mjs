@@ -6,10 +6,11 @@ import { scoped } from "../dist/lib/kernels/heap.js";
 import { Columns } from "../dist/lib/linalg/columns.js";
 import { DenseDesign } from "../dist/lib/linalg/design.js";
 import { localService } from "../dist/lib/local-server/local-service.js";
-import { acceptRequest, load, runFit } from "../dist/lib/run/fit.js";
+import { load, runFit } from "../dist/lib/run/fit.js";
 import { Pool } from "../dist/lib/run/parallel/pool.js";
 import { refit } from "../dist/lib/service/refit.js";
 import { WorkingSet } from "../dist/lib/solve/working-set.js";
+import { acceptRequest } from "../dist/lib/sources/load.js";
 import { localFiles } from "../dist/lib/storage/local-files.js";
 import { getJson } from "../dist/lib/storage/store.js";
 import { fit } from "../dist/lib/index.js";
@@ -82,7 +83,7 @@ const SCENARIOS = {
   },
 
   async sparse() {
-    const { dataset } = await load(await accept({ X: "sparse.npz", y: `${argument}.npy` }), {
+    const dataset = await load(await accept({ X: "sparse.npz", y: `${argument}.npy` }), {
       deadline: Infinity,
     });
     const { X, Y } = dataset.targetSets[0].data;

@@ -1,24 +1,21 @@
 // The "nonneg/files" entry: the library's calls, with paths and s3:// addresses for X and y.
 import { type Document, encode } from "./formats/output.js";
-import type { PathResult } from "./models/path.js";
-import type { Prediction } from "./models/predict.js";
-import type { FitResult } from "./models/result.js";
-import type { Options } from "./request/schema.js";
-import type { SourceSpec } from "./request/source-schema.js";
-import { acceptRequest, runFit, runPath } from "./run/fit.js";
+import type { FitResult, PathResult, Prediction } from "./models/result-schema.js";
+import type { Options } from "./request/options.js";
+import type { SourceSpec } from "./request/source-options.js";
+import { runFit, runPath } from "./run/fit.js";
 import { acceptPrediction, runPrediction } from "./run/predict.js";
-import { inputsOf } from "./sources/load.js";
+import { acceptRequest, inputsOf } from "./sources/load.js";
 import type { InputFile } from "./storage/input.js";
 import { checkNotInput, localFiles, writeLocal } from "./storage/local-files.js";
-import type { MatrixInput, TargetInput } from "./tables/arrays.js";
+import type { MatrixInput, Records, TargetInput } from "./tables/arrays.js";
 
 /** A path, a folder, a * pattern, a list of paths, those with reading options, or records. */
-export type FileSource = string | string[] | SourceSpec | Record<string, unknown>[];
+export type FileSource = string | string[] | SourceSpec | Records;
 
 export interface FilesRequest extends Options {
   X: FileSource | MatrixInput;
   y?: FileSource | TargetInput;
-  sampleWeight?: number | ArrayLike<number> | string;
 }
 
 export interface PredictFilesRequest {
@@ -74,6 +71,6 @@ export async function predictFiles(
   request: PredictFilesRequest,
   { directory = "." }: FilesSettings = {},
 ): Promise<Prediction> {
-  const job = await acceptPrediction(request, localFiles(directory));
-  return saving(request.output, directory, job.inputs, () => runPrediction(job, Infinity));
+  const accepted = await acceptPrediction(request, localFiles(directory));
+  return saving(request.output, directory, accepted.inputs, () => runPrediction(accepted, Infinity));
 }

@@ -11,10 +11,9 @@ export {
   NotOptimalError,
 } from "./models/estimators.js";
 export { type FitOptions, type FitRequest, fit, fitPath } from "./models/fit.js";
-export type { PathResult } from "./models/path.js";
-export { type PredictRequest, type Prediction, predict } from "./models/predict.js";
+export { type PredictRequest, predict } from "./models/predict.js";
 export { ridgeQuadraticProgram } from "./models/quadratic-program.js";
-export type { FitResult } from "./models/result.js";
-export type { MatrixInput, TargetInput } from "./tables/arrays.js";
-export type { Model } from "./problem/types.js";
+export type { FitResult, PathResult, Prediction } from "./models/result-schema.js";
+export type { MatrixInput, Records, TargetInput } from "./tables/arrays.js";
+export type { Model } from "./request/options.js";
 export type { Status } from "./solve/types.js";

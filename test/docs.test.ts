@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LIMITS } from "../lib";
-import { optionsSchema } from "../lib/request/schema";
 import { CLI, folderWith, serve } from "./support/helpers";
 import { ROOT } from "./support/needs";
+import { OPTIONS } from "../lib/request/options";
 
 const PAGES = [
   "README.md",
@@ -73,9 +73,7 @@ test("links lead somewhere", () => {
 });
 
 test("every request field and limit is documented", () => {
-  expect(
-    Object.keys(optionsSchema.shape).filter((field) => !textOf("docs/api.md").includes(`\`${field}\``)),
-  ).toEqual([]);
+  expect(Object.keys(OPTIONS).filter((field) => !textOf("docs/api.md").includes(`\`${field}\``))).toEqual([]);
   const spellings = (limit) => [`| ${limit.toLocaleString("en-US")} `, `| ${limit / 2 ** 20} MB`];
   expect(
     Object.values(LIMITS).filter(

@@ -48,24 +48,30 @@ export function unknownName(
   );
 }
 
-/** The columns that names and patterns pick, in their order. Patterns pass over `reserved` columns. */
-export function selectColumns(
-  patterns: readonly string[],
+/** Finds the columns that a name or a pattern picks. Patterns pass over `reserved` columns. */
+export function columnSelector(
   names: readonly string[],
   field: string,
   where: string,
-  reserved: ReadonlySet<number> = new Set(),
-): number[] {
+  reserved?: ReadonlySet<number>,
+): (pattern: string) => number[] {
   const places = new Map<string, number[]>();
   names.forEach((name, j) => places.get(name)?.push(j) ?? places.set(name, [j]));
-  const picked = patterns.flatMap((pattern) => {
+  return (pattern: string): number[] => {
     const found =
       places.get(pattern) ??
-      range(names.length).filter((j) => !reserved.has(j) && matches(pattern, names[j]));
+      range(names.length).filter((j) => !reserved?.has(j) && matches(pattern, names[j]));
     if (found.length === 0) throw unknownName(field, pattern, names, where);
     return found;
-  });
-  return [...new Set(picked)];
+  };
+}
+
+/** The columns that names and patterns pick, in their order. */
+export function selectColumns(
+  patterns: readonly string[],
+  ...among: Parameters<typeof columnSelector>
+): number[] {
+  return [...new Set(patterns.flatMap(columnSelector(...among)))];
 }
 
 export function firstRepeat(names: readonly string[]): string | undefined {

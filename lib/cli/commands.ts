@@ -4,23 +4,23 @@ import { availableParallelism } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { InputError } from "../base/errors.js";
 import { isRecord } from "../base/values.js";
+import { readJsonFile } from "../formats/json.js";
 import { type Document, encode, toJson } from "../formats/output.js";
 import { printable, toText } from "../report/terminal.js";
-import { acceptRequest, runFit, runPath } from "../run/fit.js";
+import { withTexts } from "../request/fields.js";
+import { runFit, runPath } from "../run/fit.js";
 import { Pool } from "../run/parallel/pool.js";
-import { acceptPrediction, readJsonFile, runPrediction } from "../run/predict.js";
-import { inputsOf } from "../sources/load.js";
-import { namesFiles } from "../sources/source.js";
+import { acceptPrediction, runPrediction } from "../run/predict.js";
+import { acceptRequest, inputsOf } from "../sources/load.js";
 import { ifPresent } from "../storage/disk.js";
 import { checkNotInput, localFiles, writeLocal } from "../storage/local-files.js";
-import { readFlags } from "./flags.js";
+import { flagTexts } from "./flags.js";
 import { withProgress } from "./progress.js";
 
 export const EXIT = { optimal: 0, fault: 1, badInput: 2, notOptimal: 3 } as const;
 
 export interface OutputFlags extends Record<string, unknown> {
   json?: boolean;
-  out?: string;
   report?: string;
   plot?: string;
   threads?: number;
@@ -34,22 +34,10 @@ function print(document: Document, { json }: OutputFlags): void {
   console.log(json ? toJson(document) : toText(document));
 }
 
-/** A source with the reading flags added. At a prompt, a folder needs no closing slash. */
-async function sourceOf(
-  argument: string | undefined,
-  stored: unknown,
-  flags: Record<string, unknown>,
-): Promise<unknown> {
-  const path = argument?.split(sep).join("/");
-  const isFolder = path !== undefined && !path.endsWith("/") && (await ifPresent(stat(path)))?.isDirectory();
-  const source = isFolder ? `${path}/` : (path ?? stored);
-  if (Object.keys(flags).length === 0) return source;
-  if (!namesFiles(source))
-    throw new InputError(
-      "invalid-request",
-      `\`${Object.keys(flags)[0]}\` is set for an input that is not a file.`,
-    );
-  return { ...(isRecord(source) ? source : { path: source }), ...flags };
+/** At a prompt, a folder needs no closing slash. */
+async function sourceOf(argument: string): Promise<string> {
+  const path = argument.split(sep).join("/");
+  return !path.endsWith("/") && (await ifPresent(stat(path)))?.isDirectory() ? `${path}/` : path;
 }
 
 /** A lone .json argument with an X in it is a request. */
@@ -71,22 +59,12 @@ export async function fitCommand(
       "There are more than two inputs. Put a pattern in quotes, as in 'spectra/*.txt', so that the shell leaves it whole.",
     );
   }
-  const given = readFlags(flags);
   const stored = await storedRequest(X, y);
   const directory = stored ? dirname(X) : ".";
-  const sources = {
-    X: await sourceOf(stored ? undefined : X, stored?.X, given.X),
-    y: await sourceOf(y, stored?.y, given.y),
-  };
-  const document = {
-    ...stored,
-    ...given.request,
-    ...sources,
-    ...(flags.out !== undefined && { output: flags.out }),
-  };
-  const request = await acceptRequest(document, localFiles(directory), isPath);
+  const sources = stored ?? { X: await sourceOf(X), y: y && (await sourceOf(y)) };
+  const request = await acceptRequest(withTexts(sources, flagTexts(flags)), localFiles(directory), isPath);
 
-  const { output } = request.options;
+  const { output } = request.plan;
   const outputDirectory = flags.out === undefined ? directory : ".";
   const inputs = [...inputsOf(request), ...(stored ? [await localFiles(".").open(X)] : [])];
   if (output !== undefined) await checkNotInput(output, outputDirectory, inputs);
@@ -115,14 +93,14 @@ export async function fitCommand(
 }
 
 export async function predictCommand(result: string, X: string, flags: OutputFlags): Promise<number> {
-  const given = readFlags(flags);
-  const job = await acceptPrediction(
-    { ...given.request, result, X: await sourceOf(X, undefined, given.X), output: flags.out },
+  const request = await acceptPrediction(
+    withTexts({ result, X: await sourceOf(X) }, flagTexts(flags)),
     localFiles("."),
   );
-  if (flags.out !== undefined) await checkNotInput(flags.out, ".", job.inputs);
-  const prediction = await runPrediction(job, Infinity);
-  if (flags.out !== undefined) await writeLocal(flags.out, ".", encode(prediction, flags.out));
+  const { output } = request.plan;
+  if (output !== undefined) await checkNotInput(output, ".", request.inputs);
+  const prediction = await runPrediction(request, Infinity);
+  if (output !== undefined) await writeLocal(output, ".", encode(prediction, output));
   print(prediction, flags);
   return EXIT.optimal;
 }

@@ -33,7 +33,6 @@ const program = new Command("nonneg")
   .version(version)
   .exitOverride();
 const JSON_FLAG = ["--json", "print the result alone, as JSON"] as const;
-const OUT_FLAG = ["--out <file>", "write it as .json, .csv or .npy"] as const;
 const THREADS_FLAG = [
   "--threads <count>",
   "for large jobs (default: one per core)",
@@ -52,7 +51,6 @@ for (const [name, summary] of [
     .argument("[y]", "the targets, unless --target names columns of X")
     .allowExcessArguments()
     .option(...JSON_FLAG)
-    .option(...OUT_FLAG)
     .option("--report <file.html>", "write a page of figures")
     .option("--plot <file.svg>", "write the main figure")
     .option(...THREADS_FLAG)
@@ -67,7 +65,6 @@ addPredictFlags(program.command("predict"))
   .argument("<result.json>")
   .argument("<X>")
   .option(...JSON_FLAG)
-  .option(...OUT_FLAG)
   .action((result: string, X: string, flags: OutputFlags) => exitWith(predictCommand(result, X, flags)));
 
 program

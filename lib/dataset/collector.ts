@@ -2,153 +2,124 @@ import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, pickColumns, stackRows } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
-import { isList } from "../base/values.js";
 import { type Folds, foldsOf } from "../problem/folds.js";
-import type { Options } from "../request/schema.js";
+import type { Plan } from "../request/plan.js";
 import { readWeights } from "../tables/arrays.js";
-import type { Roles } from "../tables/infer/roles.js";
+import { HEAD_CELLS } from "../tables/blocks.js";
+import { type Roles, labelSource } from "../tables/infer/roles.js";
+import type { Pairs } from "../tables/join/pairs.js";
+import type { Table, Tables } from "../tables/table.js";
+import { withinRange } from "../tables/transform/range.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
-import {
-  type Digest,
-  type FoldSummary,
-  SAMPLE_ROWS,
-  datasetOfDigest,
-  mergeFolds,
-  noRows,
-  summariseRows,
-} from "./digest.js";
-import { type Rows, type Sample, joinSamples, joinWeights, labelSide, sampleRows } from "./rows.js";
+import { type Digest, type FoldSummary, datasetOfDigest, mergeFolds, summariseRows } from "./digest.js";
+import { type RowBlock, joinWeights, readRowBlock } from "./row-block.js";
+import { SAMPLE_ROWS, type Sample, joinSamples, sampleRows } from "./sample.js";
 
-/** Smaller tables are fitted from their rows. */
-const HELD_CELLS: number = 2 ** 20;
 /** Rows are summarised this many at a time, at least, so that merging costs little. */
-const BATCH_ROWS: number = 2048;
-const BATCH_ROWS_PER_FEATURE: number = 8;
-
-export interface Loaded {
-  dataset: Dataset;
-  /** For the report. */
-  sample?: Sample;
-  axis?: string;
-}
-
-export function loadedOfDigest(digest: Digest): Loaded {
-  return { dataset: datasetOfDigest(digest), sample: digest.sample, axis: digest.axis };
-}
-
-/** What stops a request from being answered by summaries, if anything. */
-export function needsRows(
-  { bootstrap, timeOrdered, folds }: Options,
-  sampleWeight: unknown,
-): string | undefined {
-  if (bootstrap) return "bootstrap";
-  if (timeOrdered) return "timeOrdered";
-  if (Array.isArray(folds)) return "a list of folds";
-  return isList(sampleWeight) ? "a list of weights" : undefined;
-}
+const LEAST_ROWS: number = 2048;
+const LEAST_ROWS_PER_FEATURE: number = 8;
 
 /** Takes rows as they come. It holds them while they are few or needed, and otherwise keeps only summaries. */
 export class Collector {
-  private held: Rows[] = [];
+  private held: RowBlock[] = [];
   private heldRows: number = 0;
   private summarised: number = 0;
-  private shares: FoldSummary[] = [];
+  private summaries: FoldSummary[] = [];
   private samples: Sample[];
   private sampleStep: number = 1;
   private readonly folds: Folds | undefined;
-  private readonly obstacle: string | undefined;
   private readonly width: number;
 
   constructor(
+    private readonly tables: Tables,
     private readonly roles: Roles,
-    private readonly options: Options,
-    /** One number, one per row, or nothing. */
-    private readonly weights: unknown,
+    private readonly plan: Plan,
   ) {
     this.width = roles.X.values.length + roles.y.values.length;
     this.samples = [{ table: denseMatrix(0, this.width), labels: [] }];
-    this.obstacle = needsRows(options, weights);
-    this.folds = options.alpha === "cv" && !this.obstacle ? foldsOf(options) : undefined;
+    this.folds = plan.alpha === "cv" && !plan.needsRows ? foldsOf(plan) : undefined;
   }
 
-  add(rows: Rows): void {
+  add(pairs: Pairs): void {
+    const { tables, roles, plan } = this;
+    const rows = readRowBlock(withinRange(pairs, tables, roles, plan), tables, roles, plan);
     const before = this.summarised + this.heldRows;
     while ((before + rows.table.rows) / this.sampleStep > SAMPLE_ROWS) {
       this.sampleStep *= 2;
-      const sample = this.joinedSample();
+      const sample = joinSamples(this.samples, Infinity);
       this.samples = [joinSamples([sample], Math.ceil(sample.table.rows / 2) || 1)];
     }
     this.samples.push(sampleRows(rows, this.sampleStep, before));
     this.held.push({ table: rows.table, weights: rows.weights });
     this.heldRows += rows.table.rows;
-    const isBatch =
-      this.heldRows >= Math.max(BATCH_ROWS, BATCH_ROWS_PER_FEATURE * this.roles.X.values.length);
+    const areEnough = this.heldRows >= Math.max(LEAST_ROWS, LEAST_ROWS_PER_FEATURE * roles.X.values.length);
     const cells = this.heldRows * this.width;
-    if (!this.obstacle && isBatch && (this.summarised > 0 || cells > HELD_CELLS)) return this.reduce();
-    const advice = this.obstacle
-      ? `With ${this.obstacle} every row is held; without it they are streamed.`
+    if (!plan.needsRows && areEnough && (this.summarised > 0 || cells > HEAD_CELLS)) return this.reduce();
+    const advice = plan.needsRows
+      ? `With this \`${plan.needsRows}\` every row is held; without it they are streamed.`
       : "Fit fewer columns at a time.";
     checkLimit(cells, LIMITS.cells, "Cells in memory", advice);
   }
 
-  finish(): Loaded {
-    if (this.summarised > 0) return loadedOfDigest(this.digest());
-    const { X, y, notes } = this.roles;
-    if (this.heldRows === 0)
-      throw this.options.range
-        ? new InputError("invalid-request", "No row has a label within `range`.", "range")
-        : noRows(X.table.name);
+  finish(): Dataset {
+    const { tables, roles, plan } = this;
+    if (this.summarised > 0 || this.heldRows === 0) return finishDigest(this.digest(), tables, roles, plan);
+    const { X, y } = roles;
     const { table, weights } = this.takeHeld();
     const [features, targets] = [range(X.values.length), range(y.values.length, X.values.length)];
-    const data = { X: pickColumns(table, features), Y: pickColumns(table, targets), weights };
-    const dataset = datasetOfRows(data, X.names, y.names, this.options.missing === "drop");
-    return { dataset: { ...dataset, notes }, sample: this.joinedSample(), axis: this.axis() };
+    const rows = { X: pickColumns(table, features), Y: pickColumns(table, targets), weights };
+    return described(
+      datasetOfRows(rows, X.names, y.names, plan.missing === "drop"),
+      this.digest(),
+      tables,
+      roles,
+    );
   }
 
   digest(): Digest {
     if (this.heldRows > 0) this.reduce();
-    const { X, y, notes } = this.roles;
+    const { summarised: rows, summaries, tables } = this;
     return {
-      name: X.table.name,
-      features: X.names,
-      targets: y.names,
-      rows: this.summarised,
-      shares: this.shares,
-      sample: this.joinedSample(),
-      axis: this.axis(),
-      notes,
+      rows,
+      summaries,
+      sample: joinSamples(this.samples, Infinity),
+      notes: [...tables.X.notes, ...(tables.y?.notes ?? [])],
     };
   }
 
-  private joinedSample(): Sample {
-    return joinSamples(this.samples, Infinity);
-  }
-
-  private axis(): string | undefined {
-    const side = labelSide(this.roles);
-    return side?.labels
-      .map((j) => side.table.columns[j])
-      .filter(Boolean)
-      .join(" | ");
-  }
-
-  private takeHeld(): Rows {
+  private takeHeld(): RowBlock {
     const table = stackRows(this.held.map((rows) => rows.table));
-    const weights = joinWeights(this.held) ?? readWeights(this.weights, table.rows);
+    const weights = joinWeights(this.held) ?? readWeights(this.plan.sampleWeight, table.rows);
     [this.held, this.heldRows] = [[], 0];
     return { table, weights };
   }
 
   private reduce(): void {
     const rows = this.takeHeld();
-    const shares = summariseRows(
+    const added = summariseRows(
       rows,
       this.roles.y.names,
-      this.options.missing === "drop",
+      this.plan.missing === "drop",
       this.folds,
       this.summarised,
     );
-    this.shares = mergeFolds([...this.shares, ...shares]);
+    this.summaries = mergeFolds([...this.summaries, ...added]);
     this.summarised += rows.table.rows;
   }
+}
+
+type Headings = Tables<Pick<Table, "name" | "columns">>;
+
+export function finishDigest(digest: Digest, tables: Headings, roles: Roles, plan: Plan): Dataset {
+  if (digest.rows > 0)
+    return described(datasetOfDigest(digest, roles.X.names, roles.y.names), digest, tables, roles);
+  throw plan.range
+    ? new InputError("invalid-request", "No row has a label within `range`.", "range")
+    : new InputError("invalid-data", `${tables.X.name} has no rows of data to fit.`, "X");
+}
+
+function described(dataset: Dataset, { sample, notes }: Digest, tables: Headings, roles: Roles): Dataset {
+  const source = labelSource(roles);
+  const names = roles[source].labels.map((j) => (tables[source] ?? tables.X).columns[j]);
+  return { ...dataset, notes: [...roles.notes, ...notes], sample, axis: names.filter(Boolean).join(" | ") };
 }

@@ -1,20 +1,11 @@
 import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
-import { type AnyMatrix, type DenseMatrix, isSparse, pickColumns } from "../base/matrix.js";
-import {
-  defaultFeatureNames,
-  defaultTargetNames,
-  firstRepeat,
-  listOf,
-  matches,
-  selectColumns,
-} from "../base/names.js";
+import { type DenseMatrix, isSparse, pickColumns } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
-import { plural, quote } from "../base/text.js";
+import { quote } from "../base/text.js";
 import type { Summary } from "../problem/summary.js";
-import type { Data } from "../problem/types.js";
-import type { ParsedRequest } from "../request/schema.js";
-import { readMatrix, readTargets, readWeights } from "../tables/arrays.js";
+import type { Data, Rows } from "../problem/types.js";
+import type { Sample } from "./sample.js";
 
 /** Targets that use the same rows. */
 export interface TargetSet {
@@ -33,21 +24,18 @@ export interface Dataset {
   rows: number;
   targetSets: TargetSet[];
   notes: string[];
+  /** For a report: some rows, and the name of their labels. */
+  sample?: Sample;
+  axis?: string;
 }
 
 export function datasetOfRows(
-  data: Data,
+  data: Rows,
   features: string[],
   targets: string[],
   dropsGaps: boolean,
 ): Dataset {
   const { X, Y } = data;
-  if (X.rows !== Y.rows) {
-    const hint =
-      X.rows === Y.columns ? " y has one row per row of X and one column per target: transpose it." : "";
-    throw new InputError("size-mismatch", `X has ${plural(X.rows, "row")}, but y has ${Y.rows}.${hint}`, "y");
-  }
-  checkLimit(X.columns, LIMITS.features, "Features", "Is X transposed?");
   const targetSets = dropsGaps ? splitByGaps(data) : [{ targets: range(Y.columns), data, rows: X.rows }];
   return checkedDataset({ features, targets, rows: X.rows, targetSets, notes: [] });
 }
@@ -84,7 +72,7 @@ export function checkedDataset(dataset: Dataset): Dataset {
 }
 
 /** A gap becomes a zero in a row of no weight, for the targets that it touches. */
-function splitByGaps({ X, Y, weights }: Data): TargetSet[] {
+function splitByGaps({ X, Y, weights }: Rows): TargetSet[] {
   const isIncomplete = new Uint8Array(X.rows);
   if (!isSparse(X))
     X.data.forEach((cell, at) => Number.isNaN(cell) && (isIncomplete[Math.floor(at / X.columns)] = 1));
@@ -111,71 +99,4 @@ function splitByGaps({ X, Y, weights }: Data): TargetSet[] {
 
 function withoutGaps(matrix: DenseMatrix): DenseMatrix {
   return { ...matrix, data: matrix.data.map((cell) => (Number.isNaN(cell) ? 0 : cell)) };
-}
-
-/** A request whose matrices are values. Their columns are x1, x2, ... unless the request names them all. */
-export function inlineDataset({ X, y, sampleWeight, options }: ParsedRequest): Dataset {
-  const dropsGaps = options.missing === "drop";
-  const table = readMatrix(X, "X", dropsGaps);
-  checkLimit(table.columns, LIMITS.features, "Features", "Is X transposed?");
-  const columnNames = namesFor(table, options.features, defaultFeatureNames(table.columns), "features");
-  const select = (patterns: readonly string[], field: string): number[] =>
-    selectColumns(patterns, columnNames, field, "X");
-  const taken = new Set<number>();
-  const take = (picks: number[]): DenseMatrix => {
-    picks.forEach((j) => taken.add(j));
-    return readTargets(pickColumns(table, picks), dropsGaps);
-  };
-
-  let Y: DenseMatrix;
-  let targets: string[];
-  if (y !== undefined) {
-    Y = readTargets(y, dropsGaps);
-    targets = namesFor(Y, options.target, defaultTargetNames(Y.columns), "target");
-    if (options.target) {
-      const picks = selectColumns(listOf(options.target), targets, "target", "y");
-      [Y, targets] = [pickColumns(Y, picks), picks.map((t) => targets[t])];
-    }
-  } else if (options.target) {
-    const picks = select(listOf(options.target), "target");
-    [Y, targets] = [take(picks), picks.map((j) => columnNames[j])];
-  } else {
-    throw missingTarget();
-  }
-  const weightValues =
-    typeof sampleWeight === "string" ? take(select([sampleWeight], "sampleWeight")).data : sampleWeight;
-  const weights = readWeights(weightValues, table.rows);
-  const picks = (
-    options.features ? select(listOf(options.features), "features") : range(table.columns)
-  ).filter((j) => !taken.has(j));
-  if (picks.length === 0)
-    throw new InputError("invalid-request", "No column of X is left as a feature.", "features");
-  return datasetOfRows(
-    { X: pickColumns(table, picks), Y, weights },
-    picks.map((j) => columnNames[j]),
-    targets,
-    dropsGaps,
-  );
-}
-
-export function missingTarget(): InputError {
-  return new InputError("invalid-request", "y is missing. Give y, or name a column of X as `target`.", "y");
-}
-
-function namesFor(
-  matrix: AnyMatrix,
-  given: string | string[] | undefined,
-  defaults: string[],
-  field: string,
-): string[] {
-  const names = listOf(given);
-  if (names.length !== matrix.columns) return defaults;
-  const known = new Set(defaults);
-  const selects = (name: string): boolean =>
-    known.has(name) || (name.includes("*") && defaults.some((other) => matches(name, other)));
-  if (names.every(selects)) return defaults;
-  const repeat = firstRepeat(names);
-  if (repeat !== undefined)
-    throw new InputError("invalid-request", `${field} names ${quote(repeat)} twice.`, field);
-  return [...names];
 }

@@ -1,14 +1,11 @@
 // What is kept of rows that were streamed. Digests of different rows merge.
-import { InputError } from "../base/errors.js";
 import { pickColumns, pickRows } from "../base/matrix.js";
-import { range } from "../base/numbers.js";
+import { range, sum } from "../base/numbers.js";
 import type { Folds } from "../problem/folds.js";
 import { type Summary, dataOfSummary, merge, pickFromSummary, summarise } from "../problem/summary.js";
-import { matchColumns } from "../sources/parts.js";
 import { type Dataset, type TargetSet, checkedDataset } from "./dataset.js";
-import { type Rows, type Sample, joinSamples } from "./rows.js";
-
-export const SAMPLE_ROWS: number = 1024;
+import type { RowBlock } from "./row-block.js";
+import { SAMPLE_ROWS, type Sample, joinSamples } from "./sample.js";
 
 /** The summary of one fold's rows: of those with every target, or of the others that have `target`. */
 export interface FoldSummary {
@@ -18,21 +15,15 @@ export interface FoldSummary {
 }
 
 export interface Digest {
-  /** The table, for messages. */
-  name: string;
-  features: string[];
-  targets: string[];
   rows: number;
-  shares: FoldSummary[];
+  summaries: FoldSummary[];
   sample: Sample;
-  /** The name of the labels. */
-  axis?: string;
   notes: string[];
 }
 
 /** `firstRow` is the place of these rows among all, which decides their folds. */
 export function summariseRows(
-  { table, weights }: Rows,
+  { table, weights }: RowBlock,
   targets: readonly string[],
   dropsGaps: boolean,
   folds: Folds | undefined,
@@ -67,11 +58,11 @@ export function summariseRows(
   ]);
 }
 
-export function mergeFolds(shares: readonly FoldSummary[]): FoldSummary[] {
+export function mergeFolds(summaries: readonly FoldSummary[]): FoldSummary[] {
   const alike = new Map<string, FoldSummary[]>();
-  for (const share of shares) {
-    const key = JSON.stringify([share.fold, share.target]);
-    alike.set(key, [...(alike.get(key) ?? []), share]);
+  for (const entry of summaries) {
+    const key = JSON.stringify([entry.fold, entry.target]);
+    alike.set(key, [...(alike.get(key) ?? []), entry]);
   }
   return [...alike.values()].map((targetSet) => ({
     ...targetSet[0],
@@ -79,46 +70,25 @@ export function mergeFolds(shares: readonly FoldSummary[]): FoldSummary[] {
   }));
 }
 
-/** Columns are matched by name, in the order of the first digest that has rows. */
+/** All were read with the same roles. */
 export function mergeDigests(digests: readonly Digest[]): Digest {
-  const filled = digests.filter(({ rows }) => rows > 0);
-  const [first = digests[0]] = filled;
-  if (filled.length <= 1) return first;
-  const aligned = filled.map(({ name, features, targets, shares, sample }) => {
-    const featurePicks = matchColumns(first.features, features, name, first.name);
-    const targetPicks = matchColumns(first.targets, targets, name, first.name);
-    return {
-      shares: shares.map((share) => ({
-        ...share,
-        summary: pickFromSummary(share.summary, featurePicks, share.target === undefined ? targetPicks : [0]),
-      })),
-      sample: {
-        ...sample,
-        table: pickColumns(sample.table, [...featurePicks, ...targetPicks.map((t) => features.length + t)]),
-      },
-    };
-  });
+  if (digests.length === 1) return digests[0];
   return {
-    ...first,
-    rows: filled.reduce((total, { rows }) => total + rows, 0),
-    shares: mergeFolds(aligned.flatMap(({ shares }) => shares)),
+    rows: sum(digests.map(({ rows }) => rows)),
+    summaries: mergeFolds(digests.flatMap(({ summaries }) => summaries)),
     sample: joinSamples(
-      aligned.map(({ sample }) => sample),
+      digests.map(({ sample }) => sample),
       SAMPLE_ROWS,
     ),
+    notes: digests.flatMap(({ notes }) => notes).slice(0, 20),
   };
 }
 
-export function noRows(name: string): InputError {
-  return new InputError("invalid-data", `${name} has no rows of data to fit.`, "X");
-}
-
-export function datasetOfDigest({ name, features, targets, rows, shares, notes }: Digest): Dataset {
-  if (rows === 0) throw noRows(name);
-  const complete = shares.filter(({ target }) => target === undefined).sort((a, b) => a.fold - b.fold);
-  const own = new Set(shares.map(({ target }) => target));
+export function datasetOfDigest({ rows, summaries }: Digest, features: string[], targets: string[]): Dataset {
+  const complete = summaries.filter(({ target }) => target === undefined).sort((a, b) => a.fold - b.fold);
+  const own = new Set(summaries.map(({ target }) => target));
   const setOf = (members: number[], target?: string): TargetSet => {
-    const extras = target === undefined ? [] : shares.filter((share) => share.target === target);
+    const extras = target === undefined ? [] : summaries.filter((entry) => entry.target === target);
     const folds = complete.map(({ fold, summary }) =>
       merge([
         pickFromSummary(summary, range(features.length), members),
@@ -138,5 +108,5 @@ export function datasetOfDigest({ name, features, targets, rows, shares, notes }
     ...(plain.length > 0 ? [setOf(plain)] : []),
     ...targets.flatMap((target, t) => (own.has(target) ? [setOf([t], target)] : [])),
   ];
-  return checkedDataset({ features, targets, rows, targetSets, notes });
+  return checkedDataset({ features, targets, rows, targetSets, notes: [] });
 }

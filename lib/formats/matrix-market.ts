@@ -1,7 +1,7 @@
 // The Matrix Market exchange format (Boisvert, Pozo and Remington 1996).
 import { badFile } from "../base/errors.js";
 import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
-import { type SparseMatrix, denseMatrix, fromEntries } from "../base/matrix.js";
+import { denseMatrix, fromEntries } from "../base/matrix.js";
 import { quote } from "../base/text.js";
 import type { ByteReader } from "../storage/input.js";
 import { checkSparseShape } from "../tables/arrays.js";
@@ -12,7 +12,7 @@ import { linePieces } from "./csv/lines.js";
 const BANNER: RegExp =
   /^%%MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|pattern)\s+(general|symmetric|skew-symmetric)\s*$/i;
 
-export async function readMatrixMarket(reader: ByteReader, name: string): Promise<Table | SparseMatrix> {
+export async function readMatrixMarket(reader: ByteReader, name: string): Promise<Table> {
   let body: Body | undefined;
   let banner: string[] | undefined;
   let line = 0;
@@ -88,11 +88,16 @@ class Body {
     return undefined;
   }
 
-  finish(): Table | SparseMatrix {
+  finish(): Table {
     const { shape, mirror, values } = this;
     if (this.count < this.expected)
       throw badFile(this.name, `the file is cut short: it has ${this.count} of ${this.expected} entries.`);
-    if (this.isSparse) return fromEntries(shape, this.entryRows, this.entryColumns, values);
+    if (this.isSparse)
+      return bareTable(
+        this.name,
+        "matrix-market",
+        fromEntries(shape, this.entryRows, this.entryColumns, values),
+      );
     const matrix = denseMatrix(shape.rows, shape.columns);
     for (let j = 0, next = 0; j < shape.columns; j++) {
       for (let i = mirror ? j + Number(mirror < 0) : 0; i < shape.rows; i++) {
@@ -100,7 +105,7 @@ class Body {
         matrix.data[i * shape.columns + j] = values[next++];
       }
     }
-    return bareTable(this.name, matrix);
+    return bareTable(this.name, "matrix-market", matrix);
   }
 
   private push(row: number, column: number, value: number): void {

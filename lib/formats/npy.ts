@@ -5,7 +5,7 @@ import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
 import { type DenseMatrix, denseMatrix } from "../base/matrix.js";
 import { quote } from "../base/text.js";
 import type { ByteReader } from "../storage/input.js";
-import { BLOCK_CELLS, type Block, type Table, bareTable, numericBlock, unnamed } from "../tables/table.js";
+import { BLOCK_CELLS, type Block, type Table, bareTable, numericBlock } from "../tables/table.js";
 
 const NPY_MAGIC: string = "\x93NUMPY";
 const LONGEST_HEADER: number = 65536;
@@ -105,7 +105,7 @@ export async function readNpy(reader: ByteReader, name: string): Promise<Table> 
     const matrix = denseMatrix(rows, columns);
     for (let i = 0; i < rows; i++)
       for (let j = 0; j < columns; j++) matrix.data[i * columns + j] = values[j * rows + i];
-    return bareTable(name, matrix);
+    return bareTable(name, "npy", matrix);
   }
   const step = Math.ceil(BLOCK_CELLS / columns);
   const readBlock = async (first: number): Promise<Block> => {
@@ -116,18 +116,13 @@ export async function readNpy(reader: ByteReader, name: string): Promise<Table> 
       first,
     );
   };
-  const sample = await readBlock(0);
-  const blocks = async function* (): AsyncGenerator<Block> {
-    yield sample;
+  async function* rest(): AsyncGenerator<Block> {
     for (let first = step; first < rows; first += step) yield await readBlock(first);
     await checkEnd(reader, name);
-  };
+  }
   return {
-    name,
-    columns: unnamed(columns),
-    header: "bare",
-    sample,
-    blocks,
+    ...bareTable(name, "npy", await readBlock(0)),
+    rest: rest(),
     close: (): Promise<void> => reader.close(),
   };
 }

@@ -3,20 +3,15 @@ import { type SparseMatrix, fromEntries, transposeSparse } from "../base/matrix.
 import { quote, quoteSome } from "../base/text.js";
 import { ByteReader, memoryFile } from "../storage/input.js";
 import { checkSparse, checkSparseShape } from "../tables/arrays.js";
-import type { Table } from "../tables/table.js";
+import { type Table, bareTable } from "../tables/table.js";
 import { readNpy, readNpyHeader, readNpyValues } from "./npy.js";
 
 type Members = Record<string, Uint8Array>;
 
 /** `wanted` names the array. Without it: the only one, or the one called as its `role`, X or y. */
-export async function readNpz(
-  members: Members,
-  name: string,
-  role: string,
-  wanted?: string,
-): Promise<Table | SparseMatrix> {
+export async function readNpz(members: Members, name: string, role: string, wanted?: string): Promise<Table> {
   if (members["format.npy"] && members["shape.npy"] && members["data.npy"])
-    return readScipySparse(members, name);
+    return bareTable(name, "npz", await readScipySparse(members, name));
   const arrays = Object.keys(members)
     .filter((member) => member.endsWith(".npy"))
     .map((member) => member.slice(0, -4));
@@ -30,7 +25,7 @@ export async function readNpz(
         : "it holds no .npy array and no workbook. Unzip it first.";
     throw badFile(name, wanted === undefined ? held : `there is no array ${quote(wanted)}: ${held}`);
   }
-  return readNpy(open(members, chosen, name), `${name} (${chosen})`);
+  return { ...(await readNpy(open(members, chosen, name), `${name} (${chosen})`)), format: "npz" };
 }
 
 function open(members: Members, array: string, name: string): ByteReader {

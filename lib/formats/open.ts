@@ -1,7 +1,6 @@
 // A file as a table, by what its first bytes say. Each format's reader is loaded on first use.
 import { badFile } from "../base/errors.js";
-import { type SparseMatrix, isSparse } from "../base/matrix.js";
-import type { ReadOptions } from "../request/source-schema.js";
+import type { SourceOptions } from "../request/source-options.js";
 import {
   ByteReader,
   type InputFile,
@@ -12,7 +11,6 @@ import {
   readWhole,
 } from "../storage/input.js";
 import type { Table } from "../tables/table.js";
-import { withoutTotals } from "../tables/transform/totals.js";
 import type { ByteRange } from "./csv/reader.js";
 
 /* eslint-disable no-control-regex -- these are the formats' magic numbers */
@@ -37,7 +35,7 @@ async function formatOf(reader: ByteReader, name: string): Promise<string> {
   );
 }
 
-/** Whether stretches of the file's bytes can be read apart: plain text with line feeds. */
+/** Whether ranges of the file's bytes can be read apart: plain text with line feeds. */
 export async function isSplittable(file: InputFile): Promise<boolean> {
   const reader = new ByteReader(file.read(0, Math.min(file.size, 2 ** 20)));
   try {
@@ -50,19 +48,9 @@ export async function isSplittable(file: InputFile): Promise<boolean> {
 export async function openFile(
   file: InputFile,
   role: string,
-  options: ReadOptions,
+  options: SourceOptions,
   byteRange?: ByteRange,
-): Promise<Table | SparseMatrix> {
-  const opened = await readByFormat(file, role, options, byteRange);
-  return isSparse(opened) ? opened : withoutTotals(opened, byteRange !== undefined);
-}
-
-async function readByFormat(
-  file: InputFile,
-  role: string,
-  options: ReadOptions,
-  byteRange?: ByteRange,
-): Promise<Table | SparseMatrix> {
+): Promise<Table> {
   const { name } = file;
   let reader = new ByteReader(file.read());
   try {

@@ -1,23 +1,11 @@
 // A result as the bytes of a file.
 import { InputError } from "../base/errors.js";
-import { quote } from "../base/text.js";
-import type { PathResult } from "../models/path.js";
-import type { Prediction } from "../models/predict.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult, PathResult, Prediction } from "../models/result-schema.js";
 import { writeNpy } from "./npy.js";
 
 export type Document = FitResult | PathResult | Prediction;
 
 type Cell = string | number;
-
-export function checkOutputName(path: string): void {
-  if (/\.(json|csv|npy)$/i.test(path)) return;
-  throw new InputError(
-    "invalid-request",
-    `output is ${quote(path)}: its name must end in .json, .csv or .npy.`,
-    "output",
-  );
-}
 
 export function encode(document: Document, path: string): Buffer {
   if (/\.csv$/i.test(path))

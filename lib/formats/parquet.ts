@@ -10,7 +10,7 @@ import { badFile, messageOf } from "../base/errors.js";
 import { checkCells } from "../base/limits.js";
 import { type InputFile, readWhole } from "../storage/input.js";
 import { toCell } from "../tables/cells.js";
-import { type Block, type Table, emptyBlock, setCell } from "../tables/table.js";
+import { type Block, type Table, emptyBlock, setCell, wholeTable } from "../tables/table.js";
 
 /** One row group at a time, by ranged reads. */
 export async function readParquet(file: InputFile): Promise<Table> {
@@ -91,19 +91,10 @@ export async function readParquet(file: InputFile): Promise<Table> {
     }
     return block;
   };
-  const [first, ...rest] = groups.filter((group) => group.rowEnd !== group.rowStart);
-  const sample = await readGroup(first);
-  const blocks = async function* (): AsyncGenerator<Block> {
-    yield sample;
-    for (const group of rest) yield await readGroup(group);
-  };
-  return {
-    name,
-    columns,
-    header: "names",
-    index,
-    sample,
-    blocks,
-    close: (): Promise<void> => Promise.resolve(),
-  };
+  const [first, ...others] = groups.filter((group) => group.rowEnd !== group.rowStart);
+  async function* rest(): AsyncGenerator<Block> {
+    for (const group of others) yield await readGroup(group);
+  }
+  const table = wholeTable(name, "parquet", columns, "names", await readGroup(first));
+  return { ...table, index, rest: others.length > 0 ? rest() : undefined };
 }

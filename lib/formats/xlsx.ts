@@ -3,7 +3,7 @@ import readWorkbook from "read-excel-file/universal";
 import { badFile, messageOf } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { quote, quoteSome } from "../base/text.js";
-import type { ReadOptions } from "../request/source-schema.js";
+import type { SourceOptions } from "../request/source-options.js";
 import { decodeText } from "../storage/input.js";
 import { tableOfRows } from "../tables/cells.js";
 import type { Table } from "../tables/table.js";
@@ -11,7 +11,7 @@ import type { Table } from "../tables/table.js";
 export async function readXlsx(
   members: Record<string, Uint8Array>,
   name: string,
-  options: ReadOptions,
+  options: SourceOptions,
 ): Promise<Table> {
   for (const [member, bytes] of Object.entries(members)) {
     if (/sheet[^/]*\.xml$/i.test(member)) checkExtent(decodeText(bytes, name), name);
@@ -39,7 +39,10 @@ export async function readXlsx(
       sheet === undefined ? `${withData.length} sheets hold numbers` : `there is no sheet ${quote(sheet)}`;
     throw badFile(name, `${problem}. Choose one of ${quoteSome(names, 10)} with \`sheet\` (--sheet).`);
   }
-  return tableOfRows(sheets.length > 1 ? `${name} (${chosen.sheet})` : name, chosen.data, options);
+  return {
+    ...tableOfRows(sheets.length > 1 ? `${name} (${chosen.sheet})` : name, chosen.data, options),
+    format: "xlsx",
+  };
 }
 
 /** The library fills in the whole rectangle up to the farthest cell. */

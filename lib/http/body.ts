@@ -1,6 +1,7 @@
 // A request's body, JSON or a multipart form, as a request document.
 import { InputError, messageOf } from "../base/errors.js";
 import { isRecord } from "../base/values.js";
+import { withTexts } from "../request/fields.js";
 import { type Files, type InputFile, memoryFile } from "../storage/input.js";
 
 export interface Body {
@@ -8,17 +9,6 @@ export interface Body {
   /** The given files, with the uploads among them. */
   over(files: Files): Files;
 }
-
-const NAME_FIELDS: readonly string[] = ["target", "features", "labels", "free"];
-const NUMBER_LISTS: readonly string[] = [
-  "alpha",
-  "alphas",
-  "lower",
-  "upper",
-  "range",
-  "sampleWeight",
-  "folds",
-];
 
 function parse(text: string, what: string): unknown {
   try {
@@ -44,6 +34,7 @@ export async function readBody(request: Request): Promise<Body> {
   if (!isRecord(base))
     throw new InputError("invalid-request", "The request field must hold a JSON object.", "request");
   const fields = new Map(Object.entries(base));
+  const texts = new Map<string, string[]>();
   const uploads = new Map<string, InputFile>();
   for (const field of new Set(form.keys())) {
     if (field === "request") continue;
@@ -61,30 +52,15 @@ export async function readBody(request: Request): Promise<Body> {
     }
     const [path, options] = [paths.length > 1 ? paths : paths[0], fields.get(field)];
     if (paths.length === 0)
-      fields.set(field, fieldValue(field, values.filter((value) => typeof value === "string").join()));
+      texts.set(
+        field,
+        values.filter((value) => typeof value === "string"),
+      );
     else fields.set(field, isRecord(options) ? { ...options, path } : path);
   }
   const over = (files: Files): Files => ({
     ...files,
     open: async (path: string): Promise<InputFile> => uploads.get(path) ?? files.open(path),
   });
-  return { document: Object.fromEntries(fields), over };
-}
-
-/** A form's fields are written as the command line's flags are, or as JSON. */
-function fieldValue(field: string, text: string): unknown {
-  if (/^\s*[[{]/.test(text)) return parse(text, field);
-  if (NAME_FIELDS.includes(field))
-    return text
-      .split(",")
-      .map((name) => (field === "free" && /^\d+$/.test(name) ? Number(name) : name.trim()));
-  const scalar = (piece: string): unknown =>
-    piece === "true" || piece === "false"
-      ? piece === "true"
-      : piece.trim() === "" || Number.isNaN(Number(piece))
-        ? piece
-        : Number(piece);
-  return NUMBER_LISTS.includes(field) && (text.includes(",") || field === "alphas")
-    ? text.split(",").map(scalar)
-    : scalar(text);
+  return { document: withTexts(Object.fromEntries(fields), texts), over };
 }

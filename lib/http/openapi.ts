@@ -1,9 +1,10 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import * as z from "zod";
-import { predictSchema } from "../models/predict.js";
-import { optionsSchema } from "../request/schema.js";
-import { sourceSchema } from "../request/source-schema.js";
-import { STATUSES } from "../solve/types.js";
+import { pathResultSchema, predictionSchema, resultSchema } from "../models/result-schema.js";
+import type { Option } from "../request/option.js";
+import { OPTIONS, PREDICT_OPTIONS } from "../request/options.js";
+import { SOURCE_OPTIONS, pathSchema } from "../request/source-options.js";
+import type { Route } from "./host.js";
 import { uploadSchema } from "./uploads.js";
 
 const numbers = z.array(z.number());
@@ -20,54 +21,24 @@ const data = z
     z.array(z.record(z.string(), z.unknown())),
     z.string(),
     names,
-    sourceSchema,
+    z.strictObject({ path: pathSchema, ...shapeOf(SOURCE_OPTIONS) }),
   ])
   .meta({
     id: "Data",
     description: "Rows, a vector, a dense or sparse matrix, records, or files in the bucket.",
   });
 
-const request = optionsSchema
-  .extend({
-    X: data,
-    y: data.optional(),
-    sampleWeight: z.union([z.number(), numbers, z.string()]).optional(),
-  })
-  .meta({ id: "Request" });
+function shapeOf(registry: Record<string, Option>): Record<string, z.ZodType> {
+  const entries = Object.entries(registry);
+  return Object.fromEntries(
+    entries.map(([name, entry]) => [
+      name,
+      entry.schema.optional().meta({ description: entry.help, default: entry.default }),
+    ]),
+  );
+}
 
-const common = {
-  version: z.literal(1),
-  model: z.string(),
-  status: z.enum(STATUSES),
-  rows: z.int(),
-  features: names,
-  targets: names,
-  notes: names,
-};
-const result = z
-  .looseObject({
-    ...common,
-    coef: z.array(numbers),
-    intercept: numbers,
-    alpha: z.array(z.union([z.number(), numbers])),
-    objective: numbers,
-    residualNorm: numbers,
-    r2: numbers,
-    cosine: numbers,
-    share: z.array(numbers),
-    kktResidual: numbers,
-    unique: z.array(z.boolean().nullable()),
-  })
-  .meta({ id: "Result" });
-const path = z
-  .looseObject({ ...common, alphas: numbers, coef: z.array(z.array(numbers)) })
-  .meta({ id: "Path" });
-const prediction = z.object({
-  version: z.literal(1),
-  targets: names,
-  prediction: z.array(numbers),
-  labels: names.optional(),
-});
+const result = resultSchema.meta({ id: "Result" });
 const receipt = z
   .looseObject({ version: z.literal(1), output: z.string() })
   .meta({ id: "Receipt", description: "The answer when `output` is set." });
@@ -96,60 +67,48 @@ const form = z.looseObject({
   request: z.string().optional().describe("The other fields, as JSON."),
 });
 
-function route(
-  method: "get" | "post",
-  address: string,
-  summary: string,
-  answer: z.ZodType,
-  body?: z.ZodType,
-  status: number = 200,
-): RouteConfig {
-  const takesForm = /fit|path|predict/.test(address);
+const SCHEMAS: Record<NonNullable<Route["body"]> | Route["answer"], z.ZodType> = {
+  request: z.strictObject({ X: data, y: data.optional(), ...shapeOf(OPTIONS) }).meta({ id: "Request" }),
+  predictRequest: z.strictObject({
+    result: z.union([result, z.string()]),
+    X: data,
+    ...shapeOf(PREDICT_OPTIONS),
+  }),
+  upload: uploadSchema,
+  result: z.union([result, receipt]),
+  path: z.union([pathResultSchema.meta({ id: "Path" }), receipt]),
+  prediction: z.union([predictionSchema, receipt]),
+  link: z.object({ path: z.string(), url: z.string() }),
+  job,
+  health: z.object({ status: z.literal("ok") }),
+  document: z.looseObject({ openapi: z.string() }),
+};
+
+function configOf({ method, path, summary, body, answer, takesForm, status = 200 }: Route): RouteConfig {
+  const json = (name: keyof typeof SCHEMAS): Record<string, { schema: z.ZodType }> => ({
+    "application/json": { schema: SCHEMAS[name] },
+  });
   return {
     method,
-    path: address,
+    path,
     summary,
     request: {
-      params: address.includes("{id}") ? z.object({ id: z.string() }) : undefined,
+      params: path.includes("{id}") ? z.object({ id: z.string() }) : undefined,
       body: body && {
         required: true,
-        content: {
-          "application/json": { schema: body },
-          ...(takesForm && { "multipart/form-data": { schema: form } }),
-        },
+        content: { ...json(body), ...(takesForm && { "multipart/form-data": { schema: form } }) },
       },
     },
     responses: {
-      [status]: { description: "Success", content: { "application/json": { schema: answer } } },
+      [status]: { description: "Success", content: json(answer) },
       default: { description: "An error", content: { "application/problem+json": { schema: problem } } },
     },
   };
 }
 
-export function openApiDocument(): object {
+export function openApiDocument(routes: readonly Route[]): object {
   const app = new OpenAPIHono();
-  const routes = [
-    route("post", "/v1/fit", "Fit a model", z.union([result, receipt]), request),
-    route("post", "/v1/path", "Fit a model at many alphas", z.union([path, receipt]), request),
-    route(
-      "post",
-      "/v1/predict",
-      "Predict from a result",
-      z.union([prediction, receipt]),
-      predictSchema.extend({ result: z.union([result, z.string()]), X: data }),
-    ),
-    route(
-      "post",
-      "/v1/uploads",
-      "Get an address to PUT a file to",
-      z.object({ path: z.string(), url: z.string() }),
-      uploadSchema,
-    ),
-    route("post", "/v1/jobs", "Start a fit in the background", job, request, 202),
-    route("get", "/v1/jobs/{id}", "See how a job stands", job),
-    route("get", "/health", "See that the service answers", z.object({ status: z.literal("ok") })),
-  ];
-  for (const config of routes) app.openAPIRegistry.registerPath(config);
+  for (const route of routes) app.openAPIRegistry.registerPath(configOf(route));
   app.openAPIRegistry.registerComponent("securitySchemes", "sigv4", {
     type: "apiKey",
     in: "header",

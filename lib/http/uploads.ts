@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { InputError } from "../base/errors.js";
 import { isRecord } from "../base/values.js";
-import { parseWith } from "../request/schema.js";
+import { checked } from "../request/validate.js";
 
 export const uploadSchema = z.strictObject({
   name: z
@@ -15,5 +15,5 @@ export const uploadSchema = z.strictObject({
 export function uploadKey(document: unknown): string {
   if (!isRecord(document))
     throw new InputError("invalid-request", 'Send the file\'s name, as in { "name": "X.csv" }.', "name");
-  return `data/uploads/${randomUUID()}/${parseWith(uploadSchema, document, "").name}`;
+  return `data/uploads/${randomUUID()}/${checked(uploadSchema, document, "").name}`;
 }

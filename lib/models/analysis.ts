@@ -5,7 +5,7 @@ import type { Dataset, TargetSet } from "../dataset/dataset.js";
 import { assertFinite } from "../problem/features.js";
 import { pickFromSummary } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
-import type { Options } from "../request/schema.js";
+import type { Plan } from "../request/plan.js";
 import { type Spread, bootstrap } from "./bootstrap.js";
 import { type ErrorCurve, bestAlpha, crossValidate } from "./cross-validation.js";
 import { type Diagnosis, diagnose } from "./diagnosis.js";
@@ -26,8 +26,8 @@ export interface Analysis {
   diagnosis?: Diagnosis;
 }
 
-export function fixedAlpha({ model = "linear", alpha = 1 }: Options): number | number[] {
-  return model === "linear" || typeof alpha === "string" ? 0 : alpha;
+export function fixedAlpha({ alpha }: Plan): number | number[] {
+  return typeof alpha === "string" ? 0 : alpha;
 }
 
 /** The part of the whole progress that runs from `from` to `to`. */
@@ -38,7 +38,7 @@ export function stage(progress: Progress | undefined, from: number, to: number):
 export function analyse(
   { targetSets, targets }: Dataset,
   spec: Spec,
-  options: Options,
+  plan: Plan,
   progress?: Progress,
 ): Analysis {
   let done = 0;
@@ -46,7 +46,7 @@ export function analyse(
     analyseTargetSet(
       targetSet,
       spec,
-      options,
+      plan,
       stage(progress, done / targets.length, (done += targetSet.targets.length) / targets.length),
     ),
   );
@@ -59,20 +59,18 @@ export function analyse(
 export function analyseTargetSet(
   targetSet: TargetSet,
   spec: Spec,
-  options: Options,
+  plan: Plan,
   progress?: Progress,
 ): Analysis {
   const { data } = targetSet;
-  const { maxFeatures = Infinity } = options;
-  const chooses = typeof options.alpha === "string";
+  const { maxFeatures = Infinity } = plan;
+  const chooses = typeof plan.alpha === "string";
   const limitsFeatures = maxFeatures < data.X.columns;
   // Summaries take finite cells for granted.
   if (chooses || limitsFeatures) assertFinite(data);
-  const fitEnd = options.bootstrap ? (chooses ? 0.5 : 0) : 1;
-  const errorCurves = chooses
-    ? chooseAlphas(targetSet, spec, options, stage(progress, 0, fitEnd))
-    : undefined;
-  const alphas: Alphas = errorCurves ? Float64Array.from(errorCurves, bestAlpha) : fixedAlpha(options);
+  const fitEnd = plan.bootstrap ? (chooses ? 0.5 : 0) : 1;
+  const errorCurves = chooses ? chooseAlphas(targetSet, spec, plan, stage(progress, 0, fitEnd)) : undefined;
+  const alphas: Alphas = errorCurves ? Float64Array.from(errorCurves, bestAlpha) : fixedAlpha(plan);
   const solve = (rows: Data, chosen: Alphas, report?: Progress): Analysis =>
     limitsFeatures
       ? fitSubsets(rows, spec, chosen, maxFeatures, report)
@@ -80,11 +78,12 @@ export function analyseTargetSet(
 
   const analysis = solve(data, alphas, chooses ? undefined : stage(progress, 0, fitEnd));
   analysis.errorCurves = errorCurves;
-  if (options.maxFeatures) analysis.searches ??= targetSet.targets.map(() => "exact");
-  if (options.bootstrap) {
+  if (plan.maxFeatures) analysis.searches ??= targetSet.targets.map(() => "exact");
+  if (plan.bootstrap) {
+    if (data.summarised !== undefined) throw new Error("The bootstrap needs rows, and was given a summary.");
     const refit = (rows: Data, first: number): Solutions =>
       solve(rows, alphas instanceof Float64Array ? alphas.subarray(first) : alphas).solutions;
-    analysis.spreads = bootstrap(data, options, refit, stage(progress, fitEnd, 1));
+    analysis.spreads = bootstrap(data, plan, refit, stage(progress, fitEnd, 1));
   }
   const { status, unique, condition } = analysis.solutions;
   for (const parts of [errorCurves, analysis.spreads])
@@ -93,12 +92,12 @@ export function analyseTargetSet(
   return analysis;
 }
 
-function chooseAlphas(targetSet: TargetSet, spec: Spec, options: Options, progress?: Progress): ErrorCurve[] {
-  const { alphas } = options;
+function chooseAlphas(targetSet: TargetSet, spec: Spec, plan: Plan, progress?: Progress): ErrorCurve[] {
+  const { alphas } = plan;
   const grids = alphas ? targetSet.targets.map(() => alphas) : gridSpans(targetSet.data, spec).map(gridOver);
-  return options.alpha === "gcv"
+  return plan.alpha === "gcv"
     ? generalisedCrossValidation(targetSet, spec, grids, progress)
-    : crossValidate(targetSet, spec, options, grids, progress);
+    : crossValidate(targetSet, spec, plan, grids, progress);
 }
 
 /** `places[k]` lists where the targets of `analyses[k]` go. */

@@ -1,12 +1,10 @@
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { pickColumns } from "../base/matrix.js";
 import { range, seededRandom } from "../base/numbers.js";
-import type { Data } from "../problem/types.js";
-import type { Options } from "../request/schema.js";
+import type { Data, Rows } from "../problem/types.js";
+import type { Plan } from "../request/plan.js";
 import { type Solutions, TIME_LIMIT } from "./solutions.js";
 import type { Progress } from "./targets.js";
-
-export const DEFAULT_LEVEL: number = 0.95;
 
 /** Draws are kept for this many coefficients at a time. */
 const KEPT_CELLS: number = 8_000_000;
@@ -24,8 +22,8 @@ export interface Spread {
 type Refit = (data: Data, first: number) => Solutions;
 
 /** Efron's percentile bootstrap over rows. A draw depends on the seed and its number alone. */
-export function bootstrap(data: Data, options: Options, refit: Refit, progress?: Progress): Spread[] {
-  const { bootstrap: draws = 0, seed = 0, level = DEFAULT_LEVEL } = options;
+export function bootstrap(data: Rows, plan: Plan, refit: Refit, progress?: Progress): Spread[] {
+  const { bootstrap: draws, seed, level } = plan;
   const { X, Y, weights } = data;
   const features = X.columns;
   checkLimit(draws * features, LIMITS.coefficients, "Bootstrap draws x features", "Use fewer draws.");

@@ -9,7 +9,7 @@ import { type Folds, foldsOf } from "../problem/folds.js";
 import { StandardProblem } from "../problem/standard.js";
 import { dataOfSummary, merge, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
-import type { Options } from "../request/schema.js";
+import type { Plan } from "../request/plan.js";
 import { isPast } from "../solve/types.js";
 import { fitGrids } from "./grid.js";
 import { type Solutions, TIME_LIMIT, coefOf } from "./solutions.js";
@@ -29,11 +29,11 @@ export interface ErrorCurve {
 export function crossValidate(
   targetSet: TargetSet,
   spec: Spec,
-  options: Options,
+  plan: Plan,
   grids: number[][],
   progress?: Progress,
 ): ErrorCurve[] {
-  const folds = foldsOf(options, targetSet.folds ? undefined : targetSet.data.X.rows);
+  const folds = foldsOf(plan, targetSet.folds ? undefined : targetSet.data.X.rows);
   const dataOf = foldReader(targetSet, folds);
   const all = range(folds.count);
   const tested = folds.isForward ? all.slice(1) : all;

@@ -1,11 +1,11 @@
 import { InputError } from "../base/errors.js";
 import { range, sum } from "../base/numbers.js";
 import { assertFinite } from "../problem/features.js";
-import type { Model } from "../problem/types.js";
+import type { Model } from "../request/options.js";
 import { type MatrixInput, type TargetInput, isVector, readTargets, readWeights } from "../tables/arrays.js";
 import { type FitOptions, fit } from "./fit.js";
-import { predict, readResult } from "./predict.js";
-import type { FitResult } from "./result.js";
+import { predict } from "./predict.js";
+import { type FitResult, readResult } from "./result-schema.js";
 import { rSquared } from "./workspace.js";
 
 export type EstimatorOptions = Omit<FitOptions, "model">;

@@ -1,50 +1,51 @@
 import { InputError } from "../base/errors.js";
-import { type Dataset, inlineDataset } from "../dataset/dataset.js";
-import { buildSpec, checkCombination } from "../problem/spec.js";
+import type { Dataset } from "../dataset/dataset.js";
+import { readHeld, rolesForFit, transformed } from "../dataset/read.js";
+import { buildSpec } from "../problem/spec.js";
 import type { Spec } from "../problem/types.js";
-import { type Options, parseRequest } from "../request/schema.js";
-import type { MatrixInput, TargetInput } from "../tables/arrays.js";
+import { type Plan, type Settings, deadlineOf, planRequest } from "../request/plan.js";
+import type { MatrixInput, Records, TargetInput } from "../tables/arrays.js";
+import { inlineTable } from "../tables/values.js";
 import { analyse } from "./analysis.js";
-import { type PathResult, tracePath } from "./path.js";
-import { type FitResult, buildResult, describe } from "./result.js";
+import { tracePath } from "./path.js";
+import type { FitResult, PathResult } from "./result-schema.js";
+import { buildResult, descriptionOf } from "./result.js";
 
-const FILE_OPTIONS = ["output", "labels", "interpolate", "range"] as const;
-
-export type FitOptions = Omit<Options, (typeof FILE_OPTIONS)[number]>;
+export type FitOptions = Settings;
 
 export interface FitRequest extends FitOptions {
-  X: MatrixInput;
-  y?: TargetInput;
+  X: MatrixInput | Records;
+  y?: TargetInput | Records;
   sampleWeight?: number | ArrayLike<number> | string;
 }
 
-export function prepare(
+export function checkNoOutput({ output }: Plan): void {
+  if (output !== undefined)
+    throw new InputError("unsupported", '`output` is for files: use "nonneg/files".', "output");
+}
+
+export function readRequest(
   request: FitRequest,
   isPath: boolean,
-): { dataset: Dataset; spec: Spec; options: Options } {
-  const parsed = parseRequest(request);
-  const { options } = parsed;
-  const fileOption = FILE_OPTIONS.find((name) => options[name] !== undefined);
-  if (fileOption) {
-    throw new InputError(
-      "unsupported",
-      `\`${fileOption}\` is for files: use fitFiles from "nonneg/files".`,
-      fileOption,
-    );
-  }
-  checkCombination(options, isPath);
-  const dataset = inlineDataset(parsed);
-  return { dataset, options, spec: buildSpec(options, dataset.features, Infinity) };
+): { dataset: Dataset; spec: Spec; plan: Plan } {
+  const { plan, X, y } = planRequest(request, isPath);
+  checkNoOutput(plan);
+  const tables = transformed(
+    { X: inlineTable(X, "X", plan), y: y === undefined ? undefined : inlineTable(y, "y", plan) },
+    plan,
+  );
+  const dataset = readHeld(tables, rolesForFit(tables, plan), plan);
+  return { dataset, plan, spec: buildSpec(plan, dataset.features, deadlineOf(plan, Infinity)) };
 }
 
 /** Fits a model. Bad input throws an `InputError`; a hard problem comes back with its `status`. */
 export function fit(request: FitRequest): FitResult {
-  const { dataset, spec, options } = prepare(request, false);
-  return buildResult(describe(dataset, options), options, analyse(dataset, spec, options));
+  const { dataset, spec, plan } = readRequest(request, false);
+  return buildResult(descriptionOf(dataset, plan), plan, analyse(dataset, spec, plan));
 }
 
 /** Fits a penalised model at each of `alphas`, or on an automatic grid. */
 export function fitPath(request: FitRequest): PathResult {
-  const { dataset, spec, options } = prepare(request, true);
-  return tracePath(dataset, spec, options);
+  const { dataset, spec, plan } = readRequest(request, true);
+  return tracePath(dataset, spec, plan);
 }

@@ -2,21 +2,12 @@ import { LIMITS, checkLimit } from "../base/limits.js";
 import { largest } from "../base/numbers.js";
 import type { Dataset } from "../dataset/dataset.js";
 import type { Spec } from "../problem/types.js";
-import type { Options } from "../request/schema.js";
+import type { Plan } from "../request/plan.js";
 import { fitGrids, gridOver, gridSpans } from "./grid.js";
-import { type Heading, describe, rowsUsed, verdict } from "./result.js";
+import type { PathResult } from "./result-schema.js";
+import { descriptionOf, rowsUsed, verdict } from "./result.js";
 import { type Solutions, toRows } from "./solutions.js";
 import type { Progress } from "./targets.js";
-
-/** Each table is indexed by alpha, then by target. */
-export interface PathResult extends Heading {
-  alphas: number[];
-  coef: number[][][];
-  intercept: number[][];
-  objective: number[][];
-  r2: number[][];
-  kktResidual: number[][];
-}
 
 function commonGrid({ targetSets }: Dataset, spec: Spec): number[] {
   const spans = targetSets.flatMap(({ data }) => gridSpans(data, spec));
@@ -26,9 +17,9 @@ function commonGrid({ targetSets }: Dataset, spec: Spec): number[] {
   });
 }
 
-export function tracePath(dataset: Dataset, spec: Spec, options: Options, progress?: Progress): PathResult {
+export function tracePath(dataset: Dataset, spec: Spec, plan: Plan, progress?: Progress): PathResult {
   const { features, targets, targetSets } = dataset;
-  const alphas = options.alphas ?? commonGrid(dataset, spec);
+  const alphas = plan.alphas ?? commonGrid(dataset, spec);
   const cells = alphas.length * targets.length * features.length;
   checkLimit(
     cells,
@@ -65,7 +56,7 @@ export function tracePath(dataset: Dataset, spec: Spec, options: Options, progre
     );
   }
   const { notes, ...outcome } = verdict(statuses, targets);
-  const used = rowsUsed(describe(dataset, options));
+  const used = rowsUsed(descriptionOf(dataset, plan));
   return {
     version: 1,
     model: spec.model,
@@ -76,6 +67,6 @@ export function tracePath(dataset: Dataset, spec: Spec, options: Options, progre
     alphas,
     coef,
     ...measures,
-    notes: [...notes, ...dataset.notes, ...used.notes],
+    notes: [...notes, ...dataset.notes, ...used.notes, ...plan.notes],
   };
 }

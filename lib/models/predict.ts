@@ -1,117 +1,98 @@
-import * as z from "zod";
 import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
-import { type AnyMatrix, denseMatrix, multiply, pickColumns } from "../base/matrix.js";
-import { firstRepeat, unknownName } from "../base/names.js";
-import { range } from "../base/numbers.js";
-import { quote } from "../base/text.js";
-import { isRecord } from "../base/values.js";
-import { assertFinite } from "../problem/features.js";
-import { optionsSchema, parseWith } from "../request/schema.js";
-import { type MatrixInput, readMatrix } from "../tables/arrays.js";
-import type { FitResult } from "./result.js";
+import { denseMatrix, multiply, pickColumns } from "../base/matrix.js";
+import { defaultFeatureNames, listOf, unknownName } from "../base/names.js";
+import { copyNumbers } from "../dataset/row-block.js";
+import { type Plan, planPrediction } from "../request/plan.js";
+import type { MatrixInput, Records } from "../tables/arrays.js";
+import { valueColumns } from "../tables/infer/labels.js";
+import { type Side, assignRoles } from "../tables/infer/roles.js";
+import { ownPairs } from "../tables/join/pairs.js";
+import { type Block, type Table, labelOf } from "../tables/table.js";
+import { inlineTable } from "../tables/values.js";
+import { checkNoOutput } from "./fit.js";
+import { type FitResult, type Prediction, readResult } from "./result-schema.js";
 
 export interface PredictRequest {
   result: FitResult;
-  X: MatrixInput;
+  X: MatrixInput | Records;
   /** The names of X's columns. Without them, columns are taken in the order of `result.features`. */
   features?: string[];
+  labels?: string | string[];
 }
 
-export interface Prediction {
-  version: 1;
-  targets: string[];
-  /** Rows x targets. */
-  prediction: number[][];
-  /** The rows' labels, where X came from a file that has them. */
-  labels?: string[];
+/** The names for columns that have none: x1, x2, ..., or else the result's features in order. */
+function namesFor({ features }: FitResult, table: Table, count: number, plan: Plan): readonly string[] {
+  const areNumbered =
+    table.format !== "array" && count !== features.length && features.every((name) => /^x\d+$/.test(name));
+  const names = plan.features ? listOf(plan.features) : areNumbered ? defaultFeatureNames(count) : features;
+  if (names.length === count) return names;
+  const needed = plan.features
+    ? `features has ${names.length} names`
+    : `the model has ${names.length} features`;
+  throw new InputError("size-mismatch", `${table.name} has ${count} columns, but ${needed}.`, "X");
 }
 
-export const predictSchema = z.strictObject({
-  features: z.array(z.string()).optional().describe("Names for the columns of an inline X."),
-  labels: optionsSchema.shape.labels,
-  output: optionsSchema.shape.output,
-});
+/** Takes a table's rows as they come. */
+export class Predictor {
+  private readonly side: Side;
+  private readonly rows: number[][] = [];
+  private readonly labels: string[] = [];
 
-/** Checks what prediction relies on in a stored result. */
-export function readResult(document: unknown): FitResult {
-  const fail = (problem: string): never => {
-    throw new InputError("invalid-request", `result is not a fit's result document: ${problem}.`, "result");
-  };
-  if (!isRecord(document)) return fail(`it is ${quote(document)}`);
-  const { version, features, targets, coef, intercept } = document;
-  if (version !== 1) fail(`its version is ${quote(version)}, and this release reads version 1`);
-  const isNames = (value: unknown): value is string[] =>
-    Array.isArray(value) && value.every((name) => typeof name === "string");
-  if (!isNames(features) || !isNames(targets)) return fail("it needs lists of features and targets");
-  const isNumbers = (value: unknown, length: number): boolean =>
-    Array.isArray(value) && value.length === length && value.every(Number.isFinite);
-  if (
-    !Array.isArray(coef) ||
-    coef.length !== targets.length ||
-    !coef.every((row) => isNumbers(row, features.length))
+  constructor(
+    private readonly result: FitResult,
+    private readonly table: Table,
+    plan: Plan,
   ) {
-    fail("coef needs a number for each target and feature");
+    const columns = [...table.columns];
+    const values = valueColumns(table);
+    if (values.every((j) => columns[j] === "") && !result.features.every((name) => columns.includes(name)))
+      namesFor(result, table, values.length, plan).forEach((name, place) => (columns[values[place]] = name));
+    const known = new Set(columns);
+    const absent = result.features.find((name) => !known.has(name));
+    if (absent !== undefined) throw unknownName("X", absent, columns, table.name);
+    this.side = assignRoles({ X: { ...table, columns } }, { ...plan, features: result.features }).X;
   }
-  if (!isNumbers(intercept, targets.length)) fail("intercept needs a number for each target");
-  return document as unknown as FitResult;
-}
 
-/** Where each of the result's features is among `names`, or their own order where there are no names. */
-export function matchFeatures(
-  { features }: FitResult,
-  names: readonly string[] | undefined,
-  columns: number,
-  where: string,
-): number[] {
-  if (!names) {
-    if (columns === features.length) return range(columns);
-    throw new InputError(
-      "size-mismatch",
-      `${where} has ${columns} columns, but the model has ${features.length} features.`,
-      "X",
-    );
+  add(block: Block): void {
+    const { result, table, side } = this;
+    const cells = (this.rows.length + block.rows) * result.targets.length;
+    checkLimit(cells, LIMITS.predictions, "Predictions (rows x targets)", "Predict fewer rows at a time.");
+    const dense = denseMatrix(table.sparse ? 0 : block.rows, side.values.length);
+    if (!table.sparse)
+      copyNumbers(
+        table,
+        ownPairs(block).X,
+        side.values,
+        dense,
+        0,
+        false,
+        "Prediction needs every feature: correct it.",
+      );
+    const X = table.sparse ? pickColumns(table.sparse, side.values) : dense;
+    const columns = result.coef.map((row, t) => multiply(X, row, result.intercept[t]));
+    for (let i = 0; i < block.rows; i++) {
+      this.rows.push(columns.map((column) => column[i]));
+      if (side.labels.length > 0) this.labels.push(labelOf(block, i, side.labels));
+    }
   }
-  const wanted = new Set(features);
-  const repeat = firstRepeat(names.filter((name) => wanted.has(name)));
-  if (repeat !== undefined)
-    throw new InputError(
-      "invalid-data",
-      `${where} has two columns called ${quote(repeat)}. Rename one.`,
-      "X",
-    );
-  const places = new Map(names.map((name, j) => [name, j]));
-  return features.map((name) => {
-    const place = places.get(name);
-    if (place === undefined) throw unknownName("X", name, names, where);
-    return place;
-  });
-}
 
-/** `X` has the result's features, in order. */
-export function applyResult({ targets, coef, intercept }: FitResult, X: AnyMatrix): Prediction {
-  checkLimit(
-    X.rows * targets.length,
-    LIMITS.predictions,
-    "Predictions (rows x targets)",
-    "Predict fewer rows at a time.",
-  );
-  const columns = coef.map((row, t) => multiply(X, row, intercept[t]));
-  return { version: 1, targets, prediction: range(X.rows).map((i) => columns.map((column) => column[i])) };
+  finish(): Prediction {
+    const { result, rows, labels, side } = this;
+    return {
+      version: 1,
+      targets: result.targets,
+      prediction: rows,
+      ...(side.labels.length > 0 && { labels }),
+    };
+  }
 }
 
 export function predict(request: PredictRequest): Prediction {
-  const { result, X, ...rest } = request;
-  const { features } = parseWith(predictSchema.pick({ features: true }), rest, "", ["result", "X"]);
-  const model = readResult(result);
-  const matrix = readMatrix(X, "X", false);
-  if (features && features.length !== matrix.columns) {
-    throw new InputError(
-      "size-mismatch",
-      `features has ${features.length} names, but X has ${matrix.columns} columns.`,
-      "features",
-    );
-  }
-  assertFinite({ X: matrix, Y: denseMatrix(0, 0) });
-  return applyResult(model, pickColumns(matrix, matchFeatures(model, features, matrix.columns, "X")));
+  const { plan, result, X } = planPrediction(request);
+  checkNoOutput(plan);
+  const table = inlineTable(X, "X", plan);
+  const predictor = new Predictor(readResult(result), table, plan);
+  predictor.add(table.head);
+  return predictor.finish();
 }

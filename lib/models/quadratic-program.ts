@@ -5,7 +5,7 @@ import { toDense } from "../base/matrix.js";
 import { assertFinite } from "../problem/features.js";
 import type { MatrixInput } from "../tables/arrays.js";
 import { fixedAlpha } from "./analysis.js";
-import { prepare } from "./fit.js";
+import { readRequest } from "./fit.js";
 
 /** Ridge as: minimise x'Qx + c'x over x >= 0, with Q = X'X + diag(alpha^2) and c = -2 X'y. */
 export function ridgeQuadraticProgram(
@@ -13,7 +13,7 @@ export function ridgeQuadraticProgram(
   y: ArrayLike<number>,
   alpha: number | number[] = 1,
 ): { Q: number[][]; c: number[] } {
-  const { dataset, options } = prepare({ model: "ridge", X, y, alpha }, false);
+  const { dataset, plan } = readRequest({ model: "ridge", X, y, alpha }, false);
   const { data } = dataset.targetSets[0];
   const { rows, columns } = data.X;
   if (data.Y.columns > 1)
@@ -28,7 +28,7 @@ export function ridgeQuadraticProgram(
   assertFinite(data);
   const design = Matrix.from1DArray(rows, columns, toDense(data.X).data);
   const transposed = design.transpose();
-  const alphas = fixedAlpha(options);
+  const alphas = fixedAlpha(plan);
   const squares = dataset.features.map((_, j) => (typeof alphas === "number" ? alphas : alphas[j]) ** 2);
   return {
     Q: transposed.mmul(design).add(Matrix.diag(squares)).to2DArray(),

@@ -1,46 +1,12 @@
 import { largest } from "../base/numbers.js";
 import { plural, quoteSome } from "../base/text.js";
 import type { Dataset } from "../dataset/dataset.js";
-import type { Model } from "../problem/types.js";
-import type { Options } from "../request/schema.js";
+import type { Plan } from "../request/plan.js";
 import { STATUSES, type Status } from "../solve/types.js";
 import { type Analysis, ILL_CONDITIONED, fixedAlpha } from "./analysis.js";
-import { DEFAULT_LEVEL } from "./bootstrap.js";
 import { bestAlpha } from "./cross-validation.js";
+import type { FitResult } from "./result-schema.js";
 import { TIME_LIMIT, UNKNOWN, toList, toRows } from "./solutions.js";
-import type { SubsetSearch } from "./subset.js";
-
-/** What a fit and a path have in common. */
-export interface Heading {
-  version: 1;
-  model: Model;
-  status: Status;
-  rows: number;
-  features: string[];
-  targets: string[];
-  notes: string[];
-  notOptimal?: string[];
-}
-
-/** Every list has one entry per target. docs/api.md describes each field. */
-export interface FitResult extends Heading {
-  coef: number[][];
-  intercept: number[];
-  alpha: (number | number[])[];
-  objective: number[];
-  residualNorm: number[];
-  r2: number[];
-  cosine: number[];
-  readonly share: number[][];
-  kktResidual: number[];
-  unique: (boolean | null)[];
-  settings: Options;
-  rowsDropped?: number[];
-  subsetSearch?: SubsetSearch[];
-  cv?: { alphas: number[][]; error: number[][]; standardError?: number[][] };
-  interval?: { level: number; lower: number[][]; upper: number[][] };
-  selectionFrequency?: number[][];
-}
 
 /** What a result needs to know of the data. */
 export interface Description extends Omit<Dataset, "targetSets"> {
@@ -48,9 +14,9 @@ export interface Description extends Omit<Dataset, "targetSets"> {
   rowsDropped?: number[];
 }
 
-export function describe(
+export function descriptionOf(
   { features, targets, rows, notes, targetSets }: Dataset,
-  { missing }: Options,
+  { missing }: Plan,
 ): Description {
   if (missing !== "drop") return { features, targets, rows, notes };
   const rowsDropped = new Array<number>(targets.length);
@@ -84,20 +50,18 @@ export function rowsUsed({ rows, rowsDropped }: Description): { rows: number; no
   return { rows: rows - least, notes: [`Dropped ${count} with a missing or bad cell, out of ${rows}.`] };
 }
 
-export function buildResult(description: Description, options: Options, analysis: Analysis): FitResult {
+export function buildResult(description: Description, plan: Plan, analysis: Analysis): FitResult {
   const { features, targets, rowsDropped } = description;
   const { solutions, errorCurves, searches } = analysis;
   const spreads = isCutShort(analysis.spreads) ? undefined : analysis.spreads;
   const { status, notOptimal, notes } = verdict(solutions.status, targets);
   const used = rowsUsed(description);
-  const alpha = fixedAlpha(options);
+  const alpha = fixedAlpha(plan);
   const coef = toRows(solutions.coef, features.length);
-  const settings = { ...options };
-  if (settings.output) delete settings.output;
   let share: number[][] | undefined;
   const result: FitResult = {
     version: 1,
-    model: options.model ?? "linear",
+    model: plan.model,
     status,
     rows: used.rows,
     features,
@@ -119,10 +83,10 @@ export function buildResult(description: Description, options: Options, analysis
       ...notes,
       ...description.notes,
       ...used.notes,
-      ...optionNotes(options),
+      ...plan.notes,
       ...analysisNotes(description, analysis),
     ],
-    settings,
+    settings: plan.settings,
   };
   if (notOptimal) result.notOptimal = notOptimal;
   if (rowsDropped) result.rowsDropped = rowsDropped;
@@ -132,13 +96,12 @@ export function buildResult(description: Description, options: Options, analysis
       alphas: errorCurves.map(({ alphas }) => alphas),
       error: errorCurves.map(({ error }) => error),
     };
-    if (options.alpha === "cv")
+    if (plan.alpha === "cv")
       result.cv.standardError = errorCurves.map(({ standardError = [] }) => standardError);
   }
   if (spreads) {
-    const level = options.level ?? DEFAULT_LEVEL;
     result.interval = {
-      level,
+      level: plan.level,
       lower: spreads.map(({ lower }) => lower),
       upper: spreads.map(({ upper }) => upper),
     };
@@ -161,14 +124,6 @@ function uniquenessOf(codes: Float64Array): (boolean | null)[] {
 function sharesOf(coef: number[]): number[] {
   const total = coef.reduce((sum, value) => sum + Math.abs(value), 0);
   return coef.map((value) => (total > 0 ? Math.abs(value) / total : 0));
-}
-
-function optionNotes({ model = "linear", alpha, l1Ratio }: Options): string[] {
-  const notes: string[] = [];
-  if (model === "linear" && alpha) notes.push("alpha has no effect on the linear model.");
-  if (model !== "elasticNet" && l1Ratio !== undefined)
-    notes.push(`l1Ratio has no effect on the ${model} model.`);
-  return notes;
 }
 
 function analysisNotes(

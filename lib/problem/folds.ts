@@ -1,6 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { largest, range, seededRandom } from "../base/numbers.js";
-import type { Options } from "../request/schema.js";
+import type { Plan } from "../request/plan.js";
 
 export interface Folds {
   count: number;
@@ -10,7 +10,7 @@ export interface Folds {
 }
 
 /** `rows` is needed only for time-ordered or listed folds, so random ones can be dealt to a stream. */
-export function foldsOf({ folds = 5, timeOrdered = false, seed = 0 }: Options, rows?: number): Folds {
+export function foldsOf({ folds, timeOrdered, seed }: Plan, rows?: number): Folds {
   if (Array.isArray(folds)) {
     if (folds.length !== rows) {
       throw new InputError(

@@ -1,5 +1,5 @@
 // How each model's objective maps onto the standard problem.
-import type { Model } from "./types.js";
+import type { Model } from "../request/options.js";
 
 export interface Penalty {
   /** Whether the loss is a mean, sum w r^2 / (2W), rather than a sum. */

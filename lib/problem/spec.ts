@@ -1,52 +1,16 @@
-// Options as a spec: defaults filled in, names resolved, and combinations checked.
+// A plan's bounds and constraints, with names resolved and feasibility checked.
 import { InputError } from "../base/errors.js";
-import { selectColumns, unknownName } from "../base/names.js";
+import { columnSelector, selectColumns } from "../base/names.js";
 import { EPSILON, sum } from "../base/numbers.js";
 import { quote } from "../base/text.js";
-import type { Options } from "../request/schema.js";
+import { refuse } from "../request/combinations.js";
+import type { Plan } from "../request/plan.js";
 import type { Constraint, Spec } from "./types.js";
 
-function refuse(field: string, message: string): never {
-  throw new InputError("unsupported", message, field);
-}
-
-/** Needs no data, so it can run before any is read. */
-export function checkCombination(options: Options, isPath: boolean): void {
-  const { model, alpha, maxFeatures } = options;
-  const choice = "ridge, lasso or elasticNet";
-  if (isPath) {
-    if (model === undefined || model === "linear")
-      refuse("model", `A path needs a penalty. Set model to ${choice}.`);
-    const field = (["alpha", "maxFeatures", "bootstrap", "folds", "timeOrdered"] as const).find(
-      (name) => options[name],
-    );
-    if (field) refuse(field, `A path takes \`alphas\` and no \`${field}\`. Leave it out, or use fit.`);
-    return;
-  }
-  if (alpha && (model === undefined || (model === "linear" && typeof alpha === "string"))) {
-    refuse("alpha", `alpha is set, but the linear model has no penalty. Set model to ${choice}.`);
-  }
-  if (alpha === "gcv" && (model !== "ridge" || options.constraints?.length)) {
-    refuse("alpha", 'alpha: "gcv" is for ridge without `constraints`. Use alpha: "cv".');
-  }
-  if (options.alphas && typeof alpha !== "string")
-    refuse("alphas", '`alphas` is the grid of a path or of alpha: "cv". For one fit, set `alpha`.');
-  const foldField = (["folds", "timeOrdered"] as const).find((name) => options[name]);
-  if (foldField && alpha !== "cv") refuse(foldField, `\`${foldField}\` needs alpha: "cv".`);
-  if (maxFeatures && typeof alpha === "string")
-    refuse("maxFeatures", "`maxFeatures` needs a fixed alpha. Choose alpha first, then the subset.");
-  if (maxFeatures && (options.constraints?.length || options.solver === "quadprog")) {
-    refuse(
-      "maxFeatures",
-      '`maxFeatures` works with bounds and sumToOne, but not with `constraints` or solver: "quadprog".',
-    );
-  }
-}
-
-export function buildSpec(options: Options, features: readonly string[], deadline: number): Spec {
-  const lower = perFeature(options.lower, features, "lower", 0, -Infinity);
-  const upper = perFeature(options.upper, features, "upper", Infinity, Infinity);
-  for (const entry of options.free ?? []) {
+export function buildSpec(plan: Plan, features: readonly string[], deadline: number): Spec {
+  const lower = perFeature(plan.lower, features, "lower", 0, -Infinity);
+  const upper = perFeature(plan.upper, features, "upper", Infinity, Infinity);
+  for (const entry of plan.free ?? []) {
     if (typeof entry === "number" && entry >= features.length) {
       throw new InputError(
         "invalid-request",
@@ -61,25 +25,24 @@ export function buildSpec(options: Options, features: readonly string[], deadlin
       if (lower[j] >= 0) lower[j] = -Infinity;
     }
   }
-  if (Array.isArray(options.alpha)) checkLength(options.alpha, features, "alpha");
+  if (Array.isArray(plan.alpha)) checkLength(plan.alpha, features, "alpha");
   const spec: Spec = {
-    model: options.model ?? "linear",
-    l1Ratio: options.l1Ratio ?? 0.5,
-    intercept: options.fitIntercept ?? false,
-    standardize: options.standardize ?? false,
+    model: plan.model,
+    l1Ratio: plan.l1Ratio,
+    intercept: plan.fitIntercept,
+    standardize: plan.standardize,
     lower,
     upper,
-    sumToOne: options.sumToOne ?? false,
-    constraints: (options.constraints ?? []).map((constraint, i) =>
+    sumToOne: plan.sumToOne,
+    constraints: (plan.constraints ?? []).map((constraint, i) =>
       readConstraint(constraint, features, `constraints[${i}]`),
     ),
-    solver: options.solver ?? "auto",
-    deadline:
-      options.timeLimit === undefined ? deadline : Math.min(deadline, Date.now() + 1000 * options.timeLimit),
+    solver: plan.solver,
+    deadline,
   };
   checkFeasible(spec, features);
   if (
-    options.alpha === "cv" &&
+    plan.alpha === "cv" &&
     spec.model === "lasso" &&
     spec.sumToOne &&
     !spec.standardize &&
@@ -103,7 +66,7 @@ function checkLength(values: readonly unknown[], features: readonly string[], fi
 }
 
 function perFeature(
-  value: Options["lower"],
+  value: Plan["lower"],
   features: readonly string[],
   field: string,
   unset: number,
@@ -116,16 +79,16 @@ function perFeature(
     checkLength(value, features, field);
     return value.map((entry) => entry ?? none);
   }
-  for (const [name, entry] of Object.entries(value)) {
-    const j = features.indexOf(name);
-    if (j < 0) throw unknownName(field, name, features, "the features");
-    values[j] = entry ?? none;
-  }
+  // A name outranks a pattern, wherever it stands.
+  const known = new Set(features);
+  const entries = Object.entries(value).sort(([a], [b]) => Number(known.has(a)) - Number(known.has(b)));
+  const select = columnSelector(features, field, "the features");
+  for (const [name, entry] of entries) for (const j of select(name)) values[j] = entry ?? none;
   return values;
 }
 
 function readConstraint(
-  given: NonNullable<Options["constraints"]>[number],
+  given: NonNullable<Plan["constraints"]>[number],
   features: readonly string[],
   field: string,
 ): Constraint {

@@ -5,7 +5,7 @@ import { range, sum, timesPowerOfTwo } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import { Reduction } from "../linalg/reduction.js";
-import type { Data, Target } from "./types.js";
+import type { SummaryRows, Target } from "./types.js";
 import { Weighting } from "./weighting.js";
 
 export interface Summary {
@@ -140,7 +140,7 @@ export function pickFromSummary(
 }
 
 /** Rows to fit: the factor, the leftovers, and the means with all the weight. */
-export function dataOfSummary(summary: Summary): Data {
+export function dataOfSummary(summary: Summary): SummaryRows {
   const { factor, features, leftovers } = summary;
   const last = denseMatrix(2, factor.columns);
   rowOf(last, 0).set(leftovers, features);

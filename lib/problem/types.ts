@@ -1,19 +1,25 @@
 import type { AnyMatrix, DenseMatrix } from "../base/matrix.js";
 import type { Design } from "../linalg/design.js";
-
-export type Model = "linear" | "ridge" | "lasso" | "elasticNet";
+import type { Model } from "../request/options.js";
 
 /** One number, or one per feature. */
 export type Alpha = number | readonly number[];
 
-export interface Data {
+export interface Rows {
   X: AnyMatrix;
   /** Rows x targets. */
   Y: DenseMatrix;
   weights?: Float64Array;
-  /** Set when the rows stand for this many others: they are centred, and the last holds the means. */
-  summarised?: number;
+  summarised?: undefined;
 }
+
+/** A summary as rows to fit. They are centred, and the last holds the means. None is a row of the data. */
+export interface SummaryRows extends Omit<Rows, "summarised"> {
+  /** How many rows they stand for. */
+  summarised: number;
+}
+
+export type Data = Rows | SummaryRows;
 
 /** min <= row . x <= max */
 export interface Constraint {

@@ -1,6 +1,5 @@
 import { range } from "../base/numbers.js";
-import type { PathResult } from "../models/path.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult, PathResult } from "../models/result-schema.js";
 import {
   ACCENT,
   type Box,

@@ -1,6 +1,6 @@
 import { formatCount } from "../base/limits.js";
 import { range, sum } from "../base/numbers.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult } from "../models/result-schema.js";
 import {
   ACCENT,
   COLOURS,

@@ -1,7 +1,6 @@
 // What a report shows beyond the result document: a few targets' rows, and their paths.
 import { range } from "../base/numbers.js";
-import type { PathResult } from "../models/path.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult, PathResult } from "../models/result-schema.js";
 
 export interface Detail {
   target: string;

@@ -1,5 +1,5 @@
 import { range } from "../base/numbers.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult } from "../models/result-schema.js";
 
 export function formatNumber(value: number, digits: number = 4): string {
   const size = Math.abs(value);

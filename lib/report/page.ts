@@ -1,8 +1,7 @@
 // One self-contained page, with no script.
 import { formatCount } from "../base/limits.js";
 import { range } from "../base/numbers.js";
-import type { PathResult } from "../models/path.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult, PathResult } from "../models/result-schema.js";
 import { errorFigure, pathFigure } from "./alpha-figures.js";
 import { coefficientFigure, mainFigure } from "./coefficient-figures.js";
 import { type Detail, chooseTargets } from "./details.js";

@@ -2,9 +2,7 @@
 import { range } from "../base/numbers.js";
 import { plural } from "../base/text.js";
 import type { Document } from "../formats/output.js";
-import type { PathResult } from "../models/path.js";
-import type { Prediction } from "../models/predict.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult, PathResult, Prediction } from "../models/result-schema.js";
 import { describeModel, formatNumber, hasShares, leading, shorten } from "./format.js";
 
 const MOST_ROWS: number = 30;

@@ -1,30 +1,31 @@
 // Works out what a report shows beyond the result document.
 import { multiply, pickColumns } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
-import type { Loaded } from "../dataset/collector.js";
-import type { TargetSet } from "../dataset/dataset.js";
-import { SAMPLE_ROWS } from "../dataset/digest.js";
+import type { Dataset, TargetSet } from "../dataset/dataset.js";
+import { SAMPLE_ROWS } from "../dataset/sample.js";
 import { narrowTargetSet } from "../models/analysis.js";
 import { tracePath } from "../models/path.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult } from "../models/result-schema.js";
 import type { Spec } from "../problem/types.js";
 import { type Detail, chooseTargets } from "../report/details.js";
+import { planOf } from "../request/plan.js";
 
-export function detailsOf(loaded: Loaded, spec: Spec, result: FitResult): Detail[] {
-  const { dataset, axis } = loaded;
+export function detailsOf(dataset: Dataset, spec: Spec, result: FitResult): Detail[] {
+  const { axis } = dataset;
   return chooseTargets(result).map(({ t, reason }) => {
     const owner = dataset.targetSets.find(({ targets }) => targets.includes(t)) ?? dataset.targetSets[0];
     const targetSet = { ...narrowTargetSet(owner, [owner.targets.indexOf(t)]), targets: [0] };
     const target = result.targets[t];
     const alphas = result.cv?.alphas[t];
     const path =
-      alphas && tracePath({ ...dataset, targets: [target], targetSets: [targetSet] }, spec, { alphas });
-    return { target, reason, axis, path, ...observe(loaded, targetSet, result, t) };
+      alphas &&
+      tracePath({ ...dataset, targets: [target], targetSets: [targetSet] }, spec, planOf({ alphas }));
+    return { target, reason, axis, path, ...observe(dataset, targetSet, result, t) };
   });
 }
 
 function observe(
-  { sample }: Loaded,
+  { sample }: Dataset,
   { data }: TargetSet,
   result: FitResult,
   t: number,

@@ -2,10 +2,9 @@
 import pMap from "p-map";
 import { InputError, messageOf } from "../base/errors.js";
 import { isRecord } from "../base/values.js";
+import { readJsonFile } from "../formats/json.js";
 import { type Cache, fingerprint } from "../run/cache.js";
-import { acceptRequest } from "../run/fit.js";
-import { readJsonFile } from "../run/predict.js";
-import type { ResolvedRequest } from "../sources/load.js";
+import { type ResolvedRequest, acceptRequest } from "../sources/load.js";
 import type { Files, InputFile } from "../storage/input.js";
 import { getJson, putJson } from "../storage/store.js";
 import { endJob, finishJob, jobCache, jobRequest, jobState } from "./jobs.js";
@@ -145,10 +144,16 @@ async function requestOf({ space }: Service, unit: Unit, only?: InputFile): Prom
 export async function runShard(service: Service, { unit, shard }: ShardItem): Promise<void> {
   const cache = cacheFor(service, unit);
   try {
-    if ("slice" in shard)
-      return void (await runTargetShard(await requestOf(service, unit), shard.slice, service, cache));
+    if ("targets" in shard)
+      return void (await runTargetShard(await requestOf(service, unit), shard.targets, service, cache));
     const file = await readableFiles(service.space).open(shard.file);
-    await runRowShard(await requestOf(service, unit, file), file, shard.byteRange, service, cache);
+    await runRowShard(
+      await requestOf(service, unit, file),
+      shard.survey,
+      { file, byteRange: shard.byteRange },
+      service,
+      cache,
+    );
   } catch (error) {
     // Bad data is for the finish step to report.
     if (!(error instanceof InputError)) throw error;

@@ -4,8 +4,8 @@ import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
 import { encode } from "../formats/output.js";
 import { Cache } from "../run/cache.js";
-import { acceptRequest } from "../run/fit.js";
 import type { Status } from "../solve/types.js";
+import { acceptRequest } from "../sources/load.js";
 import { type Store, getJson, putJson } from "../storage/store.js";
 import type { RefitOutcome } from "./refit.js";
 import type { Service, StartRun } from "./service.js";
@@ -35,8 +35,8 @@ export async function jobRequest(store: Store, id: string): Promise<unknown> {
 }
 
 export async function submitJob(space: Space, document: unknown, startRun: StartRun): Promise<string> {
-  const { options } = await acceptRequest(document, readableFiles(space), false);
-  if (options.output !== undefined) await writableKey(space, options.output);
+  const { plan } = await acceptRequest(document, readableFiles(space), false);
+  if (plan.output !== undefined) await writableKey(space, plan.output);
   const id = randomUUID();
   await putJson(space.store, `jobs/${id}/request.json`, {
     version: 1,
@@ -73,7 +73,7 @@ export async function finishJob(service: Service, id: string): Promise<RefitOutc
   try {
     const request = await acceptRequest(await jobRequest(space.store, id), readableFiles(space), false);
     const { result } = await runCachedFit(request, service.shardSizes, service, jobCache(service, id));
-    const { output: wanted } = request.options;
+    const { output: wanted } = request.plan;
     const output = wanted === undefined ? `jobs/${id}/result.json` : await writableKey(space, wanted);
     await space.store.put(output, encode(result, output));
     await endJob(space.store, id, { state: "done", status: result.status, output });

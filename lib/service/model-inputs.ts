@@ -1,7 +1,6 @@
 import { InputError } from "../base/errors.js";
-import { acceptRequest } from "../run/fit.js";
-import { readJsonFile } from "../run/predict.js";
-import { type ResolvedRequest, inputsOf } from "../sources/load.js";
+import { readJsonFile } from "../formats/json.js";
+import { type ResolvedRequest, acceptRequest, inputsOf } from "../sources/load.js";
 import { type Space, readableFiles } from "./space.js";
 
 /** The version of each file, by key. */
@@ -30,7 +29,7 @@ export async function takeSnapshot(space: Space, name: string): Promise<Snapshot
     inputs[file.name] = file.version;
     const request = await acceptRequest(await readJsonFile(file), readableFiles(space, folder), false);
     for (const input of inputsOf(request)) inputs[input.name] = input.version;
-    if (request.options.output === undefined) return { inputs, request };
+    if (request.plan.output === undefined) return { inputs, request };
     throw new InputError(
       "unsupported",
       `A model's result goes to results/${name}/. Take \`output\` out of model.json.`,

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { InputCode, InputError } from "../base/errors.js";
 import { encode } from "../formats/output.js";
-import type { FitResult } from "../models/result.js";
+import type { FitResult } from "../models/result-schema.js";
 import type { Detail } from "../report/details.js";
 import type { InputFile } from "../storage/input.js";
 import { type Store, contentsOf, putJson } from "../storage/store.js";

@@ -1,25 +1,31 @@
-// A fit too large for one function. Each shard leaves its part on a cache; the whole fit takes what
+// A fit too large for one function. Each shard leaves its part in a cache; the whole fit takes what
 // it finds there and works out the rest, so a lost or repeated shard changes nothing but the time.
-import { InputError } from "../base/errors.js";
-import { range } from "../base/numbers.js";
-import { loadedOfDigest } from "../dataset/collector.js";
+import { range, sum } from "../base/numbers.js";
 import type { ByteRange } from "../formats/csv/reader.js";
 import { type Analysis, combine } from "../models/analysis.js";
 import { type Description, buildResult } from "../models/result.js";
 import type { Detail } from "../report/details.js";
-import { type Cache, encodeDigest, fingerprint } from "../run/cache.js";
+import { type Cache, fingerprint } from "../run/cache.js";
 import { type Context, bytesOf } from "../run/context.js";
-import { type Fit, fitLoaded, runFit, withTimeLimit } from "../run/fit.js";
-import { type Piece, cutIntoPieces, digestAll, digestOne, pieceName, sizeOf } from "../run/parallel/rows.js";
+import { type Fit, fitDataset, runFit, withTimeLimit } from "../run/fit.js";
+import { cutRows, digestOn, loadShards, sizeOf } from "../run/parallel/rows.js";
+import {
+  READER_VERSION,
+  type StoredSurvey,
+  encodeDigest,
+  summaryKey,
+  surveyKey,
+  surveyOf,
+} from "../run/summaries.js";
 import {
   type ResolvedRequest,
-  type TargetSlice,
+  type TargetShard,
   countTargets,
   inputsOf,
-  isDivisible,
-  sliceOf,
+  revising,
+  targetsOf,
 } from "../sources/load.js";
-import type { InputFile } from "../storage/input.js";
+import { type RowShard, isDivisible } from "../sources/row-shards.js";
 
 export interface ShardSizes {
   /** Of text that one function reads. */
@@ -29,37 +35,31 @@ export interface ShardSizes {
 
 export const DEFAULT_SHARD_SIZES: ShardSizes = { bytes: 2 ** 30, targets: 200_000 };
 
-export type Shard = { file: string; byteRange?: ByteRange } | { slice: TargetSlice };
+export type Shard = { file: string; byteRange?: ByteRange; survey: string } | { targets: TargetShard };
 
-interface Plan {
-  pieces: Piece[];
-  slices: TargetSlice[];
+interface Division {
+  rows: RowShard[];
+  targets: TargetShard[];
 }
 
-interface SliceFit {
+interface ShardFit {
   description: Description;
   analysis: Analysis;
   details: Detail[];
 }
 
-/** Cross-validation, the bootstrap and subset search each cost about a hundred fits a target. */
-const COSTLY_TARGET: number = 100;
-
-async function planFor(request: ResolvedRequest, sizes: ShardSizes): Promise<Plan> {
-  const { X, options } = request;
-  if (isDivisible(request) && (X.kind !== "file" || X.files[0].size > sizes.bytes)) {
-    return { pieces: await cutIntoPieces(X.files, sizes.bytes), slices: [] };
-  }
-  const cost =
-    typeof options.alpha === "string" || options.bootstrap || options.maxFeatures ? COSTLY_TARGET : 1;
-  const most = Math.ceil(sizes.targets / cost);
+async function divide(request: ResolvedRequest, sizes: ShardSizes): Promise<Division> {
+  const { X, plan } = request;
+  if (isDivisible(request) && (X.kind !== "file" || X.files[0].size > sizes.bytes))
+    return { rows: await cutRows(X, sizes.bytes), targets: [] };
+  const most = Math.ceil(sizes.targets / plan.cost);
   // Every target takes up at least a byte, even when compressed.
   const count = bytesOf(inputsOf(request)) > most ? Math.ceil((await countTargets(request)) / most) : 1;
-  return { pieces: [], slices: count > 1 ? range(count).map((index) => ({ index, count })) : [] };
+  return { rows: [], targets: count > 1 ? range(count).map((index) => ({ index, count })) : [] };
 }
 
-function sliceName(request: ResolvedRequest, slice: TargetSlice): string {
-  return `${fingerprint([request, slice])}.bin`;
+function fitKey(request: ResolvedRequest, shard: TargetShard): string {
+  return `${fingerprint([READER_VERSION, request, shard])}.bin`;
 }
 
 /** The shards still to be done, or none if what is left suits one function. */
@@ -68,89 +68,82 @@ export async function pendingShards(
   sizes: ShardSizes,
   cache: Cache,
 ): Promise<Shard[]> {
-  const { pieces, slices } = await planFor(request, sizes);
+  const { rows, targets } = await divide(request, sizes);
   const shards: Shard[] = [];
+  for (const shard of targets)
+    if (!(await cache.has(fitKey(request, shard)))) shards.push({ targets: shard });
+  if (sum(rows.map(sizeOf)) <= sizes.bytes) return shards;
+  const survey = await surveyOf(request, cache);
   let bytes = 0;
-  for (const piece of pieces) {
-    if (await cache.has(pieceName(request, piece))) continue;
-    shards.push({ file: piece.file.name, byteRange: piece.byteRange });
-    bytes += sizeOf(piece);
+  for (const shard of rows) {
+    if (await cache.has(summaryKey(request, survey, shard))) continue;
+    shards.push({ file: shard.file.name, byteRange: shard.byteRange, survey: surveyKey(request) });
+    bytes += sizeOf(shard);
   }
-  for (const slice of slices) if (!(await cache.has(sliceName(request, slice)))) shards.push({ slice });
-  return slices.length > 0 || bytes > sizes.bytes ? shards : [];
+  return bytes > sizes.bytes ? shards : [];
 }
 
+/** Without its survey, the shard is left to the whole fit. */
 export async function runRowShard(
   request: ResolvedRequest,
-  file: InputFile,
-  byteRange: ByteRange | undefined,
-  context: Context,
+  surveyName: string,
+  shard: RowShard,
+  { deadline }: Context,
   cache: Cache,
 ): Promise<void> {
-  const piece = { file, byteRange };
-  await cache.put(
-    pieceName(request, piece),
-    encodeDigest(await digestOne(request, piece, { deadline: context.deadline })),
-  );
+  const survey = (await cache.getValue<StoredSurvey>(surveyName))?.survey;
+  if (survey)
+    await cache.put(
+      summaryKey(request, survey, shard),
+      encodeDigest(await digestOn(request, survey, shard, { deadline })),
+    );
 }
 
 export async function runTargetShard(
   request: ResolvedRequest,
-  slice: TargetSlice,
+  shard: TargetShard,
   context: Context,
   cache: Cache,
-): Promise<SliceFit> {
-  const fit = await runFit(request, context, slice);
+): Promise<ShardFit> {
+  const fit = await runFit(request, context, shard);
   const details =
-    slice.index === 0
+    shard.index === 0
       ? fit.details().map((detail) => ({
           ...detail,
           reason: detail.reason && `${detail.reason} among the first ${fit.result.targets.length} targets`,
         }))
       : [];
   const part = { description: fit.description, analysis: fit.analysis, details };
-  if (fit.result.status !== "time-limit") await cache.putValue(sliceName(request, slice), part);
+  if (fit.result.status !== "time-limit") await cache.putValue(fitKey(request, shard), part);
   return part;
 }
 
-export async function runCachedFit(
-  request: ResolvedRequest,
+export function runCachedFit(
+  given: ResolvedRequest,
   sizes: ShardSizes,
-  given: Context,
+  outer: Context,
   cache: Cache,
 ): Promise<Fit> {
-  const context = withTimeLimit(request, given);
-  const { pieces, slices } = await planFor(request, sizes);
-  if (slices.length > 0) return joinSlices(request, slices, context, cache);
-  if (pieces.length === 0) return runFit(request, context);
-  try {
-    return await fitLoaded(
-      loadedOfDigest(await digestAll(request, pieces, context, cache)),
-      request,
-      context,
-    );
-  } catch (error) {
-    // A cut may have fallen inside quotes, which only reading from the start can tell.
-    const mayBeCut =
-      error instanceof InputError &&
-      error.code === "invalid-file" &&
-      pieces.some(({ byteRange }) => byteRange);
-    if (mayBeCut) return runFit(request, context);
-    throw error;
-  }
+  const context = withTimeLimit(given, outer);
+  return revising(given, async (request) => {
+    const { rows, targets } = await divide(request, sizes);
+    if (targets.length > 0) return joinTargets(request, targets, context, cache);
+    if (rows.length === 0) return runFit(request, context);
+    return fitDataset(await loadShards(request, rows, context, cache), request.plan, context);
+  });
 }
 
-async function joinSlices(
+async function joinTargets(
   request: ResolvedRequest,
-  slices: readonly TargetSlice[],
+  shards: readonly TargetShard[],
   context: Context,
   cache: Cache,
 ): Promise<Fit> {
-  const parts: SliceFit[] = [];
-  for (const slice of slices) {
+  const parts: ShardFit[] = [];
+  for (const shard of shards) {
     parts.push(
-      (await cache.getValue<SliceFit>(sliceName(request, slice))) ??
-        (await runTargetShard(request, slice, context, cache)),
+      (await cache.getValue<ShardFit>(fitKey(request, shard))) ??
+        (await runTargetShard(request, shard, context, cache)),
     );
   }
   const [first] = parts;
@@ -159,10 +152,10 @@ async function joinSlices(
     first.description.rowsDropped && parts.flatMap(({ description }) => description.rowsDropped ?? []);
   const analysis = combine(
     parts.map((part) => part.analysis),
-    slices.map((slice) => sliceOf(slice, targets.length)),
+    shards.map((shard) => targetsOf(shard, targets.length)),
   );
   return {
-    result: buildResult({ ...first.description, targets, rowsDropped }, request.options, analysis),
+    result: buildResult({ ...first.description, targets, rowsDropped }, request.plan, analysis),
     details: (): Detail[] => first.details,
   };
 }

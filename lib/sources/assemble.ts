@@ -1,63 +1,73 @@
-// Sources as tables: one file, stacked parts, or curves side by side.
+// A source as a table: one file, stacked parts, or curves side by side.
 import { InputError } from "../base/errors.js";
-import { checkCells } from "../base/limits.js";
-import { type SparseMatrix, isSparse, toDense, transposeSparse } from "../base/matrix.js";
-import { tableOfValue } from "../formats/json.js";
+import type { ByteRange } from "../formats/csv/reader.js";
 import { openFile } from "../formats/open.js";
-import type { Options } from "../request/schema.js";
+import type { Plan } from "../request/plan.js";
+import type { SourceOptions } from "../request/source-options.js";
 import type { InputFile } from "../storage/input.js";
-import { type Table, bareTable } from "../tables/table.js";
-import {
-  type Curve,
-  alignCurves,
-  curveOfFile,
-  curvesOfTable,
-  interpolate,
-  startsAtZero,
-} from "../tables/transform/curves.js";
-import { pivot, transpose } from "../tables/transform/reshape.js";
+import { HEAD_CELLS, readAhead } from "../tables/blocks.js";
+import { type Curve, type Table, denseTable } from "../tables/table.js";
+import { alignCurves, curveOfFile, startsAtZero, tableOfCurves } from "../tables/transform/curves.js";
+import { pivot } from "../tables/transform/pivot.js";
+import { withoutTotals } from "../tables/transform/totals.js";
+import { transpose } from "../tables/transform/transpose.js";
+import { inlineTable } from "../tables/values.js";
 import { stackParts } from "./parts.js";
 import type { Source } from "./source.js";
 
-export function denseTable(opened: Table | SparseMatrix, name: string): Table {
-  if (!isSparse(opened)) return opened;
-  checkCells(opened.rows, opened.columns, name);
-  return bareTable(name, toDense(opened));
+export function isStacked({ kind, options }: Source, { interpolate }: Plan): boolean {
+  if (kind === "inline" || kind === "file") return false;
+  return options.combine ? options.combine === "rows" : kind === "folder" && !interpolate;
 }
 
-export function isStacked({ kind, options }: Source, interpolates: boolean = false): boolean {
-  return (
-    kind !== "inline" &&
-    kind !== "file" &&
-    (options.combine ? options.combine === "rows" : kind === "folder" && !interpolates)
-  );
-}
-
-async function openOne(source: Source, file: InputFile): Promise<Table | SparseMatrix> {
-  const opened = await openFile(file, source.role, source.options);
-  if (!source.options.transpose) return opened;
-  return isSparse(opened) ? transposeSparse(opened) : closing(opened, transpose);
-}
-
-export async function closing<Result>(table: Table, use: (table: Table) => Promise<Result>): Promise<Result> {
+export async function closing<Result>(
+  table: Table,
+  use: (table: Table) => Result | Promise<Result>,
+): Promise<Result> {
   try {
     return await use(table);
   } finally {
-    await table.close();
+    await table.close?.();
   }
 }
 
-async function readCurves(source: Source, interpolates: boolean): Promise<Curve[]> {
+/** Closes the table if `change` fails. */
+async function changing(table: Table, change: (table: Table) => Promise<Table>): Promise<Table> {
+  return change(table).catch((error: unknown) => closing(table, () => Promise.reject(error as Error)));
+}
+
+/** One of the source's files, or a range of its bytes. */
+export async function openPart(
+  { role, options }: Source,
+  file: InputFile,
+  plan: Plan,
+  byteRange?: ByteRange,
+): Promise<Table> {
+  const { header = plan.findings[role]?.header } = options;
+  return changing(await openFile(file, role, { ...options, header }, byteRange), async (opened) => {
+    const read = await readAhead(opened, options.transpose ? Infinity : HEAD_CELLS);
+    const table = read.header === "bare" ? read : withoutTotals(read, byteRange !== undefined);
+    return options.transpose ? transpose(table) : table;
+  });
+}
+
+async function readCurves(source: Source, plan: Plan): Promise<Curve[]> {
   const curves: Curve[] = [];
   const { combine, column } = source.options;
   for (const file of source.files) {
-    const read = async (options: Source["options"]): Promise<Curve> =>
-      closing(denseTable(await openOne({ ...source, options }, file), file.name), (table) =>
-        curveOfFile(table, column),
+    const read = async (options: SourceOptions): Promise<Curve> =>
+      curveOfFile(
+        denseTable(await closing(await openPart({ ...source, options }, file, plan), readAhead)),
+        column,
       );
     let curve = await read(source.options);
     if (startsAtZero(curve)) curve = await read({ ...source.options, header: false });
-    if (!interpolates && !combine && column === undefined && curve.table.columns.length > curve.axis + 2) {
+    if (
+      !plan.interpolate &&
+      !combine &&
+      column === undefined &&
+      curve.table.columns.length > curve.axis + 2
+    ) {
       const message = `${file.name} has more than two columns, so ${source.name} could be parts of one table or one curve per file. Set \`combine\` (--combine) to "rows" or "columns".`;
       throw new InputError("invalid-request", message, source.role);
     }
@@ -66,37 +76,19 @@ async function readCurves(source: Source, interpolates: boolean): Promise<Curve[
   return curves;
 }
 
-function isCurves(source: Source, interpolates: boolean): boolean {
-  return (source.kind === "list" || source.kind === "folder") && !isStacked(source, interpolates);
-}
-
-export async function openSource(
-  source: Source,
-  interpolates: boolean = false,
-): Promise<Table | SparseMatrix> {
-  const { kind, name, files, options } = source;
-  if (kind === "inline") return tableOfValue(source.value, name, options);
-  if (isCurves(source, interpolates)) return alignCurves(name, await readCurves(source, false));
+export async function openSource(source: Source, plan: Plan, isHeld: boolean): Promise<Table> {
+  const { kind, role, name, files, options } = source;
+  if (kind === "inline") return inlineTable(source.value, role, plan);
+  if (kind !== "file" && !isStacked(source, plan)) {
+    const curves = await readCurves(source, plan);
+    return plan.interpolate ? { ...tableOfCurves(name, curves, [], ""), curves } : alignCurves(name, curves);
+  }
+  const open = (file: InputFile): Promise<Table> => openPart(source, file, plan);
   const opened =
     kind === "file"
-      ? await openOne(source, files[0])
-      : await stackParts(name, files, async (file) => denseTable(await openOne(source, file), file.name));
-  const spec = options.pivot;
-  return spec ? closing(denseTable(opened, name), (table) => pivot(table, spec)) : opened;
-}
-
-/** X and then y, if there is one, on a common grid. */
-export async function openInterpolated(
-  sources: readonly Source[],
-  { missing }: Options,
-): Promise<{ tables: Table[]; note: string }> {
-  const groups: { name: string; curves: Curve[] }[] = [];
-  for (const source of sources) {
-    const { name } = source;
-    const curves = isCurves(source, true)
-      ? await readCurves(source, true)
-      : await closing(denseTable(await openSource(source, true), name), curvesOfTable);
-    groups.push({ name, curves });
-  }
-  return interpolate(groups, missing === "drop");
+      ? await open(files[0])
+      : await stackParts(name, files, async (file) => denseTable(await open(file)));
+  if (!isHeld && !options.pivot) return opened;
+  const table = await closing(opened, readAhead);
+  return options.pivot ? pivot(denseTable(table), options.pivot) : table;
 }

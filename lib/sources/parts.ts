@@ -4,10 +4,11 @@ import { firstRepeat } from "../base/names.js";
 import { range } from "../base/numbers.js";
 import { quoteSome } from "../base/text.js";
 import type { InputFile } from "../storage/input.js";
+import { blocksOf, mapBlocks } from "../tables/blocks.js";
 import type { Block, Table } from "../tables/table.js";
 
 /** Where each of the first part's columns is in another part. */
-export function matchColumns(
+function matchColumns(
   wanted: readonly string[],
   found: readonly string[],
   name: string,
@@ -38,7 +39,18 @@ export function matchColumns(
   );
 }
 
-/** Several files as one table, with columns matched by name. One is open at a time. */
+/** A part with the columns of the first, in their order. */
+export function alignPart(part: Table, first: Pick<Table, "name" | "columns">): Table {
+  const picks = matchColumns(first.columns, part.columns, part.name, first.name);
+  const aligned = mapBlocks(part, (block) => ({
+    ...pickColumns(block, picks),
+    texts: picks.map((j) => block.texts[j]),
+    locate: block.locate,
+  }));
+  return { ...aligned, columns: first.columns };
+}
+
+/** Several files as one table, whose head is that of the first with rows. One is open at a time. */
 export async function stackParts(
   name: string,
   files: readonly InputFile[],
@@ -46,21 +58,19 @@ export async function stackParts(
 ): Promise<Table> {
   let next = 0;
   let first = await open(files[next++]);
-  while (first.sample.rows === 0 && next < files.length) {
-    await first.close();
+  while (first.head.rows === 0 && next < files.length) {
+    await first.close?.();
     first = await open(files[next++]);
   }
   let current = first;
-  const blocks = async function* (): AsyncGenerator<Block> {
-    yield* first.blocks();
+  async function* rest(): AsyncGenerator<Block> {
+    if (first.rest) yield* first.rest;
     for (const file of files.slice(next)) {
-      await current.close();
+      await current.close?.();
       current = await open(file);
-      const picks = matchColumns(first.columns, current.columns, current.name, first.name);
-      for await (const block of current.blocks())
-        yield { ...pickColumns(block, picks), texts: picks.map((j) => block.texts[j]), locate: block.locate };
-      first.notes?.push(...(current.notes ?? []));
+      yield* blocksOf(alignPart(current, first));
+      first.notes.push(...current.notes);
     }
-  };
-  return { ...first, name, blocks, close: (): Promise<void> => current.close() };
+  }
+  return { ...first, name, rest: rest(), close: async (): Promise<void> => current.close?.() };
 }

@@ -2,41 +2,26 @@
 import { InputError } from "../base/errors.js";
 import { matches } from "../base/names.js";
 import { quote } from "../base/text.js";
-import { isRecord } from "../base/values.js";
-import { parseWith } from "../request/schema.js";
-import { type ReadOptions, sourceSchema } from "../request/source-schema.js";
+import { type SourceOptions, namesFiles, readSourceSpec } from "../request/source-options.js";
 import type { Files, InputFile } from "../storage/input.js";
 
 export interface Source {
-  /** "X" or "y". */
-  role: string;
+  role: "X" | "y";
   /** As the request has it. */
   name: string;
   kind: "inline" | "file" | "folder" | "list";
   value?: unknown;
   files: InputFile[];
-  options: ReadOptions;
+  options: SourceOptions;
 }
 
 // What programs and people leave beside a folder's tables.
 const CLUTTER: RegExp =
   /(^|\/)([._]|~\$|(readme|license)(\.\w+)?$|thumbs\.db$|desktop\.ini$|model\.json$)|\.(md|crc|tmp)$/i;
 
-export function namesFiles(value: unknown): boolean {
-  const isPathList =
-    Array.isArray(value) &&
-    value.length > 0 &&
-    value.every((entry) => typeof entry === "string" && Number.isNaN(Number(entry)));
-  return typeof value === "string" || isPathList || (isRecord(value) && "path" in value);
-}
-
-export async function resolveSource(value: unknown, role: string, files: Files): Promise<Source> {
+export async function resolveSource(value: unknown, role: Source["role"], files: Files): Promise<Source> {
   if (!namesFiles(value)) return { role, name: role, kind: "inline", value, files: [], options: {} };
-  const { path: given, ...options } = parseWith(
-    sourceSchema,
-    isRecord(value) ? value : { path: value },
-    role,
-  );
+  const { path: given, ...options } = readSourceSpec(value, role);
   const paths = [given].flat();
   const found: InputFile[] = [];
   for (const entry of paths)

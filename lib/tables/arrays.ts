@@ -20,6 +20,8 @@ export interface MatrixObject {
 }
 
 export type MatrixInput = readonly ArrayLike<number>[] | MatrixObject | DenseMatrix | SparseMatrix;
+/** Rows by column name, as a database or a JSON file gives them. */
+export type Records = readonly Record<string, unknown>[];
 export type TargetInput = ArrayLike<number> | Exclude<MatrixInput, SparseMatrix>;
 
 export function isVector(value: unknown): boolean {
@@ -168,7 +170,11 @@ export function checkSparseShape(rows: number, columns: number, what: string): v
 }
 
 /** One number or one per row, as weights. */
-export function readWeights(value: unknown, rows: number): Float64Array | undefined {
+export function readWeights(
+  value: unknown,
+  rows: number,
+  allowsGaps: boolean = false,
+): Float64Array | undefined {
   const field = "sampleWeight";
   if (value === undefined || value === null) return undefined;
   if (typeof value !== "number" && !isList(value)) {
@@ -183,7 +189,9 @@ export function readWeights(value: unknown, rows: number): Float64Array | undefi
       field,
     );
   }
-  const bad = weights.findIndex((weight) => !(weight >= 0 && weight < Infinity));
+  const bad = weights.findIndex(
+    (weight) => !(weight >= 0 && weight < Infinity) && !(allowsGaps && Number.isNaN(weight)),
+  );
   if (bad < 0) return weights;
   throw invalid(
     field,

@@ -1,6 +1,6 @@
 // Tables from values that already have types: JSON, a sheet, a Parquet column.
 import { badFile } from "../base/errors.js";
-import type { ReadOptions } from "../request/source-schema.js";
+import type { SourceOptions } from "../request/source-options.js";
 import { findLayout } from "./infer/layout.js";
 import { type NumberStyle, PLAIN_STYLE, detectStyle, parseCell } from "./infer/numbers.js";
 import { type RawRow, filledWidth } from "./infer/raw-row.js";
@@ -28,7 +28,7 @@ export function toCell(value: unknown, style: NumberStyle = PLAIN_STYLE): number
 export function tableOfRows(
   name: string,
   rows: readonly (readonly unknown[])[],
-  options: ReadOptions,
+  options: SourceOptions,
 ): Table {
   const textOf = (value: unknown): string =>
     typeof value === "string" ? value.trim() : String(toCell(value));
@@ -77,5 +77,5 @@ export function tableOfRows(
     }
     for (let j = 0; j < columns.length; j++) setCell(block, row, j, toCell(rows[i][margin + j], style));
   });
-  return wholeTable(name, columns, header, block);
+  return wholeTable(name, "records", columns, header, block);
 }

@@ -1,7 +1,13 @@
 import { InputError } from "../base/errors.js";
-import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
-import { type DenseMatrix, denseMatrix, stackRows } from "../base/matrix.js";
-import { range } from "../base/numbers.js";
+import { checkCells } from "../base/limits.js";
+import {
+  type AnyMatrix,
+  type DenseMatrix,
+  type SparseMatrix,
+  denseMatrix,
+  isSparse,
+  toDense,
+} from "../base/matrix.js";
 import { quote } from "../base/text.js";
 
 /** Some rows of a table. A cell that is not a number is NaN in `data`, and in `texts` unless it is empty. */
@@ -14,8 +20,11 @@ export interface Block extends DenseMatrix {
   locate(row: number): string;
 }
 
+/** Arrays, records, a sparse matrix and files all become this. */
 export interface Table {
   name: string;
+  /** Such as "parquet", or "array" for numbers that a program passed. */
+  format: string;
   /** Empty for a column without a name. */
   columns: string[];
   /**
@@ -28,12 +37,22 @@ export interface Table {
   /** Set where row names are written as only R writes them. */
   isFromR?: boolean;
   /** What users should know of how it was read. Reading may add to them. */
-  notes?: string[];
-  /** The leading rows, from which the columns' roles are judged. */
-  sample: Block;
-  /** All rows, once. */
-  blocks(): AsyncIterable<Block> | Iterable<Block>;
-  close(): Promise<void>;
+  notes: string[];
+  /** The leading rows, from which the columns' roles are judged. Without `rest`, all rows. */
+  head: Block;
+  /** The other rows, which can be read once. */
+  rest?: AsyncIterable<Block>;
+  /** The cells of a sparse matrix, whose `head` then has no columns. */
+  sparse?: SparseMatrix;
+  /** In place of `head`, where each file is a curve on its own grid, until they are interpolated. */
+  curves?: Curve[];
+  close?: () => Promise<void>;
+}
+
+/** Without `y`, X holds the targets too. */
+export interface Tables<Each = Table> {
+  X: Each;
+  y?: Each;
 }
 
 /** About how many cells a reader puts in one block. */
@@ -43,23 +62,42 @@ export function unnamed(count: number): string[] {
   return new Array<string>(count).fill("");
 }
 
-export function wholeTable(name: string, columns: string[], header: Table["header"], block: Block): Table {
+export function wholeTable(
+  name: string,
+  format: string,
+  columns: string[],
+  header: Table["header"],
+  head: Block,
+): Table {
+  return { name, format, columns, header, head, notes: [] };
+}
+
+export function numericBlock(
+  { rows, columns, data }: DenseMatrix,
+  name: string,
+  firstRow: number = 0,
+): Block {
   return {
-    name,
+    rows,
     columns,
-    header,
-    sample: block,
-    blocks: (): Block[] => [block],
-    close: (): Promise<void> => Promise.resolve(),
+    data,
+    texts: [],
+    locate: (row: number): string => `${name}, row ${firstRow + row + 1}`,
   };
 }
 
-export function numericBlock(matrix: DenseMatrix, name: string, firstRow: number = 0): Block {
-  return { ...matrix, texts: [], locate: (row: number): string => `${name}, row ${firstRow + row + 1}` };
+export function bareTable(name: string, format: string, matrix: AnyMatrix): Table {
+  const head = numericBlock(isSparse(matrix) ? denseMatrix(matrix.rows, 0) : matrix, name);
+  const table = wholeTable(name, format, unnamed(matrix.columns), "bare", head);
+  if (isSparse(matrix)) table.sparse = matrix;
+  return table;
 }
 
-export function bareTable(name: string, matrix: DenseMatrix): Table {
-  return wholeTable(name, unnamed(matrix.columns), "bare", numericBlock(matrix, name));
+export function denseTable(table: Table): Table {
+  const { name, format, sparse, notes } = table;
+  if (!sparse) return table;
+  checkCells(sparse.rows, sparse.columns, name);
+  return { ...bareTable(name, format, toDense(sparse)), notes };
 }
 
 export function emptyBlock(rows: number, columns: number, name: string, locate: Block["locate"]): Block {
@@ -106,41 +144,10 @@ export function badCell(table: Table, block: Block, row: number, column: number,
   );
 }
 
-/** The whole table as one block. */
-export async function collect(table: Table): Promise<Block> {
-  const blocks: Block[] = [];
-  const starts: number[] = [];
-  let rows = 0;
-  for await (const block of table.blocks()) {
-    starts.push(rows);
-    blocks.push(block);
-    checkCells((rows += block.rows), block.columns, table.name);
-    checkLimit(
-      rows,
-      LIMITS.joinedRows,
-      `Rows of ${table.name} in memory`,
-      "Put X and y in one table, or in the same row order, and they are streamed.",
-    );
-  }
-  if (blocks.length <= 1) return blocks[0] ?? table.sample;
-  const texts = range(table.columns.length).map((j) => {
-    if (blocks.every((block) => !block.texts[j])) return undefined;
-    const column = new Array<string | undefined>(rows);
-    blocks.forEach((block, k) => block.texts[j]?.forEach((text, i) => (column[starts[k] + i] = text)));
-    return column;
-  });
-  const locators = blocks.map(({ locate }) => locate);
-  const locate = (row: number): string => {
-    const k = starts.findLastIndex((start) => start <= row);
-    return locators[k](row - starts[k]);
-  };
-  return { ...stackRows(blocks), texts, locate };
-}
-
-/** Row xRows[i] of x goes with row yRows[i] of y. */
-export interface Pairs {
-  x: Block;
-  y: Block;
-  xRows: number[];
-  yRows: number[];
+/** One column's values along another. */
+export interface Curve {
+  name: string;
+  table: Table;
+  axis: number;
+  column: number;
 }

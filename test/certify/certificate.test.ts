@@ -1,15 +1,15 @@
+import { range } from "../../lib/base/numbers";
 import { Certificate, KKT_TOLERANCE } from "../../lib/certify/certificate";
 import { scoped } from "../../lib/kernels/heap";
-import { range } from "../../lib/base/numbers";
 import { Columns } from "../../lib/linalg/columns";
-import { plainProblem } from "../support/random";
+import { readRequest } from "../../lib/models/fit";
 import { Workspace } from "../../lib/models/workspace";
-import { prepare } from "../../lib/models/fit";
 import { StandardProblem } from "../../lib/problem/standard";
+import { plainProblem } from "../support/random";
 
 /** With X the identity, the answer is y clamped. */
 function residualAt(x, options = {}, multipliers = []) {
-  const { dataset, spec } = prepare(
+  const { dataset, spec } = readRequest(
     {
       X: [
         [1, 0, 0],
@@ -57,7 +57,7 @@ test.each([
 });
 
 test("along a path, where bounds stand in for most products, a coefficient wrongly left at zero is still found", () => {
-  const { dataset, spec } = prepare({ ...plainProblem(1, 300, 150, 2), model: "lasso" }, true);
+  const { dataset, spec } = readRequest({ ...plainProblem(1, 300, 150, 2), model: "lasso" }, true);
   const alphas = range(40).map((k) => 1.5 * 0.95 ** k);
   const failures = scoped(() => {
     const problem = new StandardProblem(dataset.targetSets[0].data, spec, 0);

@@ -3,9 +3,9 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { request as rawRequest } from "node:http";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { optionsSchema } from "../../lib/request/schema";
 import { EXAMPLE, eventually, expectClose, folderWith, serve } from "../support/helpers";
 import { MODEL, lineData } from "../support/models";
+import { OPTIONS } from "../../lib/request/options";
 
 const root = folderWith({
   "data/d.csv": lineData(2),
@@ -115,10 +115,9 @@ test.each([
 test("describes every request field in OpenAPI", async () => {
   const { body } = await call("/openapi.json");
   expect(Object.keys(body.components.schemas.Request.properties)).toEqual([
-    ...Object.keys(optionsSchema.shape),
     "X",
     "y",
-    "sampleWeight",
+    ...Object.keys(OPTIONS),
   ]);
 });
 

@@ -2,6 +2,7 @@ import { Matrix, inverse } from "ml-matrix";
 import { fit, predict } from "../../lib";
 import { range, sum } from "../../lib/base/numbers";
 import { foldsOf } from "../../lib/problem/folds";
+import { planOf } from "../../lib/request/plan";
 import { expectClose } from "../support/helpers";
 import { plainProblem, randomSource } from "../support/random";
 
@@ -16,7 +17,7 @@ describe("cross-validation equals refitting each fold from scratch", () => {
   ])("%j", (options, rows, columns) => {
     const { X, y } = plainProblem(1, rows, columns, 2);
     const sampleWeight = y.map((_, i) => 1 + (i % 3));
-    const folds = foldsOf(options, rows);
+    const folds = foldsOf(planOf(options), rows);
     const tested = range(folds.count).slice(options.timeOrdered ? 1 : 0);
     const errorAt = (alpha, fold) => {
       const training = range(rows).filter((i) =>

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fit, predict } from "../../lib";
 import { range } from "../../lib/base/numbers";
-import { decodeDigest } from "../../lib/run/cache";
 import { refit } from "../../lib/service/refit";
 import { FolderStore } from "../../lib/storage/folder-store";
 import { getJson } from "../../lib/storage/store";
@@ -121,7 +120,8 @@ test("appending a part reads only that part, and a new alpha reads none", async 
     return keys;
   };
   const coef = async () => (await getJson(store, "results/m/result.json")).coef;
-  expect((await partsRead()).length).toBe(3);
+  // The first part's head is surveyed before the parts are read.
+  expect((await partsRead()).map((key) => key.at(-5))).toEqual([..."0012"]);
   await putAll(store, { "models/m/parts/3.csv": part(3) });
   expect(await partsRead()).toEqual(["models/m/parts/3.csv"]);
   expectClose(await coef(), fit({ X, y, model: "ridge", fitIntercept: true }).coef);
@@ -132,18 +132,26 @@ test("appending a part reads only that part, and a new alpha reads none", async 
     await coef(),
     fit({ X: X.slice(0, 90), y: y.slice(0, 90), model: "ridge", alpha: 4, fitIntercept: true }).coef,
   );
-  expect((await store.list("summaries/m/")).length).toBe(3);
+  expect((await store.list("summaries/m/")).filter(({ name }) => name.endsWith(".json")).length).toBe(3);
 });
 
-test("version 1 of each stored format opens", () => {
-  const stored = (name) => readFileSync(join(__dirname, "../fixtures/stored-v1", name));
-  expectClose(predict({ result: JSON.parse(stored("result.json")), X: [[5]] }).prediction, [10]);
-  expect(decodeDigest(stored("summary.json"))).toMatchObject({
-    features: ["a"],
-    rows: 2,
-    shares: [{ summary: { means: [1.5, 3], factor: { data: Float64Array.of(-0.5, -1, 0.5, 1) } } }],
-  });
-  expect(decodeDigest(stored("summary.json").subarray(0, 200))).toBeUndefined();
+const storedV1 = (name) => readFileSync(join(__dirname, "../fixtures/stored-v1", name));
+
+test("a result of version 1 opens", () => {
+  expectClose(predict({ result: JSON.parse(storedV1("result.json")), X: [[5]] }).prediction, [10]);
+});
+
+test.each([
+  ["of version 1", storedV1("summary.json")],
+  ["that is damaged", storedV1("summary.json").subarray(0, 200)],
+])("a summary %s is rebuilt from its part", async (_, bytes) => {
+  const model = (upper) => JSON.stringify({ X: "parts/", target: "y", upper });
+  const store = freshStore({ "models/m/model.json": model(8), "models/m/parts/1.csv": lineData(3) });
+  await refit(serviceOn(store), "m");
+  for (const { name } of await store.list("summaries/m/")) await store.put(name, bytes);
+  await putAll(store, { "models/m/model.json": model(9) });
+  await refit(serviceOn(store), "m");
+  expect(await stateOf(store, "m")).toEqual(settledAt(3));
 });
 
 for (const [title, programs] of [

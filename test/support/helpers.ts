@@ -4,7 +4,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { acceptRequest, runFit } from "../../lib/run/fit";
+import { runFit } from "../../lib/run/fit";
+import { acceptRequest } from "../../lib/sources/load";
 import { memoryFile } from "../../lib/storage/input";
 import { ROOT } from "./needs";
 

@@ -1,19 +1,13 @@
 import { InputError, fit } from "../../lib";
 import { fixedAlpha } from "../../lib/models/analysis";
-import { prepare } from "../../lib/models/fit";
+import { readRequest } from "../../lib/models/fit";
 import { fitTargets } from "../../lib/models/targets";
 import { findFault, isFeasible, measureFit } from "./optimality";
 import { hardProblem } from "./random";
 
 export function fitBySafeRoute(request) {
-  const { dataset, spec, options } = prepare(request, false);
-  const { coef, intercept } = fitTargets(
-    dataset.targetSets[0].data,
-    spec,
-    fixedAlpha(options),
-    undefined,
-    true,
-  );
+  const { dataset, spec, plan } = readRequest(request, false);
+  const { coef, intercept } = fitTargets(dataset.targetSets[0].data, spec, fixedAlpha(plan), undefined, true);
   return { coef: Array.from(coef), intercept: intercept[0] };
 }
 

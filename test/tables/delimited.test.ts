@@ -3,14 +3,18 @@ import fc from "fast-check";
 import { InputError } from "../../lib";
 import { range } from "../../lib/base/numbers";
 import { openFile } from "../../lib/formats/open";
+import { planOf } from "../../lib/request/plan";
+import { openPart } from "../../lib/sources/assemble";
 import { memoryFile } from "../../lib/storage/input";
-import { cellOf, collect } from "../../lib/tables/table";
+import { blocksOf, readAhead } from "../../lib/tables/blocks";
+import { cellOf } from "../../lib/tables/table";
 import { refusal } from "../support/helpers";
 
-async function read(text, options = {}, stretch?) {
-  const table = await openFile(memoryFile("t.csv", Buffer.from(text)), "X", options, stretch);
+async function read(text, options = {}, byteRange?) {
+  const file = memoryFile("t.csv", Buffer.from(text));
+  const table = await openPart({ role: "X", options }, file, planOf({}), byteRange);
   const rows = [];
-  for await (const block of table.blocks())
+  for await (const block of blocksOf(table))
     rows.push(...range(block.rows).map((i) => range(block.columns).map((j) => cellOf(block, i, j))));
   return [table.columns, ...rows];
 }
@@ -170,7 +174,7 @@ test("the fast path reads what csv-parse and Number read", () =>
     { seed: 1, numRuns: 400 },
   ));
 
-test("stretches of a file, cut anywhere, hold each row once", () =>
+test("ranges of a file, cut anywhere, hold each row once", () =>
   fc.assert(
     fc.asyncProperty(
       fc.constantFrom("", "a,b\n", "\ufeff# note\r\na,b\r\n"),
@@ -196,7 +200,7 @@ test("line numbers hold across blocks and quoted line breaks", async () => {
   const text = `id,a\n${range(150_000)
     .map((i) => `"r\n${i}",1\r\n`)
     .join("")}last,2\n`;
-  const block = await collect(await openFile(memoryFile("t.csv", Buffer.from(text)), "X", {}));
+  const { head: block } = await readAhead(await openFile(memoryFile("t.csv", Buffer.from(text)), "X", {}));
   expect([block.rows, block.locate(150_000)]).toEqual([150_001, "t.csv, line 300002"]);
 });
 

@@ -2,11 +2,10 @@ import { fit } from "../../lib";
 import { joinColumns, pickRows } from "../../lib/base/matrix";
 import { range } from "../../lib/base/numbers";
 import { fixedAlpha } from "../../lib/models/analysis";
-import { prepare } from "../../lib/models/fit";
+import { readRequest } from "../../lib/models/fit";
 import { fitTargets } from "../../lib/models/targets";
 import { dataOfSummary, merge, summarise } from "../../lib/problem/summary";
-import { acceptRequest } from "../../lib/run/fit";
-import { loadDataset } from "../../lib/sources/load";
+import { acceptRequest, loadDataset } from "../../lib/sources/load";
 import cases from "../fixtures/hard-cases.json";
 import { csv, expectClose, fitContents, memoryFiles, refusal } from "../support/helpers";
 import { plainProblem } from "../support/random";
@@ -29,7 +28,7 @@ function expectSame(streamed, held) {
 }
 
 test("a tall table is kept as a summary", async () => {
-  const { dataset } = await loadDataset(
+  const dataset = await loadDataset(
     await acceptRequest({ X: "d.csv", ...columns }, memoryFiles(table), false),
   );
   expect([dataset.rows, dataset.targetSets[0].data.X.rows < 20]).toEqual([ROWS, true]);
@@ -88,7 +87,7 @@ test("a folder of parts is one table, matched by name", async () => {
 test.each(cases.filter(({ expected }) => expected.unique))(
   "$name is as exact from merged summaries",
   ({ request, expected }) => {
-    const { dataset, spec, options } = prepare(request, false);
+    const { dataset, spec, plan } = readRequest(request, false);
     const { data } = dataset.targetSets[0];
     const thirds = range(3).map((k) => range(data.X.rows).filter((i) => i % 3 === k));
     const summaries = thirds.map((picks) =>
@@ -98,7 +97,7 @@ test.each(cases.filter(({ expected }) => expected.unique))(
         data.weights && Float64Array.from(picks, (i) => data.weights[i]),
       ),
     );
-    const { coef, status } = fitTargets(dataOfSummary(merge(summaries)), spec, fixedAlpha(options));
+    const { coef, status } = fitTargets(dataOfSummary(merge(summaries)), spec, fixedAlpha(plan));
     expect(status[0]).toBe(0);
     expect(expected.coef.filter((value, j) => !(Math.abs(value - coef[j]) <= expected.coefTol[j]))).toEqual(
       [],

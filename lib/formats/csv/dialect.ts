@@ -1,7 +1,7 @@
 // How a text file is written, judged from its head.
 import { badFile } from "../../base/errors.js";
 import { LIMITS, checkLimit } from "../../base/limits.js";
-import type { ReadOptions } from "../../request/source-schema.js";
+import type { SourceOptions } from "../../request/source-options.js";
 import { findLayout } from "../../tables/infer/layout.js";
 import { type NumberStyle, detectStyle, parseNumber } from "../../tables/infer/numbers.js";
 import { type RawRow, filledWidth, mostCommon } from "../../tables/infer/raw-row.js";
@@ -44,7 +44,7 @@ const MOST_RECORDS: number = 300;
 /** Rows this wide are judged from a few. */
 const MOST_CELLS: number = 5000;
 
-export function detectDialect(head: string, name: string, options: ReadOptions): Dialect {
+export function detectDialect(head: string, name: string, options: SourceOptions): Dialect {
   const declared = /^"?sep=(.)"?[\r\n]/.exec(head)?.[1];
   const skip = options.skip ?? Number(declared !== undefined);
   const given = options.delimiter ?? declared;

@@ -42,7 +42,7 @@ export async function* linePieces(reader: ByteReader, name: string): AsyncGenera
   }
 }
 
-/** The lines that follow each line feed among the first `length` bytes. Adjacent stretches share no line and miss none. */
+/** The lines that follow each line feed among the first `length` bytes. Adjacent ranges share no line and miss none. */
 export async function* linesWithin(
   chunks: AsyncIterable<Uint8Array>,
   length: number,

@@ -1,7 +1,8 @@
 import { LIMITS } from "../../base/limits.js";
-import type { ReadOptions } from "../../request/source-schema.js";
+import { denseMatrix } from "../../base/matrix.js";
+import type { SourceOptions } from "../../request/source-options.js";
 import { ByteReader, type InputFile, decodeText, notUtf8 } from "../../storage/input.js";
-import type { Block, Table } from "../../tables/table.js";
+import { type Block, type Table, numericBlock, wholeTable } from "../../tables/table.js";
 import { type Dialect, detectDialect } from "./dialect.js";
 import { checkLine, linePieces, linesWithin, peekLines } from "./lines.js";
 import { commentText } from "./records.js";
@@ -10,7 +11,7 @@ import { Scanner } from "./scanner.js";
 const HEAD_BYTES: number = 2 ** 17;
 const HEAD_LINES: number = 16;
 
-/** A stretch of a file's bytes. It owns the lines that follow its line feeds, and at 0 the first line too. */
+/** Some of a file's bytes. It owns the lines that follow its line feeds, and at 0 the first line too. */
 export interface ByteRange {
   start: number;
   end: number;
@@ -39,21 +40,19 @@ async function* scanAll(reader: ByteReader, scanner: Scanner, name: string): Asy
 export async function readDelimited(
   reader: ByteReader,
   file: InputFile,
-  options: ReadOptions,
+  options: SourceOptions,
   byteRange?: ByteRange,
 ): Promise<Table> {
   const { name } = file;
   const head = await readHead(reader, name);
   const dialect: Dialect = detectDialect(head.text, name, options);
-  const body = head.text.slice(dialect.offset);
-  const sample = new Scanner(dialect, name, dialect.line).scan(`${body}\n`);
-  const dataStart = head.bytes.length - Buffer.byteLength(body);
+  const dataStart = head.bytes.length - Buffer.byteLength(head.text.slice(dialect.offset));
   reader.skip(dataStart);
   const notes: string[] = [];
   const blocks = async function* (): AsyncGenerator<Block> {
     if (!byteRange) return yield* scanAll(reader, new Scanner(dialect, name, dialect.line, notes), name);
     await reader.close();
-    // The line feed before the data belongs to the first stretch.
+    // The line feed before the data belongs to the first range.
     const start = Math.max(byteRange.start || -1, dataStart - 1);
     if (start >= byteRange.end) return;
     const lines = async function* (): AsyncGenerator<Uint8Array> {
@@ -69,14 +68,7 @@ export async function readDelimited(
     );
     yield* scanAll(new ByteReader(linesWithin(lines(), byteRange.end - start)), scanner, name);
   };
-  return {
-    name,
-    columns: dialect.columns,
-    header: dialect.header,
-    isFromR: dialect.isFromR,
-    notes,
-    sample,
-    blocks,
-    close: (): Promise<void> => reader.close(),
-  };
+  const { columns, header, isFromR } = dialect;
+  const table = wholeTable(name, "csv", columns, header, numericBlock(denseMatrix(0, columns.length), name));
+  return { ...table, isFromR, notes, rest: blocks(), close: (): Promise<void> => reader.close() };
 }

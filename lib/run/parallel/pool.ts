@@ -1,10 +1,12 @@
 import { availableParallelism } from "node:os";
 import { Worker, parentPort } from "node:worker_threads";
 import { type InputCode, InputError, messageOf } from "../../base/errors.js";
+import { type Findings, Revision } from "../../request/findings.js";
 import { Conflict } from "../../storage/store.js";
 
 type Reply =
-  { value: unknown } | { error: { name: string; message: string; code?: InputCode; field?: string } };
+  | { value: unknown }
+  | { error: { name: string; message: string; code?: InputCode; field?: string; findings?: Findings } };
 
 interface Waiting {
   task: unknown;
@@ -82,7 +84,14 @@ export class Pool {
   }
 }
 
-function revive({ name, message, code, field }: Extract<Reply, { error: unknown }>["error"]): Error {
+function revive({
+  name,
+  message,
+  code,
+  field,
+  findings,
+}: Extract<Reply, { error: unknown }>["error"]): Error {
+  if (code && findings) return new Revision(findings, { code, message, field });
   if (code) return new InputError(code, message, field);
   return Object.assign(name === "Conflict" ? new Conflict("") : new Error(), { name, message });
 }
@@ -93,8 +102,10 @@ export function serveTasks<Task>(perform: (task: Task) => Promise<unknown>): voi
     perform(task).then(
       (value) => parentPort?.postMessage({ value }),
       (error: Error) => {
-        const { code, field } = error instanceof InputError ? error : { code: undefined, field: undefined };
-        parentPort?.postMessage({ error: { name: error.name, message: messageOf(error), code, field } });
+        const { code, field, findings } = (error instanceof InputError ? error : {}) as Partial<Revision>;
+        parentPort?.postMessage({
+          error: { name: error.name, message: messageOf(error), code, field, findings },
+        });
       },
     );
   });

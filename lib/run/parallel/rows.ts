@@ -1,22 +1,23 @@
-// One table read in pieces: by threads, by separate functions, or from summaries stored earlier.
+// One table read in shards: by threads, by separate functions, or from summaries stored earlier.
 import pMap from "p-map";
-import { range } from "../../base/numbers.js";
+import { range, sum } from "../../base/numbers.js";
+import { finishDigest } from "../../dataset/collector.js";
+import type { Dataset } from "../../dataset/dataset.js";
 import { type Digest, mergeDigests } from "../../dataset/digest.js";
 import type { ByteRange } from "../../formats/csv/reader.js";
 import { isSplittable } from "../../formats/open.js";
-import { type ResolvedRequest, digestPiece } from "../../sources/load.js";
+import type { ResolvedRequest } from "../../sources/load.js";
+import { type RowShard, type Survey, digestShard } from "../../sources/row-shards.js";
+import type { Source } from "../../sources/source.js";
 import type { InputFile } from "../../storage/input.js";
-import { type Cache, decodeDigest, encodeDigest, fingerprint } from "../cache.js";
+import type { Cache } from "../cache.js";
 import { type Context, bytesOf, checkDeadline, watched } from "../context.js";
+import { decodeDigest, encodeDigest, summaryKey, surveyOf } from "../summaries.js";
 
-export interface Piece {
-  file: InputFile;
-  byteRange?: ByteRange;
-}
-
-export interface PieceTask {
-  kind: "piece";
+export interface RowsTask {
+  kind: "rows";
   request: ResolvedRequest;
+  survey: Survey;
   file: Omit<InputFile, "read">;
   byteRange?: ByteRange;
   deadline: number;
@@ -28,13 +29,13 @@ const CONCURRENT_REQUESTS: number = 16;
 /** Digests are merged this many at a time, which bounds memory. */
 const MERGED_AT_ONCE: number = 128;
 
-export function sizeOf({ file, byteRange }: Piece): number {
+export function sizeOf({ file, byteRange }: RowShard): number {
   return byteRange ? byteRange.end - byteRange.start : file.size;
 }
 
-/** Cuts plain text files that are longer than `bytes` into equal stretches. */
-export async function cutIntoPieces(files: readonly InputFile[], bytes: number): Promise<Piece[]> {
-  const cut = async (file: InputFile): Promise<Piece[]> => {
+/** Cuts plain text files that are longer than `bytes` into equal ranges. */
+export async function cutRows({ files }: Source, bytes: number): Promise<RowShard[]> {
+  const cut = async (file: InputFile): Promise<RowShard[]> => {
     if (file.size <= bytes || !(await isSplittable(file))) return [{ file }];
     const count = Math.ceil(file.size / bytes);
     const edge = (k: number): number => Math.round(k * (file.size / count));
@@ -43,69 +44,64 @@ export async function cutIntoPieces(files: readonly InputFile[], bytes: number):
   return (await pMap(files, cut, { concurrency: CONCURRENT_REQUESTS })).flat();
 }
 
-/** A summary does not depend on the model or its penalty, so changing those reuses it. */
-export function pieceName({ X, sampleWeight, options }: ResolvedRequest, { file, byteRange }: Piece): string {
-  const { target, features, labels, missing, range: within } = options;
-  return `${fingerprint([file.name, file.version, byteRange, X.options, sampleWeight, target, features, labels, missing, within])}.json`;
-}
-
-export async function digestAll(
+export async function loadShards(
   request: ResolvedRequest,
-  pieces: readonly Piece[],
+  shards: readonly RowShard[],
   context: Context,
   cache?: Cache,
-): Promise<Digest> {
+): Promise<Dataset> {
+  const { pool, deadline, onProgress } = context;
+  const survey = await surveyOf(watched(request, { deadline }), cache);
   const total = bytesOf(request.X.files);
   let done = 0;
   let merged: Digest[] = [];
-  for (let first = 0; first < pieces.length; first += MERGED_AT_ONCE) {
-    const batch = pieces.slice(first, first + MERGED_AT_ONCE);
-    const stored = async (piece: Piece): Promise<Digest | undefined> => {
-      const bytes = await cache?.get(pieceName(request, piece));
-      return bytes && decodeDigest(bytes);
-    };
-    const digests = await pMap(batch, stored, { concurrency: CONCURRENT_REQUESTS });
-    const queue = range(batch.length).filter((k) => !digests[k]);
-    const { pool } = context;
-    const helpers =
-      pool && queue.reduce((bytes, k) => bytes + sizeOf(batch[k]), 0) > 2 * THREAD_BYTES ? pool.size : 0;
-    const lanes = range(1 + helpers).map(async (lane) => {
+  for (let first = 0; first < shards.length; first += MERGED_AT_ONCE) {
+    const some = shards.slice(first, first + MERGED_AT_ONCE);
+    const keys = cache ? some.map((shard) => summaryKey(request, survey, shard)) : [];
+    const digests = await pMap(some, async (_, k) => decodeDigest(await cache?.get(keys[k])), {
+      concurrency: CONCURRENT_REQUESTS,
+    });
+    const queue = range(some.length).filter((k) => !digests[k]);
+    const helpers = pool && sum(queue.map((k) => sizeOf(some[k]))) > 2 * THREAD_BYTES ? pool.size : 0;
+    const threads = range(1 + helpers).map(async (thread) => {
       for (let k = queue.shift(); k !== undefined; k = queue.shift()) {
-        const digest = await digestOne(request, batch[k], {
-          deadline: context.deadline,
-          pool: lane > 0 ? pool : undefined,
+        const digest = await digestOn(request, survey, some[k], {
+          deadline,
+          pool: thread > 0 ? pool : undefined,
         }).catch((error: unknown) => {
           queue.length = 0;
           throw error;
         });
-        await cache?.put(pieceName(request, batch[k]), encodeDigest(digest));
+        await cache?.put(keys[k], encodeDigest(digest));
         digests[k] = digest;
-        context.onProgress?.("reading", (done += sizeOf(batch[k])) / total);
+        onProgress?.("reading", (done += sizeOf(some[k])) / total);
       }
     });
-    await Promise.all(lanes);
-    checkDeadline(context.deadline);
+    await Promise.all(threads);
+    checkDeadline(deadline);
     merged = [mergeDigests([...merged, ...digests.filter((digest) => digest !== undefined)])];
   }
-  return merged[0];
+  return finishDigest(merged[0], { X: survey.table }, survey.roles, request.plan);
 }
 
-export function digestOne(
+/** On another thread, where there is a pool. */
+export function digestOn(
   request: ResolvedRequest,
-  { file, byteRange }: Piece,
+  survey: Survey,
+  { file, byteRange }: RowShard,
   { deadline, pool }: Context,
 ): Promise<Digest> {
   const { name, size, version, locator } = file;
-  if (pool && locator) {
-    const task: PieceTask = {
-      kind: "piece",
-      request: { ...request, X: { ...request.X, files: [] } },
+  const own = { ...request, X: { ...request.X, files: [] } };
+  if (pool && locator)
+    return pool.run({
+      kind: "rows",
+      request: own,
+      survey,
       file: { name, size, version, locator },
       byteRange,
       deadline,
-    };
-    return pool.run(task);
-  }
-  const own = watched({ ...request, X: { ...request.X, files: [file] } }, { deadline });
-  return digestPiece(own, own.X.files[0], byteRange);
+    } satisfies RowsTask);
+  const [watchedFile] = watched({ ...own, X: { ...own.X, files: [file] } }, { deadline }).X.files;
+  return digestShard(own, survey, { file: watchedFile, byteRange });
 }

@@ -5,39 +5,39 @@ import type { Dataset, TargetSet } from "../../dataset/dataset.js";
 import { type Analysis, analyse, analyseTargetSet, combine, narrowTargetSet } from "../../models/analysis.js";
 import { assertFinite } from "../../problem/features.js";
 import type { Data, Spec } from "../../problem/types.js";
-import type { Options } from "../../request/schema.js";
-import { sliceOf } from "../../sources/load.js";
+import type { Plan } from "../../request/plan.js";
+import { targetsOf } from "../../sources/load.js";
 import type { Context } from "../context.js";
 
-/** Threads claim runs of the targets from a shared counter, so one that starts late just takes fewer. */
+/** Threads take shards of the targets from a shared counter, so one that starts late just takes fewer. */
 export interface TargetsTask {
   kind: "targets";
   targetSet: TargetSet;
   spec: Spec;
-  options: Options;
-  runs: number;
+  plan: Plan;
+  shards: number;
   counter: Int32Array;
 }
 
 /** About 50 ms of solving: less does not repay a thread. */
 const LEAST_FLOPS: number = 2e8;
-const RUNS_PER_THREAD: number = 12;
+const SHARDS_PER_THREAD: number = 12;
 
-export function analyseRuns(
-  { targetSet, spec, options, runs, counter }: TargetsTask,
-  onRun?: (run: number) => void,
+export function analyseShards(
+  { targetSet, spec, plan, shards, counter }: TargetsTask,
+  onShard?: (shard: number) => void,
 ): Map<number, Analysis> {
   const done = new Map<number, Analysis>();
-  for (let index = Atomics.add(counter, 0, 1); index < runs; index = Atomics.add(counter, 0, 1)) {
+  for (let index = Atomics.add(counter, 0, 1); index < shards; index = Atomics.add(counter, 0, 1)) {
     done.set(
       index,
       analyseTargetSet(
-        narrowTargetSet(targetSet, sliceOf({ index, count: runs }, targetSet.targets.length)),
+        narrowTargetSet(targetSet, targetsOf({ index, count: shards }, targetSet.targets.length)),
         spec,
-        options,
+        plan,
       ),
     );
-    onRun?.(index);
+    onShard?.(index);
   }
   return done;
 }
@@ -45,7 +45,7 @@ export function analyseRuns(
 /** An idle thread does not collect garbage, so a new buffer for each job would pile up there. */
 let spare: SharedArrayBuffer | undefined;
 
-function share({ X, Y, ...rest }: Data): { data: Data; buffer: SharedArrayBuffer } {
+function inSharedMemory({ X, Y, ...rest }: Data): { data: Data; buffer: SharedArrayBuffer } {
   const bytes = Y.data.byteLength + (isSparse(X) ? 0 : X.data.byteLength);
   const buffer = spare && spare.byteLength >= bytes ? spare : new SharedArrayBuffer(bytes);
   spare = undefined;
@@ -57,61 +57,58 @@ function share({ X, Y, ...rest }: Data): { data: Data; buffer: SharedArrayBuffer
   return { data: { ...rest, Y: copy(Y, 0), X: isSparse(X) ? X : copy(X, Y.data.byteLength) }, buffer };
 }
 
-/** Each run prepares X anew, so there are only as many as keep that a small part of the work. */
-function runCount({ data: { X, Y } }: TargetSet, options: Options, threads: number): number {
-  const repeats =
-    (typeof options.alpha === "string" ? 100 : 1) * (options.maxFeatures ? 100 : 1) +
-    (options.bootstrap ?? 0);
+/** Each shard prepares X anew, so there are only as many as keep that a small part of the work. */
+function shardCount({ data: { X, Y } }: TargetSet, plan: Plan, threads: number): number {
   const cells = isSparse(X) ? X.values.length : X.rows * X.columns;
   const size = Math.min(X.rows, X.columns);
-  const flops = repeats * Y.columns * (8 * cells + size ** 3 / 3);
-  const preparation = (1 + (options.bootstrap ?? 0)) * cells * (isSparse(X) ? 10 : size);
+  const flops = plan.cost * Y.columns * (8 * cells + size ** 3 / 3);
+  const preparation = (1 + plan.bootstrap) * cells * (isSparse(X) ? 10 : size);
   return flops < LEAST_FLOPS
     ? 1
-    : Math.min(Y.columns, RUNS_PER_THREAD * threads, Math.floor(flops / (4 * preparation)));
+    : Math.min(Y.columns, SHARDS_PER_THREAD * threads, Math.floor(flops / (4 * preparation)));
 }
 
 /** As `analyse`, with the targets spread over threads where that pays. */
 export async function analyseInParallel(
   dataset: Dataset,
   spec: Spec,
-  options: Options,
+  plan: Plan,
   { pool, onProgress }: Context,
 ): Promise<Analysis> {
   const [targetSet, ...otherSets] = dataset.targetSets;
-  const runs =
-    pool && pool.size > 0 && otherSets.length === 0 ? runCount(targetSet, options, pool.size + 1) : 1;
-  if (!pool || runs < 2)
-    return analyse(dataset, spec, options, onProgress && ((done): void => onProgress("fitting", done)));
+  const shards =
+    pool && pool.size > 0 && otherSets.length === 0 ? shardCount(targetSet, plan, pool.size + 1) : 1;
+  if (!pool || shards < 2)
+    return analyse(dataset, spec, plan, onProgress && ((done): void => onProgress("fitting", done)));
 
   // Lets the pool hear from a thread whose last answer was not waited for, so that it counts as idle.
   await setImmediate();
-  const { data, buffer } = share(targetSet.data);
+  const { data, buffer } = inSharedMemory(targetSet.data);
   const task: TargetsTask = {
     kind: "targets",
     targetSet: { ...targetSet, data },
     spec,
-    options,
-    runs,
+    plan,
+    shards,
     counter: new Int32Array(new SharedArrayBuffer(4)),
   };
   const helpers = Promise.all(
-    range(Math.min(pool.size, runs - 1)).map(() => pool.run<Map<number, Analysis>>(task)),
+    range(Math.min(pool.size, shards - 1)).map(() => pool.run<Map<number, Analysis>>(task)),
   );
-  // They are not awaited if this thread has done every run, or has failed.
+  // They are not awaited if this thread has done every shard, or has failed.
   helpers.catch(() => undefined);
   try {
-    const done = analyseRuns(task, (run) => onProgress?.("fitting", (run + 1) / runs));
-    if (done.size < runs)
-      for (const theirs of await helpers) theirs.forEach((analysis, run) => done.set(run, analysis));
+    const done = analyseShards(task, (shard) => onProgress?.("fitting", (shard + 1) / shards));
+    if (done.size < shards)
+      for (const theirs of await helpers) theirs.forEach((analysis, shard) => done.set(shard, analysis));
     spare = buffer;
     return combine(
-      range(runs).map((run) => done.get(run) as Analysis),
-      range(runs).map((index) => sliceOf({ index, count: runs }, data.Y.columns)),
+      range(shards).map((shard) => done.get(shard) as Analysis),
+      range(shards).map((index) => targetsOf({ index, count: shards }, data.Y.columns)),
     );
   } catch (error) {
-    Atomics.store(task.counter, 0, runs);
-    // A run would name a bad cell by its place in the run.
+    Atomics.store(task.counter, 0, shards);
+    // A shard would name a bad cell by its place in the shard.
     assertFinite(targetSet.data);
     throw error;
   } finally {

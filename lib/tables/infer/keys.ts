@@ -2,11 +2,17 @@
 import { InputError } from "../../base/errors.js";
 import { listOf } from "../../base/names.js";
 import { range } from "../../base/numbers.js";
-import type { Options } from "../../request/schema.js";
-import { type Block, cellOf, labelOf } from "../table.js";
+import type { Plan } from "../../request/plan.js";
+import { type Block, type Table, cellOf, labelOf } from "../table.js";
 import { isDefaultName } from "./key-names.js";
 import { isCounter, sampleOf } from "./labels.js";
-import type { Roles, Side } from "./roles.js";
+
+interface Labelled {
+  table: Table;
+  labels: number[];
+}
+
+type Both = Record<"X" | "y", Labelled>;
 
 export interface Keys {
   x: number[];
@@ -31,27 +37,27 @@ export function labelsOf(block: Block, columns: readonly number[]): string[] {
 }
 
 /** A column of remarks, mostly empty, names no rows. */
-function filledLabels({ table, labels }: Side): number[] {
+function filledLabels({ table, labels }: Labelled): number[] {
   return labels.filter((j) => {
     const cells = sampleOf(table, j);
     return 2 * cells.filter((cell) => cell === "").length <= cells.length || (labels.length === 1 && j === 0);
   });
 }
 
-function unclearCounter({ X, y }: Roles): InputError {
+function unclearCounter({ X, y }: Both): InputError {
   const message = `${X.table.name} and ${y.table.name} number their rows differently, and the numbers could be labels or a mere count. Set \`pair\` (--pair) to "label" or "position".`;
   return new InputError("pairing", message, "pair");
 }
 
 /** A count is no key, unless the other table's index is a shuffled or filtered one. */
-function comparableLabels(roles: Roles, isByLabel: boolean): [number[], number[]] {
+function comparableLabels(roles: Both, isByLabel: boolean): [number[], number[]] {
   const sides = [roles.X, roles.y];
   const all = sides.map(filledLabels);
   const real = all.map((labels, k) => labels.filter((j) => !isCounter(sides[k].table, j)));
   const [left, right] = sides.map(({ table }, k) => {
     const [other, [counter]] = [sides[1 - k].table, all[k]];
     if (real[k].length > 0 || counter === undefined) return real[k];
-    const numeric = real[1 - k].filter((j) => !other.sample.texts[j]);
+    const numeric = real[1 - k].filter((j) => !other.head.texts[j]);
     if (isByLabel || numeric.some((j) => isDefaultName(other.columns[j]) || /index/.test(other.columns[j])))
       return all[k];
     const counts = new Set(sampleOf(table, counter));
@@ -64,7 +70,7 @@ function comparableLabels(roles: Roles, isByLabel: boolean): [number[], number[]
       real[1 - k].length === 0 &&
       !table.isFromR &&
       !counts.has(0) &&
-      all[1 - k].some((j) => cellOf(other.sample, 0, j) === 0);
+      all[1 - k].some((j) => cellOf(other.head, 0, j) === 0);
     if (isShifted || numeric.some((j) => isShuffle(sampleOf(other, j)))) throw unclearCounter(roles);
     return [];
   });
@@ -72,7 +78,7 @@ function comparableLabels(roles: Roles, isByLabel: boolean): [number[], number[]
 }
 
 /** The ways to compare labels, most likely first. None means pairing by position. */
-export function candidateKeys(roles: Roles, { labels: given, pair }: Options): Keys[] {
+function candidateKeys(roles: Both, { labels: given, pair }: Plan): Keys[] {
   const { X, y } = roles;
   const [left, right] = comparableLabels(roles, pair === "label").map((labels, k) => {
     const named = labels.filter((j) => listOf(given).includes([X, y][k].table.columns[j]));
@@ -90,7 +96,7 @@ export function candidateKeys(roles: Roles, { labels: given, pair }: Options): K
 }
 
 /** The keys under which the most distinct labels meet. */
-export function bestKeys(candidates: readonly Keys[], x: Block, y: Block): Keys {
+function bestKeys(candidates: readonly Keys[], x: Block, y: Block): Keys {
   if (
     candidates.every(
       ({ x: columns, y: others }) => String([columns, others]) === String([candidates[0].x, candidates[0].y]),
@@ -106,4 +112,17 @@ export function bestKeys(candidates: readonly Keys[], x: Block, y: Block): Keys 
     ).size;
   });
   return candidates[scores.indexOf(Math.max(...scores))];
+}
+
+/** Nothing where rows pair by position. */
+export function findKeys(X: Labelled, y: Labelled, plan: Plan): Keys | undefined {
+  const candidates = plan.pair === "position" ? [] : candidateKeys({ X, y }, plan);
+  if (candidates.length > 0) return bestKeys(candidates, X.table.head, y.table.head);
+  if (plan.pair !== "label") return undefined;
+  const { name } = (X.labels.length === 0 ? X : y).table;
+  throw new InputError(
+    "pairing",
+    `pair is "label", but ${name} has no label column. Name one in \`labels\`.`,
+    "pair",
+  );
 }

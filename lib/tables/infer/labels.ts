@@ -8,13 +8,13 @@ const JUDGED_ROWS: number = 1000;
 /** 20240131, or the milliseconds since 1970 that pandas writes to JSON. */
 const DATE_NUMBER: RegExp = /^(?:(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])|[12]\d{8}0000)$/;
 
-export function sampleOf({ sample }: Table, column: number): (number | string)[] {
-  return range(Math.min(sample.rows, JUDGED_ROWS)).map((i) => cellOf(sample, i, column));
+export function sampleOf({ head }: Table, column: number): (number | string)[] {
+  return range(Math.min(head.rows, JUDGED_ROWS)).map((i) => cellOf(head, i, column));
 }
 
 /** Words make a label column. A few numbers among them, such as a gene called 7157, only if it leads the table. */
 export function holdsWords(table: Table, column: number, isLeading: boolean): boolean {
-  if (!table.sample.texts[column]) return false;
+  if (!table.head.texts[column]) return false;
   const cells = sampleOf(table, column).filter((cell) => typeof cell === "number" || !isMissing(cell));
   const numbers = cells.filter((cell) => typeof cell === "number" || looksNumeric(cell));
   if (numbers.length === 0) return cells.length > 0;
@@ -33,11 +33,11 @@ function holdsDates(table: Table): boolean {
 }
 
 function isBlank(table: Table, column: number): boolean {
-  const { columns, header, sample } = table;
+  const { columns, header, head } = table;
   return (
     header !== "bare" &&
     /^(|Unnamed: \d+)$/.test(columns[column]) &&
-    sample.rows > 0 &&
+    head.rows > 0 &&
     sampleOf(table, column).every((cell) => cell === "")
   );
 }
@@ -45,6 +45,7 @@ function isBlank(table: Table, column: number): boolean {
 /** The columns that one table shows to be labels: words, a marked or unnamed index, dates, or a key's name. */
 export function labelColumns(table: Table): number[] {
   const { columns, header, index = [] } = table;
+  if (header === "bare") return [];
   const words = new Set(index);
   const keys: number[] = [];
   let others = 0;
@@ -54,14 +55,10 @@ export function labelColumns(table: Table): number[] {
     // R calls its row names X when it reads its own file back.
     const isUnnamed =
       name === "" ||
-      (name === "X" && cellOf(table.sample, 0, j) === 1 && table.sample.rows > 4 && isCounter(table, j));
+      (name === "X" && cellOf(table.head, 0, j) === 1 && table.head.rows > 4 && isCounter(table, j));
     const isIndex = isLeading && header === "names" && isUnnamed && index.length === 0;
     if (holdsWords(table, j, isLeading)) words.add(j);
-    else if (
-      isIndex ||
-      isKeyName(name, isLeading && keys.length === 0) ||
-      (j === 0 && header !== "bare" && holdsDates(table))
-    )
+    else if (isIndex || isKeyName(name, isLeading && keys.length === 0) || (j === 0 && holdsDates(table)))
       keys.push(j);
     else others++;
   });
@@ -77,12 +74,12 @@ export function valueColumns(table: Table, labels: readonly number[] = labelColu
 /** pandas' 0, 1, 2 or R's 1, 2, 3, in a column that nobody named. */
 export function isCounter(table: Table, column: number): boolean {
   const name = table.columns[column];
-  const { sample } = table;
-  const first = cellOf(sample, 0, column);
+  const { head } = table;
+  const first = cellOf(head, 0, column);
   return (
     (isDefaultName(name) || /^(index|level_0|__index_level_0__|\.\.\.1)$/.test(name)) &&
     (first === 0 || first === 1) &&
-    range(sample.rows).every((i) => cellOf(sample, i, column) === first + i)
+    range(head.rows).every((i) => cellOf(head, i, column) === first + i)
   );
 }
 

@@ -1,36 +1,43 @@
 // Which columns are labels, features, targets and weights.
 import { InputError, badFile } from "../../base/errors.js";
-import { LIMITS, checkLimit } from "../../base/limits.js";
 import {
   defaultFeatureNames,
   defaultTargetNames,
   firstRepeat,
   listOf,
+  matches,
   selectColumns,
   unknownName,
 } from "../../base/names.js";
 import { range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
-import { missingTarget } from "../../dataset/dataset.js";
-import type { Options } from "../../request/schema.js";
-import type { Table } from "../table.js";
+import type { Plan } from "../../request/plan.js";
+import type { Table, Tables } from "../table.js";
 import { isDefaultName } from "./key-names.js";
+import { type Keys, findKeys } from "./keys.js";
 import { holdsWords, labelColumns, shareAxis, startsWithKeysOf, valueColumns } from "./labels.js";
 
 export interface Side {
-  table: Table;
   labels: number[];
   /** The features of X, or the targets of y. */
   values: number[];
   names: string[];
 }
 
+/** Plain data, so that it is worked out once and every shard is handed the same. */
 export interface Roles {
   X: Side;
-  /** Its table is X's where one table holds both. */
+  /** Its columns are X's where one table holds both. */
   y: Side;
-  weight?: { table: Table; column: number };
+  weight?: { source: "X" | "y"; column: number };
+  /** Absent where rows pair by position. */
+  keys?: Keys;
   notes: string[];
+}
+
+/** The side whose labels name the paired rows. */
+export function labelSource({ X }: Roles): "X" | "y" {
+  return X.labels.length > 0 ? "X" : "y";
 }
 
 /** One table while its roles are worked out. */
@@ -44,8 +51,7 @@ class Draft {
     named: readonly string[],
     given: readonly string[] | undefined,
   ) {
-    if (table.sample.rows === 0 && table.columns.length === 0)
-      throw badFile(table.name, "the table is empty.");
+    if (table.head.rows === 0 && table.columns.length === 0) throw badFile(table.name, "the table is empty.");
     const names = new Set(named);
     this.claimed = new Set(range(table.columns.length).filter((j) => names.has(table.columns[j])));
     const chosen = range(table.columns.length).filter((j) => given?.includes(table.columns[j]));
@@ -91,12 +97,28 @@ function addSharedKeys(x: Draft, y: Draft): void {
   y.labels = [...new Set([...y.labels, ...shared.map(([, k]) => k)])];
 }
 
-/** Columns without a name are called by their place among the table's numbers. */
-function namesOf(draft: Draft, defaults: (count: number) => string[]): string[] {
+/** Columns without a name are called by their place among the table's numbers, unless `given` names them all. */
+function namesOf(
+  draft: Draft,
+  defaults: (count: number) => string[],
+  given: readonly string[],
+  field: string,
+): string[] {
   const { open } = draft;
   const names = [...draft.table.columns];
-  defaults(open.length).forEach((name, place) => (names[open[place]] ||= name));
+  const isNaming =
+    given.length === open.length &&
+    open.every((j) => names[j] === "") &&
+    !given.some((name) => name.includes("*") && defaults(open.length).some((other) => matches(name, other)));
+  const repeat = isNaming ? firstRepeat(given) : undefined;
+  if (repeat !== undefined)
+    throw new InputError("invalid-request", `${field} names ${quote(repeat)} twice.`, field);
+  (isNaming ? given : defaults(open.length)).forEach((name, place) => (names[open[place]] ||= name));
   return names;
+}
+
+function wholeSide(names: string[]): Side {
+  return { labels: [], values: range(names.length), names };
 }
 
 /** A name that differs from exactly one column's, and only in case, means that column. */
@@ -110,17 +132,22 @@ function speller(names: readonly string[]): (name: string) => string {
   };
 }
 
-export function assignRoles(
-  xTable: Table,
-  yTable: Table | undefined,
-  options: Options,
-  weightColumn?: string,
-): Roles {
-  if (!yTable && !options.target) throw missingTarget();
+/** Without y or a `target` there are only features, as for a prediction. */
+export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles {
+  const weightColumn = typeof plan.sampleWeight === "string" ? plan.sampleWeight : undefined;
+  const namesColumns = plan.features ?? plan.target ?? plan.labels ?? weightColumn ?? plan.pair;
+  if (xTable.header === "bare" && yTable?.header === "bare" && namesColumns === undefined) {
+    // Two plain matrices leave nothing to work out, and a small fit takes less time than looking would.
+    const [features, targets] = [
+      defaultFeatureNames(xTable.columns.length),
+      defaultTargetNames(yTable.columns.length),
+    ];
+    return { X: wholeSide(features), y: wholeSide(targets), notes: [] };
+  }
   const everyName = [...xTable.columns, ...(yTable?.columns ?? [])];
   const spell = speller(everyName);
-  const [features, targets] = [listOf(options.features).map(spell), listOf(options.target).map(spell)];
-  const given = options.labels === undefined ? undefined : listOf(options.labels).map(spell);
+  const [features, targets] = [listOf(plan.features).map(spell), listOf(plan.target).map(spell)];
+  const given = plan.labels === undefined ? undefined : listOf(plan.labels).map(spell);
   const weightName = weightColumn === undefined ? undefined : spell(weightColumn);
   const where = yTable ? `${xTable.name} or ${yTable.name}` : xTable.name;
   const unknown = given?.find((name) => !everyName.includes(name));
@@ -129,14 +156,14 @@ export function assignRoles(
   const x = new Draft(xTable, [...features, ...targets, ...weights], given);
   const y = yTable ? new Draft(yTable, [...targets, ...weights], given) : x;
   if (yTable && !given) addSharedKeys(x, y);
-  const xNames = namesOf(x, defaultFeatureNames);
-  const yNames = yTable ? namesOf(y, defaultTargetNames) : xNames;
+  const xNames = namesOf(x, defaultFeatureNames, features, "features");
+  const yNames = yTable ? namesOf(y, defaultTargetNames, targets, "target") : xNames;
 
   let weight: Roles["weight"];
   if (weightName !== undefined) {
-    const [table, names] = xNames.includes(weightName) ? [xTable, xNames] : [y.table, yNames];
+    const [source, names] = xNames.includes(weightName) ? (["X", xNames] as const) : (["y", yNames] as const);
     if (!names.includes(weightName)) throw unknownName("sampleWeight", weightName, everyName, where);
-    weight = { table, column: names.indexOf(weightName) };
+    weight = { source, column: names.indexOf(weightName) };
   }
   const pick = (
     draft: Draft,
@@ -160,27 +187,32 @@ export function assignRoles(
     const repeat = firstRepeat(chosen);
     if (repeat !== undefined)
       throw badFile(table.name, `two columns are called ${quote(repeat)}. Rename one.`);
-    return { table, labels: labels.sort((a, b) => a - b), values, names: chosen };
+    return { labels: labels.sort((a, b) => a - b), values, names: chosen };
   };
-  const ySide = pick(y, yNames, targets, "target", weights);
-  const leaked = yTable && !options.target ? [] : ySide.names;
-  const xSide = pick(x, xNames, features, "features", [
-    ...weights,
-    ...leaked.filter((name) => !yTable || !isDefaultName(name)),
-  ]);
+  const ySide = yTable || plan.target ? pick(y, yNames, targets, "target", weights) : wholeSide([]);
+  const leaked = plan.target ? ySide.names : [];
+  // A list that names the columns names the target and the weight too.
+  const others = [...weights, ...leaked.filter((name) => !yTable || !isDefaultName(name))];
+  const isNaming = xTable.columns.every((name) => name === "") && features.length === x.open.length;
+  const xSide = pick(
+    x,
+    xNames,
+    isNaming ? features.filter((name) => !others.includes(name)) : features,
+    "features",
+    others,
+  );
   const both = yTable ? undefined : xSide.names.find((name) => leaked.includes(name));
   if (both !== undefined)
     throw new InputError("invalid-request", `${quote(both)} is both a feature and a target.`, "features");
-  checkLimit(xSide.values.length, LIMITS.features, "Features", "Is X transposed?");
   const notes = [
-    ...(features.length > 0 ? [] : labelNotes(xSide, "features", yTable)),
-    ...(yTable && targets.length === 0 ? labelNotes(ySide, "target", xTable) : []),
+    ...(features.length > 0 ? [] : labelNotes(xTable, xSide, "features", yTable)),
+    ...(yTable && targets.length === 0 ? labelNotes(yTable, ySide, "target", xTable) : []),
   ];
-  return { X: xSide, y: ySide, weight, notes };
+  return { X: xSide, y: ySide, weight, keys: yTable && findKeys(x, y, plan), notes };
 }
 
 /** What a user could not take for granted: numbers, or words amid the features, that were left out. */
-function labelNotes({ table, labels }: Side, field: string, other: Table | undefined): string[] {
+function labelNotes(table: Table, { labels }: Side, field: string, other: Table | undefined): string[] {
   const surprising = labels.filter(
     (j, place) =>
       !table.index?.includes(j) &&

@@ -2,8 +2,8 @@ import { InputError } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
 import { plural, quoteSome } from "../../base/text.js";
 import { BY_POSITION, type Keys, fold, labelsOf } from "../infer/keys.js";
-import type { Roles } from "../infer/roles.js";
-import type { Block, Pairs } from "../table.js";
+import type { Table } from "../table.js";
+import type { Pairs } from "./pairs.js";
 
 const REPEATED: number = -1;
 
@@ -16,8 +16,12 @@ function indexOf(labels: readonly string[], rows: readonly number[]): Map<string
 }
 
 /** Pairs rows by label, in X's order, and notes what each side lost. */
-export function join(roles: Roles, x: Block, y: Block, keys: Keys, dropsGaps: boolean): Pairs {
-  const [xName, yName] = [roles.X.table.name, roles.y.table.name];
+export function join(
+  { head: x, name: xName, notes }: Table,
+  { head: y, name: yName }: Table,
+  keys: Keys,
+  dropsGaps: boolean,
+): Pairs {
   const [xLabels, yLabels] = [labelsOf(x, keys.x), labelsOf(y, keys.y)];
   for (const [block, labels] of [
     [x, xLabels],
@@ -73,6 +77,6 @@ export function join(roles: Roles, x: Block, y: Block, keys: Keys, dropsGaps: bo
     ({ name, rows, labels }) =>
       `${name} lost ${labels.length} of ${plural(rows, "row")}${labels.length > 0 ? ` (${quoteSome(labels, 4)})` : ""}`,
   );
-  roles.notes.push(`Joined ${plural(xRows.length, "row")} by label: ${losses.join("; ")}.`);
-  return { x, y, xRows, yRows };
+  notes.push(`Joined ${plural(xRows.length, "row")} by label: ${losses.join("; ")}.`);
+  return { X: { block: x, rows: xRows }, y: { block: y, rows: yRows } };
 }

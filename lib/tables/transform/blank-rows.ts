@@ -1,18 +1,16 @@
 import { copyRun } from "../../base/matrix.js";
+import { mapBlocks } from "../blocks.js";
 import { type Block, type Table, emptyBlock } from "../table.js";
 
 /** The table with a row of empty cells for each blank row before its last row of data. */
 export function withBlankRows(table: Table): Table {
-  async function* blocks(): AsyncGenerator<Block> {
-    let carried = 0;
-    for await (const block of table.blocks()) {
-      const blanks = [...new Array<number>(carried).fill(0), ...(block.blanks ?? [])];
-      const inner = blanks.filter((row) => row < block.rows);
-      carried = blanks.length - inner.length;
-      yield inner.length > 0 ? spread(block, inner, table.name) : { ...block, blanks: [] };
-    }
-  }
-  return { ...table, blocks };
+  let carried = 0;
+  return mapBlocks(table, (block) => {
+    const blanks = [...new Array<number>(carried).fill(0), ...(block.blanks ?? [])];
+    const inner = blanks.filter((row) => row < block.rows);
+    carried = blanks.length - inner.length;
+    return inner.length > 0 ? spread(block, inner, table.name) : { ...block, blanks: [] };
+  });
 }
 
 function spread(block: Block, blanks: readonly number[], name: string): Block {

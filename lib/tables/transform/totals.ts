@@ -1,5 +1,6 @@
 import { badFile } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
+import { mapBlocks } from "../blocks.js";
 import type { Block, Table } from "../table.js";
 
 const TOTAL: RegExp = /^(grand[ _]?)?(totals?|sum|summe|gesamt):?$/i;
@@ -22,11 +23,10 @@ function withoutLastRow(block: Block): Block {
 
 /** Leaves out a last row that is called Total and holds the sums. A stretch of a file cannot tell. */
 export function withoutTotals(table: Table, isByteRange: boolean): Table {
-  const { sample } = table;
-  const columns = range(sample.columns)
-    .filter((j) => Number.isFinite(sample.data[j]))
+  const { head } = table;
+  const columns = range(head.columns)
+    .filter((j) => Number.isFinite(head.data[j]))
     .slice(-CHECKED_COLUMNS);
-  const notes = table.notes ?? [];
   const trim = (block: Block, sums: number[]): Block => {
     const cell = (row: number, j: number): number => block.data[row * block.columns + j];
     const last = block.rows - 1;
@@ -38,25 +38,12 @@ export function withoutTotals(table: Table, isByteRange: boolean): Table {
     if (last >= 0) add(last);
     return block;
   };
-  async function* blocks(): AsyncGenerator<Block> {
-    const sums = columns.map(() => 0);
-    for await (const block of table.blocks()) {
-      if (isByteRange && endsInTotalLabel(block))
-        throw badFile(block.locate(block.rows - 1), "this looks like a row of totals. Delete it.");
-      const trimmed = trim(block, sums);
-      if (trimmed !== block) notes.push(`Left out the row of totals at ${block.locate(trimmed.rows)}.`);
-      yield trimmed;
-    }
-  }
-  return table.header === "bare"
-    ? table
-    : {
-        ...table,
-        notes,
-        blocks,
-        sample: trim(
-          sample,
-          columns.map(() => 0),
-        ),
-      };
+  const totals = columns.map(() => 0);
+  return mapBlocks(table, (block) => {
+    if (isByteRange && endsInTotalLabel(block))
+      throw badFile(block.locate(block.rows - 1), "this looks like a row of totals. Delete it.");
+    const trimmed = trim(block, totals);
+    if (trimmed !== block) table.notes.push(`Left out the row of totals at ${block.locate(trimmed.rows)}.`);
+    return trimmed;
+  });
 }

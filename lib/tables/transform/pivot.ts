@@ -1,56 +1,16 @@
 import { InputError } from "../../base/errors.js";
 import { selectColumns } from "../../base/names.js";
-import { range } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
-import type { SourceSpec } from "../../request/source-schema.js";
-import { toCell } from "../cells.js";
-import { labelColumns } from "../infer/labels.js";
-import {
-  type Table,
-  cellOf,
-  collect,
-  describeColumn,
-  emptyBlock,
-  labelOf,
-  setCell,
-  unnamed,
-  wholeTable,
-} from "../table.js";
-
-/** Row labels become column names, and column names row labels. */
-export async function transpose(table: Table): Promise<Table> {
-  const { name, columns } = table;
-  const labels = labelColumns(table);
-  const kept = range(columns.length).filter((j) => !labels.includes(j));
-  const source = await collect(table);
-  const margin = Number(table.header === "names" || table.header === "doubtful");
-  const block = emptyBlock(
-    kept.length,
-    source.rows + margin,
-    name,
-    (row) => `${name} (transposed), its ${describeColumn(table, kept[row])}`,
-  );
-  kept.forEach((j, row) => {
-    if (margin) setCell(block, row, 0, toCell(columns[j]));
-    for (let i = 0; i < source.rows; i++) setCell(block, row, margin + i, cellOf(source, i, j));
-  });
-  const names =
-    labels.length > 0 ? range(source.rows).map((i) => labelOf(source, i, labels)) : unnamed(source.rows);
-  const header = labels.length > 0 ? "names" : "bare";
-  return {
-    ...wholeTable(name, [...unnamed(margin), ...names], header, block),
-    index: range(margin),
-    notes: table.notes,
-  };
-}
+import type { SourceSpec } from "../../request/source-options.js";
+import { type Table, cellOf, emptyBlock, setCell, wholeTable } from "../table.js";
 
 /** One row for each `index`, and one column for each value of `columns`, in order of first appearance. */
-export async function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>): Promise<Table> {
+export function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>): Table {
   const { name } = table;
   const [index, columns, values] = [spec.index, spec.columns, spec.values].map(
     (column) => selectColumns([column], table.columns, "pivot", name)[0],
   );
-  const long = await collect(table);
+  const long = table.head;
   const placesOf = (column: number): Map<number | string, number> => {
     const places = new Map<number | string, number>();
     for (let i = 0; i < long.rows; i++)
@@ -80,7 +40,13 @@ export async function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>
     setCell(block, row, column, cellOf(long, i, values));
   }
   return {
-    ...wholeTable(name, [spec.index, ...Array.from(columnPlaces.keys(), String)], "names", block),
+    ...wholeTable(
+      name,
+      table.format,
+      [spec.index, ...Array.from(columnPlaces.keys(), String)],
+      "names",
+      block,
+    ),
     index: [0],
     notes: table.notes,
   };

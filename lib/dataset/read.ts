@@ -1,0 +1,92 @@
+// Tables as a dataset: the same steps for a program's arrays and for files.
+import { InputError } from "../base/errors.js";
+import { LIMITS, checkLimit } from "../base/limits.js";
+import { denseMatrix, pickColumns, toDense } from "../base/matrix.js";
+import type { Plan } from "../request/plan.js";
+import { readWeights } from "../tables/arrays.js";
+import { type Roles, assignRoles } from "../tables/infer/roles.js";
+import { pairHeld, pairStreamed } from "../tables/join/pairing.js";
+import { ownPairs } from "../tables/join/pairs.js";
+import { checkPositions } from "../tables/join/position.js";
+import { type Table, type Tables, denseTable } from "../tables/table.js";
+import { withBlankRows } from "../tables/transform/blank-rows.js";
+import { curvesOfTable } from "../tables/transform/curves.js";
+import { interpolate } from "../tables/transform/interpolate.js";
+import { Collector } from "./collector.js";
+import { type Dataset, datasetOfRows } from "./dataset.js";
+import { copyNumbers } from "./row-block.js";
+
+/** The transforms that come before roles are assigned. Those of one file, such as `pivot`, are already done. */
+export function transformed(tables: Tables, plan: Plan): Tables {
+  const { X, y } = tables;
+  if (plan.interpolate) {
+    const curves = (y ? [X, y] : [X]).map((table) => ({
+      name: table.name,
+      curves: table.curves ?? curvesOfTable(denseTable(table)),
+    }));
+    return interpolate(curves, plan.missing === "drop");
+  }
+  return y && plan.findings.keepsBlanks ? { X: withBlankRows(X), y: withBlankRows(y) } : tables;
+}
+
+export function rolesForFit(tables: Tables, plan: Plan): Roles {
+  if (!tables.y && !plan.target)
+    throw new InputError("invalid-request", "y is missing. Give y, or name a column of X as `target`.", "y");
+  checkDoubt(tables);
+  const roles = assignRoles(tables, plan);
+  checkLimit(roles.X.values.length, LIMITS.features, "Features", "Is X transposed?");
+  return roles;
+}
+
+/** A first row of 0, 1, 2 counts as pandas' header if it is long, or stands over fractions, or the other table settles it. */
+function checkDoubt({ X, y }: Tables): void {
+  const isPlain = ({ header, columns, head }: Table): boolean =>
+    header !== "doubtful" ||
+    columns.length > 2 ||
+    (columns.length === 2 && !head.data.every(Number.isInteger));
+  if (isPlain(X) || (y && isPlain(y))) return;
+  const message = `The first row of ${X.name}${y ? ` and of ${y.name}` : ""} counts from 0, so it could be pandas' header or data. Set \`header\` (--header yes or no).`;
+  throw new InputError("invalid-file", message, "X");
+}
+
+/** For tables that are held whole. */
+export function readHeld(tables: Tables, roles: Roles, plan: Plan): Dataset {
+  const { X, y = X } = tables;
+  if (X.sparse || (X.format === "array" && y.format === "array" && !plan.range && !plan.interpolate))
+    return readMatrices(X, y, roles, plan);
+  const collector = new Collector(tables, roles, plan);
+  collector.add(pairHeld(tables, roles, plan));
+  return collector.finish();
+}
+
+export async function readStreamed(tables: Tables, roles: Roles, plan: Plan): Promise<Collector> {
+  const collector = new Collector(tables, roles, plan);
+  for await (const pairs of pairStreamed(tables, roles)) collector.add(pairs);
+  return collector;
+}
+
+/** A sparse X, or a program's arrays, are used where they lie. The solver checks arrays as it loads them. */
+function readMatrices(x: Table, y: Table, roles: Roles, plan: Plan): Dataset {
+  if (plan.range)
+    throw new InputError("unsupported", "A sparse X has no row labels, which `range` needs.", "X");
+  checkPositions({ table: x, rows: x.head.rows }, { table: y, rows: y.head.rows });
+  const dropsGaps = plan.missing === "drop";
+  const isMatrix = y.format === "array" || y.sparse;
+  const Y = isMatrix
+    ? toDense(pickColumns(y.sparse ?? y.head, roles.y.values))
+    : denseMatrix(y.head.rows, roles.y.values.length);
+  if (!isMatrix) copyNumbers(y, ownPairs(y.head).y, roles.y.values, Y, 0, dropsGaps);
+  const { weight } = roles;
+  const holder = weight?.source === "X" ? x : y;
+  const listed = weight
+    ? toDense(pickColumns(holder.sparse ?? holder.head, [weight.column])).data
+    : plan.sampleWeight;
+  const rows = {
+    X: pickColumns(x.sparse ?? x.head, roles.X.values),
+    Y,
+    weights: readWeights(listed, Y.rows, weight && dropsGaps),
+  };
+  const dataset = datasetOfRows(rows, roles.X.names, roles.y.names, dropsGaps);
+  dataset.notes.push(...roles.notes, ...x.notes, ...y.notes);
+  return dataset;
+}

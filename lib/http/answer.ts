@@ -1,0 +1,49 @@
+import { LimitError } from "../base/errors.js";
+import { formatCount } from "../base/limits.js";
+import { type Document, encode, toJson } from "../formats/output.js";
+import { bytesOf } from "../run/context.js";
+import { writableKey } from "../service/space.js";
+import type { InputFile } from "../storage/input.js";
+import type { Host } from "./host.js";
+
+/** The document that `work` makes or, with `output`, a receipt for it. */
+export async function answer(
+  host: Host,
+  inputs: InputFile[],
+  output: string | undefined,
+  work: () => Promise<Document>,
+): Promise<Response> {
+  const { space } = host;
+  if (bytesOf(inputs) > host.mostInputBytes) {
+    throw new LimitError(
+      `The files hold ${formatCount(bytesOf(inputs))} bytes, too many to read within one request. Send it to POST /v1/jobs.`,
+    );
+  }
+  if (output !== undefined) await writableKey(space, output);
+  const document = await work();
+  if (output === undefined) return respond(document, host.mostResponseBytes);
+  // Asked again, since a model of that name may have come meanwhile.
+  const key = await writableKey(space, output);
+  await space.store.put(key, encode(document, key));
+  return Response.json({
+    version: 1,
+    output,
+    ...("status" in document && {
+      model: document.model,
+      status: document.status,
+      rows: document.rows,
+      notes: document.notes,
+    }),
+  });
+}
+
+function respond(document: Document, mostBytes: number): Response {
+  const body = toJson(document);
+  // Lambda's limit counts the body once more quoted, which small bodies cannot reach.
+  if (6 * body.length > mostBytes && Buffer.byteLength(JSON.stringify(body)) > mostBytes) {
+    throw new LimitError(
+      "The result is too large for a response. Set `output` to a key under results/, or use POST /v1/jobs.",
+    );
+  }
+  return new Response(body, { headers: { "content-type": "application/json" } });
+}

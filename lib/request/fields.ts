@@ -1,0 +1,59 @@
+// Flags and form fields, which are the same names and texts, as a request.
+import { InputError } from "../base/errors.js";
+import { isRecord } from "../base/values.js";
+import { type Option, flagOf } from "./option.js";
+import { OPTIONS } from "./options.js";
+import { SOURCE_OPTIONS, namesFiles } from "./source-options.js";
+import { TEXT, valueOfTexts } from "./text.js";
+
+export interface Field {
+  /** As a flag, without its dashes. */
+  flag: string;
+  name: string;
+  option: Option;
+  /** For an option of X or y. */
+  source?: "X" | "y";
+}
+
+export function fieldsOf(registry: Record<string, Option>, source?: "X" | "y"): Field[] {
+  const prefix = source === "y" ? "y-" : "";
+  return Object.entries(registry).map(([name, option]) => ({
+    flag: prefix + flagOf(name, option),
+    name,
+    option,
+    source,
+  }));
+}
+
+const FIELDS: readonly Field[] = [
+  ...fieldsOf(OPTIONS),
+  ...fieldsOf(SOURCE_OPTIONS, "X"),
+  ...fieldsOf(SOURCE_OPTIONS, "y"),
+];
+
+/** `texts` are by flag, or by the request's own name for it. They override what `request` has. */
+export function withTexts(
+  request: Record<string, unknown>,
+  texts: ReadonlyMap<string, readonly string[]>,
+): Record<string, unknown> {
+  const values = new Map(Object.entries(request));
+  // A source goes in before its options.
+  const isSource = (key: string): number => Number(key === "X" || key === "y");
+  for (const [key, written] of [...texts].sort(([a], [b]) => isSource(b) - isSource(a))) {
+    const field = FIELDS.find(({ flag, name, source }) => flag === key || (name === key && !source));
+    const value = valueOfTexts(written, field ? field.option.text : TEXT.json);
+    if (!field?.source) {
+      values.set(field?.name ?? key, value);
+      continue;
+    }
+    const source = values.get(field.source);
+    if (!namesFiles(source))
+      throw new InputError(
+        "invalid-request",
+        `\`${field.name}\` is set for ${field.source}, which is not a file.`,
+        field.source,
+      );
+    values.set(field.source, { ...(isRecord(source) ? source : { path: source }), [field.name]: value });
+  }
+  return Object.fromEntries(values);
+}

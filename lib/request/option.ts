@@ -1,0 +1,56 @@
+// What the registry knows of one option.
+import type * as z from "zod";
+import type { TextForm } from "./text.js";
+
+/** Flags, forms, cache keys, streaming and splitting all follow from these. */
+export interface Traits<Value> {
+  /** Whether it changes which numbers are read, and so what a stored summary holds. */
+  affectsReading: boolean;
+  /** Whether every row must be in memory, so that no summary can stand in for them. */
+  needsRows(value: Value): boolean;
+  /** Whether a row's place among all rows matters, so that they cannot be read apart. */
+  needsOrder(value: Value): boolean;
+  /** About how many fits it adds for each target. */
+  cost(value: Value): number;
+}
+
+export interface Option<Schema extends z.ZodType = z.ZodType> {
+  schema: Schema;
+  default?: z.infer<Schema>;
+  help: string;
+  /** How a flag or a form writes its value. A switch has none. */
+  text?: TextForm;
+  /** Where the flag is not the name in kebab case. */
+  flag?: string;
+  traits: Traits<NoInfer<z.infer<Schema>>>;
+}
+
+/** Keeps whether there is a default in the entry's type. */
+export function option<Schema extends z.ZodType, const Entry extends Option<Schema>>(
+  entry: Entry & Option<Schema>,
+): Entry & Option<Schema> {
+  return entry;
+}
+
+const never = (): boolean => false;
+
+/** Changes what is done with the numbers, and nothing else. */
+export const FITTING: Traits<unknown> = {
+  affectsReading: false,
+  needsRows: never,
+  needsOrder: never,
+  cost: (): number => 0,
+};
+/** Changes how each row is read, by itself. */
+export const READING: Traits<unknown> = { ...FITTING, affectsReading: true };
+/** Rearranges a whole table. */
+export const RESHAPING: Traits<unknown> = { ...READING, needsOrder: Boolean };
+
+export type ValuesOf<Registry extends Record<string, Option>> = {
+  [Name in keyof Registry]?: z.infer<Registry[Name]["schema"]>;
+};
+
+/** For example, `l1Ratio` is `l1-ratio`. */
+export function flagOf(name: string, { flag }: Option): string {
+  return flag ?? name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}

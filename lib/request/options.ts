@@ -1,0 +1,241 @@
+// The registry of a request's options. A new option is one entry here, and the code that uses it.
+import * as z from "zod";
+import { isList } from "../base/values.js";
+import { FITTING, READING, RESHAPING, type ValuesOf, option } from "./option.js";
+import { TEXT } from "./text.js";
+
+const nonnegative = z.number().min(0);
+const nameList = (least: number): z.ZodUnion<[z.ZodString, z.ZodArray<z.ZodString>]> =>
+  z.union([z.string(), z.array(z.string()).min(least)], "expected a column name or a list of them");
+const bound = z.number().nullable();
+const bounds = z.union(
+  [bound, z.array(bound), z.record(z.string(), bound)],
+  "expected a number, one per feature, or numbers by feature name",
+);
+const constraint = z.strictObject({
+  coef: z.union(
+    [z.array(z.number()), z.record(z.string(), z.number())],
+    "expected one number per feature, or numbers by feature name",
+  ),
+  min: bound.optional(),
+  max: bound.optional(),
+});
+
+/** Choosing an alpha or a subset costs about this many fits. */
+const SEARCH_COST: number = 100;
+
+export const MODEL_OPTIONS = {
+  model: option({
+    schema: z.enum(["linear", "ridge", "lasso", "elasticNet"]),
+    default: "linear",
+    help: "linear, ridge, lasso or elasticNet",
+    text: TEXT.word("name", [[/^elastic[-_]?net$/i, "elasticNet"]]),
+    traits: FITTING,
+  }),
+  alpha: option({
+    schema: z.union(
+      [nonnegative, z.array(nonnegative), z.enum(["cv", "gcv"])],
+      'expected a number of 0 or more, one per feature, "cv" or "gcv"',
+    ),
+    default: 1,
+    help: "the penalty's strength, squared for ridge: a number, one per feature, cv or gcv",
+    text: TEXT.oneOrList,
+    traits: {
+      ...FITTING,
+      needsOrder: (alpha: unknown): boolean => alpha === "cv",
+      cost: (alpha: unknown): number => (typeof alpha === "string" ? SEARCH_COST : 0),
+    },
+  }),
+  alphas: option({
+    schema: z.array(nonnegative).min(1).max(10_000),
+    help: "the grid of a path or of a chosen alpha",
+    text: TEXT.numbers,
+    traits: FITTING,
+  }),
+  l1Ratio: option({
+    schema: nonnegative.max(1),
+    default: 0.5,
+    help: "the elastic net's share of L1",
+    text: TEXT.number,
+    traits: FITTING,
+  }),
+  fitIntercept: option({
+    schema: z.boolean(),
+    default: false,
+    help: "fit an intercept of either sign",
+    flag: "intercept",
+    traits: FITTING,
+  }),
+  standardize: option({
+    schema: z.boolean(),
+    default: false,
+    help: "penalise as if each feature had unit variance",
+    traits: FITTING,
+  }),
+  free: option({
+    schema: z.array(z.union([z.string(), z.int().min(0)], "expected a feature's name or 0-based index")),
+    help: "features allowed either sign: names, patterns or 0-based indexes",
+    text: TEXT.namesOrIndexes,
+    traits: FITTING,
+  }),
+  lower: option({
+    schema: bounds,
+    help: "a number, one per feature, or numbers by name; 0 unless given",
+    text: TEXT.perFeature,
+    traits: FITTING,
+  }),
+  upper: option({
+    schema: bounds,
+    help: "a number, one per feature, or numbers by name",
+    text: TEXT.perFeature,
+    traits: FITTING,
+  }),
+  sumToOne: option({
+    schema: z.boolean(),
+    default: false,
+    help: "make the coefficients add up to 1",
+    traits: FITTING,
+  }),
+  constraints: option({
+    schema: z.array(constraint).max(2000),
+    help: 'min <= coef . x <= max, as [{"coef":{"a":1,"b":1},"max":0.5}]',
+    text: TEXT.json,
+    traits: FITTING,
+  }),
+  maxFeatures: option({
+    schema: z.int().min(1),
+    help: "the best fit with at most this many features",
+    text: TEXT.number,
+    traits: { ...FITTING, cost: (): number => SEARCH_COST },
+  }),
+  folds: option({
+    schema: z.union(
+      [z.int().min(2).max(1000), z.array(z.int().min(0).max(999))],
+      "expected 2 to 1000 folds, or each row's 0-based fold",
+    ),
+    default: 5,
+    help: "for alpha cv: how many, or each row's",
+    text: TEXT.oneOrList,
+    traits: { ...FITTING, needsRows: Array.isArray },
+  }),
+  timeOrdered: option({
+    schema: z.boolean(),
+    default: false,
+    help: "test each fold on a fit to the rows before it",
+    traits: { ...FITTING, needsRows: Boolean },
+  }),
+  bootstrap: option({
+    schema: z.int().min(0).max(100_000),
+    default: 0,
+    help: "this many draws give percentile intervals",
+    text: TEXT.number,
+    traits: { ...FITTING, needsRows: Boolean, cost: Number },
+  }),
+  level: option({
+    schema: z.number().gt(0).lt(1),
+    default: 0.95,
+    help: "of the intervals",
+    text: TEXT.number,
+    traits: FITTING,
+  }),
+  seed: option({
+    schema: z.int(),
+    default: 0,
+    help: "for folds and draws",
+    text: TEXT.number,
+    traits: FITTING,
+  }),
+  solver: option({
+    schema: z.enum(["auto", "quadprog"]),
+    default: "auto",
+    help: "auto or quadprog",
+    text: TEXT.word("name"),
+    traits: FITTING,
+  }),
+  timeLimit: option({
+    schema: z.number().positive(),
+    help: "seconds, after which the best point found is given",
+    text: TEXT.number,
+    traits: FITTING,
+  }),
+};
+
+export const TABLE_OPTIONS = {
+  target: option({
+    schema: nameList(1),
+    help: "the columns to explain: names or * patterns",
+    text: TEXT.names,
+    traits: READING,
+  }),
+  features: option({
+    schema: nameList(1),
+    help: "the columns to explain them with",
+    text: TEXT.names,
+    traits: READING,
+  }),
+  labels: option({
+    schema: nameList(0),
+    help: "the columns that name the rows",
+    text: TEXT.names,
+    traits: READING,
+  }),
+  sampleWeight: option({
+    // A list can be long, so it is checked where it is copied.
+    schema: z.custom<number | string | ArrayLike<number>>().meta({ type: ["number", "string", "array"] }),
+    help: "a column's name, a number, or one per row",
+    text: TEXT.oneOrList,
+    traits: { ...READING, needsRows: isList },
+  }),
+  pair: option({
+    schema: z.enum(["label", "position"]),
+    help: "how rows of X meet rows of y: label or position",
+    text: TEXT.word("how"),
+    traits: READING,
+  }),
+  missing: option({
+    schema: z.enum(["error", "drop"]),
+    default: "error",
+    help: "for a bad or empty cell: error or drop",
+    text: TEXT.word("what"),
+    traits: READING,
+  }),
+  interpolate: option({
+    schema: z.boolean(),
+    default: false,
+    help: "put all curves on the grid of the first y",
+    traits: RESHAPING,
+  }),
+  range: option({
+    schema: z.array(bound).length(2),
+    help: "keep the rows whose numeric label lies between these",
+    text: TEXT.interval,
+    traits: READING,
+  }),
+};
+
+export const OPTIONS = {
+  ...MODEL_OPTIONS,
+  ...TABLE_OPTIONS,
+  output: option({
+    schema: z.string().regex(/\.(json|csv|npy)$/i, "its name must end in .json, .csv or .npy"),
+    help: "write the result as .json, .csv or .npy",
+    text: TEXT.word("file"),
+    flag: "out",
+    traits: FITTING,
+  }),
+  version: option({
+    schema: z.literal(1),
+    help: "of the request's format",
+    text: TEXT.number,
+    traits: FITTING,
+  }),
+};
+
+export const PREDICT_OPTIONS = {
+  features: { ...OPTIONS.features, help: "names for the columns of an X that has none" },
+  labels: OPTIONS.labels,
+  output: OPTIONS.output,
+};
+
+export type Options = ValuesOf<typeof OPTIONS>;
+export type Model = NonNullable<Options["model"]>;

@@ -1,0 +1,105 @@
+// What a request means. Past this folder and the entry points, code sees only the Plan.
+import { InputError } from "../base/errors.js";
+import { checkCombination, idleOptionNotes } from "./combinations.js";
+import type { Findings } from "./findings.js";
+import type { Option } from "./option.js";
+import { OPTIONS, type Options, PREDICT_OPTIONS } from "./options.js";
+import { readOptions, requestFields } from "./validate.js";
+
+type Registry = typeof OPTIONS;
+type Defaulted = {
+  [Name in keyof Registry]: Registry[Name] extends { default: unknown } ? Name : never;
+}[keyof Registry];
+
+/** The options as the result repeats them. */
+export type Settings = Omit<Options, "sampleWeight" | "output">;
+
+/** What the options' traits add up to. */
+export interface Needs {
+  /** The option for which every row must be in memory. */
+  needsRows?: string;
+  needsOrder: boolean;
+  /** About how many fits each target takes. */
+  cost: number;
+}
+
+/** Every option, with its default filled in. It is plain data, so it can go to another thread. */
+export interface Plan extends Omit<Options, Defaulted>, Required<Pick<Options, Defaulted>>, Needs {
+  settings: Settings;
+  notes: string[];
+  findings: Findings;
+}
+
+export interface PlannedRequest {
+  plan: Plan;
+  X: unknown;
+  y: unknown;
+}
+
+const DEFAULTS = Object.fromEntries(
+  Object.entries<Option>(OPTIONS).map(([name, entry]) => [name, entry.default]),
+);
+// Every plan starts as a copy of this one, so that all have one shape, which is faster to read.
+const BLANK = {
+  ...DEFAULTS,
+  needsRows: undefined,
+  needsOrder: false,
+  cost: 1,
+  settings: {},
+  notes: [],
+  findings: { X: {}, y: {} },
+} as unknown as Plan;
+
+export function addNeeds(
+  needs: Needs,
+  registry: Record<string, Option>,
+  values: Record<string, unknown>,
+): void {
+  for (const name in values) {
+    const { traits } = registry[name];
+    if (traits.needsRows(values[name])) needs.needsRows ??= name;
+    needs.needsOrder ||= traits.needsOrder(values[name]);
+    needs.cost += traits.cost(values[name]);
+  }
+}
+
+export function planOf(options: Options, notes: string[] = []): Plan {
+  const settings: Record<string, unknown> = {};
+  for (const name in options)
+    if (name !== "sampleWeight" && name !== "output") settings[name] = options[name as keyof Options];
+  const plan = Object.assign({ ...BLANK }, options);
+  plan.settings = settings;
+  plan.notes = notes;
+  addNeeds(plan, OPTIONS, options);
+  if (plan.model === "linear") plan.alpha = 0;
+  return plan;
+}
+
+export function planRequest(request: unknown, isPath: boolean): PlannedRequest {
+  const fields = requestFields(request, "{ X, y }");
+  const { X, y } = fields;
+  const options = readOptions(OPTIONS, fields, ["X", "y"]);
+  if (X === undefined) throw new InputError("invalid-request", "X is missing. Give the design matrix.", "X");
+  checkCombination(options, isPath);
+  return { plan: planOf(options, idleOptionNotes(options, y !== undefined)), X, y };
+}
+
+export function planPrediction(request: unknown): { plan: Plan; X: unknown; result: unknown } {
+  const fields = requestFields(request, "{ result, X }");
+  return {
+    plan: planOf(readOptions(PREDICT_OPTIONS, fields, ["result", "X"])),
+    X: fields.X,
+    result: fields.result,
+  };
+}
+
+/** The values that decide which numbers are read. */
+export function readingOptions(registry: Record<string, Option>, values: object): [string, unknown][] {
+  const names = Object.keys(registry).filter((name) => registry[name].traits.affectsReading);
+  return names.map((name) => [name, (values as Record<string, unknown>)[name]]);
+}
+
+/** The earlier of a deadline and the end of the request's own time limit, as `Date.now()`. */
+export function deadlineOf({ timeLimit }: Plan, deadline: number): number {
+  return timeLimit === undefined ? deadline : Math.min(deadline, Date.now() + 1000 * timeLimit);
+}

@@ -1,0 +1,80 @@
+// The registry of what a request may say of X or y, where it names files.
+import * as z from "zod";
+import { isRecord } from "../base/values.js";
+import { READING, RESHAPING, type ValuesOf, option } from "./option.js";
+import { TEXT } from "./text.js";
+import { checked, readOptions } from "./validate.js";
+
+export const SOURCE_OPTIONS = {
+  sheet: option({
+    schema: z.union([z.string(), z.int().min(1)], "expected a sheet's name, or its number from 1"),
+    help: "of a workbook: a name, or a number from 1",
+    text: TEXT.word("name"),
+    traits: READING,
+  }),
+  array: option({ schema: z.string(), help: "of an .npz file", text: TEXT.word("name"), traits: READING }),
+  transpose: option({ schema: z.boolean(), help: "swap rows and columns", traits: RESHAPING }),
+  pivot: option({
+    schema: z.strictObject(
+      { index: z.string(), columns: z.string(), values: z.string() },
+      "expected three column names: the rows', the columns' and the values'",
+    ),
+    help: "make a long table wide",
+    text: TEXT.fields("index", "columns", "values"),
+    traits: RESHAPING,
+  }),
+  combine: option({
+    schema: z.enum(["rows", "columns"]),
+    help: "several files are parts to stack (rows) or one curve each (columns)",
+    text: TEXT.word("how"),
+    traits: { ...READING, needsOrder: (how: unknown): boolean => how === "columns" },
+  }),
+  column: option({
+    schema: z.string(),
+    help: "the values in each curve's file",
+    text: TEXT.word("name"),
+    traits: READING,
+  }),
+  header: option({
+    schema: z.boolean(),
+    help: "whether the first row names the columns",
+    text: TEXT.yesOrNo,
+    traits: READING,
+  }),
+  skip: option({
+    schema: z.int().min(0),
+    help: "lines to pass over at the top",
+    text: TEXT.number,
+    traits: READING,
+  }),
+  delimiter: option({
+    schema: z.string().regex(/^[^"\r\n\d]$/, "expected one character"),
+    help: "such as , or tab",
+    text: TEXT.word("character", [[/^(tab|\\t)$/, "\t"]]),
+    traits: READING,
+  }),
+  decimal: option({ schema: z.enum([".", ","]), help: ". or ,", text: TEXT.word("mark"), traits: READING }),
+};
+
+const path = z.string().min(1);
+
+export const pathSchema = z.union([path, z.array(path).min(1)], "expected a path or a list of them");
+
+export type SourceOptions = ValuesOf<typeof SOURCE_OPTIONS>;
+
+/** `path` is a file, a folder ending in /, a * pattern, or a list. */
+export type SourceSpec = SourceOptions & { path: string | string[] };
+
+export function namesFiles(value: unknown): boolean {
+  const isPath = (entry: unknown): boolean => typeof entry === "string" && Number.isNaN(Number(entry));
+  const isPathList = Array.isArray(value) && value.length > 0 && value.every(isPath);
+  return typeof value === "string" || isPathList || (isRecord(value) && "path" in value);
+}
+
+export function readSourceSpec(value: unknown, field: string): SourceSpec {
+  const spec = isRecord(value) ? value : { path: value };
+  return {
+    path: checked(pathSchema, spec.path, `${field}.path`),
+    ...readOptions(SOURCE_OPTIONS, spec, ["path"], `${field}.`),
+  };
+}

@@ -1,0 +1,86 @@
+// Values as flags and form fields write them. They only get their type here: the option's schema judges them.
+
+export interface TextForm {
+  /** What the help calls the value. */
+  placeholder: string;
+  parse(text: string): unknown;
+  /** Whether a repeat adds to the value, rather than replacing it. */
+  adds?(text: string): boolean;
+}
+
+function scalarOf(text: string): unknown {
+  if (/^(none|null)$/i.test(text)) return null;
+  const number = Number(text.replace(/^([+-]?)inf(inity)?$/i, "$1Infinity"));
+  return text.trim() === "" || Number.isNaN(number) ? text : number;
+}
+
+function split(text: string): string[] {
+  return text === "" ? [] : text.split(",").map((entry) => entry.trim());
+}
+
+function oneOrListOf(text: string): unknown {
+  return text.includes(",") ? split(text).map(scalarOf) : scalarOf(text);
+}
+
+function namedValuesOf(text: string): unknown {
+  const entries = split(text).map((entry) => /^(.*)=(.*)$/s.exec(entry) ?? [entry, entry, ""]);
+  return Object.fromEntries(entries.map(([, name, value]) => [name.trim(), scalarOf(value.trim())]));
+}
+
+/** JSON is taken as it is. A name may also start with a bracket. */
+function orJson(parse: TextForm["parse"]): TextForm["parse"] {
+  return (text: string): unknown => {
+    try {
+      return /^\s*[[{]/.test(text) ? JSON.parse(text) : parse(text);
+    } catch {
+      return parse(text);
+    }
+  };
+}
+
+const always = (): boolean => true;
+
+export const TEXT = {
+  word: (placeholder: string, aliases: [RegExp, string][] = []): TextForm => ({
+    placeholder,
+    parse: (text): string => aliases.find(([alias]) => alias.test(text))?.[1] ?? text,
+  }),
+  number: { placeholder: "number", parse: scalarOf },
+  yesOrNo: {
+    placeholder: "yes|no",
+    parse: (text): unknown =>
+      /^(yes|true|on|1|)$/i.test(text) ? true : /^(no|false|off|0)$/i.test(text) ? false : text,
+  },
+  oneOrList: { placeholder: "value", parse: orJson(oneOrListOf) },
+  numbers: { placeholder: "list", parse: orJson((text) => split(text).map(scalarOf)), adds: always },
+  names: { placeholder: "list", parse: orJson(split), adds: always },
+  namesOrIndexes: {
+    placeholder: "list",
+    parse: orJson((text) => split(text).map((entry) => (/^\d+$/.test(entry) ? Number(entry) : entry))),
+    adds: always,
+  },
+  perFeature: {
+    placeholder: "value",
+    parse: orJson((text) => (text.includes("=") ? namedValuesOf(text) : oneOrListOf(text))),
+    adds: (text): boolean => text.includes("="),
+  },
+  interval: {
+    placeholder: "from,to",
+    parse: orJson((text) => split(text).map((end) => scalarOf(end || "none"))),
+  },
+  json: { placeholder: "json", parse: orJson(String) },
+  fields: (...names: string[]): TextForm => ({
+    placeholder: names.join(),
+    parse: orJson((text) => {
+      const values = split(text);
+      return values.length === names.length
+        ? Object.fromEntries(names.map((name, k) => [name, values[k]]))
+        : text;
+    }),
+  }),
+} satisfies Record<string, TextForm | ((...given: never[]) => TextForm)>;
+
+/** The value of an option that was written once or several times. */
+export function valueOfTexts(texts: readonly string[], form: TextForm = TEXT.yesOrNo): unknown {
+  return form.parse(texts.every((text) => form.adds?.(text)) ? texts.join() : texts[texts.length - 1]);
+}

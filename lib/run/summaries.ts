@@ -1,0 +1,103 @@
+// Digests and surveys in a cache, under keys made of all that they depend on.
+import type { DenseMatrix } from "../base/matrix.js";
+import type { Digest } from "../dataset/digest.js";
+import { joinSamples } from "../dataset/sample.js";
+import { OPTIONS } from "../request/options.js";
+import { readingOptions } from "../request/plan.js";
+import { SOURCE_OPTIONS } from "../request/source-options.js";
+import type { ResolvedRequest } from "../sources/load.js";
+import { type RowShard, type Survey, takeSurvey } from "../sources/row-shards.js";
+import type { Source } from "../sources/source.js";
+import type { InputFile } from "../storage/input.js";
+import { type Cache, fingerprint } from "./cache.js";
+
+/** Raise it with any change to how a file is read, so that no stored summary outlives its reader. */
+export const READER_VERSION: number = 2;
+const SUMMARY_VERSION: number = 2;
+/** A report's rows come from all parts, so each keeps few. */
+const STORED_SAMPLE_ROWS: number = 32;
+
+function readingOf({ X, plan }: ResolvedRequest): unknown[] {
+  return [
+    READER_VERSION,
+    readingOptions(OPTIONS, plan),
+    readingOptions(SOURCE_OPTIONS, X.options),
+    plan.findings,
+  ];
+}
+
+/** A summary does not depend on the model or its penalty, so changing those reuses it. */
+export function summaryKey(request: ResolvedRequest, survey: Survey, { file, byteRange }: RowShard): string {
+  return `${fingerprint([readingOf(request), survey, file.name, file.version, byteRange])}.json`;
+}
+
+export interface StoredSurvey {
+  /** How many parts it took to find one with rows, and their versions. */
+  count: number;
+  versions: string;
+  survey: Survey;
+}
+
+function versionsOf({ files }: Source, count: number): string {
+  return fingerprint(files.slice(0, count).map(({ name, version }) => [name, version]));
+}
+
+export function surveyKey(request: ResolvedRequest): string {
+  return `${fingerprint([readingOf(request), request.X.name, versionsOf(request.X, 1)])}.survey`;
+}
+
+/** A survey depends only on the leading parts, so appending one does not repeat it. */
+export async function surveyOf(request: ResolvedRequest, cache?: Cache): Promise<Survey> {
+  const { files } = request.X;
+  const stored = await cache?.getValue<StoredSurvey>(surveyKey(request));
+  if (stored && stored.versions === versionsOf(request.X, stored.count)) return stored.survey;
+  let count = 0;
+  const counted = files.map((file, k): InputFile => ({
+    ...file,
+    read: (start?: number, end?: number): AsyncIterable<Uint8Array> => (
+      (count = k + 1),
+      file.read(start, end)
+    ),
+  }));
+  const survey = await takeSurvey({ ...request, X: { ...request.X, files: counted } });
+  await cache?.putValue(surveyKey(request), {
+    count,
+    versions: versionsOf(request.X, count),
+    survey,
+  } satisfies StoredSurvey);
+  return survey;
+}
+
+/** JSON, with each matrix as base64 of little-endian doubles. */
+export function encodeDigest(digest: Digest): Buffer {
+  const stored = {
+    version: SUMMARY_VERSION,
+    ...digest,
+    sample: joinSamples([digest.sample], STORED_SAMPLE_ROWS),
+  };
+  const pack = (_: string, value: unknown): unknown =>
+    value instanceof Float64Array
+      ? Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("base64")
+      : value;
+  return Buffer.from(JSON.stringify(stored, pack));
+}
+
+/** Nothing for a damaged summary or another release's: the part is simply read again. */
+export function decodeDigest(bytes: Buffer | undefined): Digest | undefined {
+  if (!bytes) return undefined;
+  try {
+    const { version, ...digest } = JSON.parse(String(bytes)) as Digest & { version: number };
+    const matrices: DenseMatrix[] = [
+      digest.sample.table,
+      ...digest.summaries.map(({ summary }) => summary.factor),
+    ];
+    for (const matrix of matrices)
+      matrix.data = new Float64Array(new Uint8Array(Buffer.from(String(matrix.data), "base64")).buffer);
+    return version === SUMMARY_VERSION &&
+      matrices.every(({ rows, columns, data }) => data.length === rows * columns)
+      ? digest
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}

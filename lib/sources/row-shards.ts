@@ -1,0 +1,54 @@
+// One table's rows, read apart. Its head is surveyed once, and every shard reads by what that found.
+import { InputError } from "../base/errors.js";
+import type { Digest } from "../dataset/digest.js";
+import { readStreamed, rolesForFit } from "../dataset/read.js";
+import type { ByteRange } from "../formats/csv/reader.js";
+import { Revision } from "../request/findings.js";
+import type { InputFile } from "../storage/input.js";
+import type { Roles } from "../tables/infer/roles.js";
+import { type Table, denseTable } from "../tables/table.js";
+import { closing, isStacked, openPart } from "./assemble.js";
+import { type ResolvedRequest, withTables } from "./load.js";
+import { alignPart } from "./parts.js";
+
+/** A part, or a range of its bytes. */
+export interface RowShard {
+  file: InputFile;
+  byteRange?: ByteRange;
+}
+
+export interface Survey {
+  table: Pick<Table, "name" | "columns">;
+  roles: Roles;
+}
+
+/** Whether the rows of one table, in one file or in parts, can be digested apart and merged. */
+export function isDivisible({ X, y, plan }: ResolvedRequest): boolean {
+  const { needsOrder, needsRows, findings } = plan;
+  const isWhole = needsOrder || needsRows || findings.isUndivided || findings.holdsTables;
+  return !y && !isWhole && (X.kind === "file" || isStacked(X, plan));
+}
+
+export function takeSurvey(request: ResolvedRequest): Promise<Survey> {
+  return withTables(request, ({ X }) => ({
+    table: { name: X.name, columns: X.columns },
+    roles: rolesForFit({ X }, request.plan),
+  }));
+}
+
+export async function digestShard(
+  { X, plan }: ResolvedRequest,
+  survey: Survey,
+  { file, byteRange }: RowShard,
+): Promise<Digest> {
+  try {
+    return await closing(await openPart(X, file, plan, byteRange), async (part) =>
+      (await readStreamed({ X: alignPart(denseTable(part), survey.table) }, survey.roles, plan)).digest(),
+    );
+  } catch (error) {
+    // Reading from the start finds a fault's line number, or that a cut fell inside quotes.
+    const mayBeCut =
+      byteRange && error instanceof InputError && !(error instanceof Revision) && error.code !== "time-limit";
+    throw mayBeCut ? new Revision({ isUndivided: true }, error) : error;
+  }
+}

@@ -1,0 +1,70 @@
+// A table's rows, a block at a time.
+import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
+import { stackRows } from "../base/matrix.js";
+import type { Block, Table } from "./table.js";
+
+/** A table of up to this many cells is held whole. A longer one is judged by as many, and streamed. */
+export const HEAD_CELLS: number = 2 ** 20;
+
+export async function* blocksOf({ head, rest }: Table): AsyncGenerator<Block> {
+  yield head;
+  if (rest) yield* rest;
+}
+
+/** The table with each block changed, the head at once and the others as they are read. */
+export function mapBlocks(table: Table, change: (block: Block) => Block): Table {
+  async function* changed(blocks: AsyncIterable<Block>): AsyncGenerator<Block> {
+    for await (const block of blocks) yield change(block);
+  }
+  return { ...table, head: change(table.head), rest: table.rest && changed(table.rest) };
+}
+
+/** Reads on until the head has `cells`: by default, to the end. */
+export async function readAhead(table: Table, cells: number = Infinity): Promise<Table> {
+  if (!table.rest) return table;
+  const rest = table.rest[Symbol.asyncIterator]();
+  const blocks = [table.head];
+  for (let { rows } = table.head; rows * table.columns.length <= cells;) {
+    const next = await rest.next();
+    if (next.done) return { ...table, head: stackBlocks(blocks), rest: undefined };
+    blocks.push(next.value);
+    checkCells((rows += next.value.rows), table.columns.length, table.name);
+    const advice = "Put X and y in one table, or in the same row order, and they are streamed.";
+    checkLimit(rows, LIMITS.joinedRows, `Rows of ${table.name} in memory`, advice);
+  }
+  return {
+    ...table,
+    head: stackBlocks(blocks),
+    rest: { [Symbol.asyncIterator]: (): AsyncIterator<Block> => rest },
+  };
+}
+
+function stackBlocks(blocks: readonly Block[]): Block {
+  if (blocks.length === 1) return blocks[0];
+  let rows = 0;
+  const starts = blocks.map((block) => (rows += block.rows) - block.rows);
+  const texts: Block["texts"] = [];
+  blocks.forEach((block, k) =>
+    block.texts.forEach((column, j) =>
+      column?.forEach((text, i) => ((texts[j] ??= new Array<string>(rows))[starts[k] + i] = text)),
+    ),
+  );
+  const blanks = blocks.flatMap((block, k) => block.blanks?.map((row) => starts[k] + row) ?? []);
+  return {
+    ...stackRows(blocks),
+    texts,
+    blanks,
+    locate: locatorOf(
+      starts,
+      blocks.map(({ locate }) => locate),
+    ),
+  };
+}
+
+/** Made apart from the blocks, so that it does not keep them alive. */
+function locatorOf(starts: readonly number[], locators: readonly Block["locate"][]): Block["locate"] {
+  return (row: number): string => {
+    const k = starts.findLastIndex((start) => start <= row);
+    return locators[k](row - starts[k]);
+  };
+}

@@ -1,0 +1,33 @@
+// What pairing by position takes: as many rows on each side, and blank rows in the same places.
+import { InputError } from "../../base/errors.js";
+import { plural } from "../../base/text.js";
+import { Revision } from "../../request/findings.js";
+import type { Table } from "../table.js";
+
+export interface Extent {
+  table: Table;
+  rows: number;
+  /** For each blank row, the row that follows it. */
+  blanks?: readonly number[];
+}
+
+export function checkPositions(x: Extent, y: Extent): void {
+  if (x.rows === y.rows && !(x.blanks?.length && y.blanks?.length)) return;
+  const [xBlanks, yBlanks] = [x, y].map(({ blanks = [], rows }) => blanks.filter((row) => row < rows));
+  const areOffset =
+    x.rows === y.rows
+      ? xBlanks.length * yBlanks.length > 0 && String(xBlanks) !== String(yBlanks)
+      : x.rows + xBlanks.length === y.rows + yBlanks.length;
+  if (x.rows === y.rows && !areOffset) return;
+  const hint =
+    x.rows === y.table.columns.length || y.rows === x.table.columns.length
+      ? "Is one transposed? Set `transpose` (--transpose)."
+      : "Give both a label column, or make them equally long.";
+  const message = `${x.table.name} has ${plural(x.rows, "row")}, but ${y.table.name} has ${y.rows}, so they cannot be paired by position. ${hint}`;
+  const error = new InputError("size-mismatch", message, "y");
+  if (areOffset) throw new Revision({ keepsBlanks: true }, error);
+  // A first row of 0, 1, 2 was data after all, if that makes the counts agree.
+  const [source, shorter] = x.rows < y.rows ? ["X", x] : ["y", y];
+  const wasData = Math.abs(x.rows - y.rows) === 1 && shorter.table.header === "doubtful";
+  throw wasData ? new Revision({ [source]: { header: false } }, error) : error;
+}

@@ -1,0 +1,26 @@
+import { InputError } from "../../base/errors.js";
+import type { Plan } from "../../request/plan.js";
+import { type Roles, labelSource } from "../infer/roles.js";
+import { type Pairs, pickPairs } from "../join/pairs.js";
+import { type Tables, badCell, cellOf } from "../table.js";
+
+/** The paired rows whose numeric label lies within the plan's `range`. */
+export function withinRange(pairs: Pairs, tables: Tables, roles: Roles, { range: within }: Plan): Pairs {
+  if (!within) return pairs;
+  const source = labelSource(roles);
+  const table = tables[source] ?? tables.X;
+  const column = roles[source].labels.findLast((j) => !table.head.texts[j]);
+  if (column === undefined)
+    throw new InputError(
+      "invalid-request",
+      "`range` needs a label column of numbers. Name one in `labels`.",
+      "range",
+    );
+  const { block, rows } = pairs[source];
+  return pickPairs(pairs, (i) => {
+    const position = cellOf(block, rows[i], column);
+    if (typeof position !== "number")
+      throw badCell(table, block, rows[i], column, "`range` needs a number in each row.");
+    return position >= (within[0] ?? -Infinity) && position <= (within[1] ?? Infinity);
+  });
+}

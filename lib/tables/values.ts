@@ -1,0 +1,129 @@
+import { badFile } from "../base/errors.js";
+import { quote } from "../base/text.js";
+import { isList, isRecord } from "../base/values.js";
+import type { Plan } from "../request/plan.js";
+import type { SourceOptions } from "../request/source-options.js";
+import { readMatrix, readTargets } from "./arrays.js";
+import { tableOfRows, toCell } from "./cells.js";
+import { type Table, bareTable, emptyBlock, setCell, unnamed, wholeTable } from "./table.js";
+
+/** X or y as a request holds it. A matrix of numbers is not copied where it need not be. */
+export function inlineTable(value: unknown, field: "X" | "y", { missing }: Plan): Table {
+  const first: unknown = isList(value) ? value[0] : undefined;
+  const hasNames = isRecord(value)
+    ? typeof value.rows !== "number"
+    : isRecord(first) || (Array.isArray(first) && typeof first[0] === "string");
+  if (hasNames) return tableOfValue(value, field, {});
+  const allowsGaps = missing === "drop";
+  return bareTable(
+    field,
+    "array",
+    field === "y" ? readTargets(value, allowsGaps) : readMatrix(value, field, allowsGaps),
+  );
+}
+
+/** A vector, rows, records, columns by name, or one of pandas' layouts. */
+export function tableOfValue(value: unknown, name: string, options: SourceOptions): Table {
+  if (isList(value)) return tableOfList(Array.from(value), name, options);
+  if (!isRecord(value)) throw badFile(name, `expected a list of rows or of records, not ${quote(value)}.`);
+  const { columns, index, data } = value;
+  if (typeof value.rows === "number" && typeof columns === "number")
+    return bareTable(name, "records", readMatrix(value, name, true));
+  if (Array.isArray(columns) && Array.isArray(data)) {
+    const rows = checkRows(data, columns.length, name);
+    const cell: CellAt = (i, j) => rows[i][j];
+    if (index === undefined) return build(name, columns.map(String), rows.length, cell);
+    if (!Array.isArray(index) || index.length !== rows.length)
+      throw badFile(name, "`index` needs one label for each row of `data`.");
+    return withIndex({ name, columns: columns.map(String) }, index, cell);
+  }
+  if (Array.isArray(data) && isRecord(value.schema)) return tableOfList(data, name, options);
+  if (Array.isArray(data) && Array.isArray(index) && index.length === data.length && "name" in value) {
+    return withIndex(
+      { name, columns: [typeof value.name === "string" ? value.name : ""] },
+      index,
+      (i) => data[i],
+    );
+  }
+  const names = Object.keys(value).map((key) => key.trim());
+  const members = Object.values(value);
+  if (members.length === 1 && Array.isArray(members[0]) && typeof members[0][0] === "object")
+    return tableOfList(members[0], name, options);
+  if (members.length > 0 && members.every(Array.isArray)) {
+    const short = members.findIndex(({ length }) => length !== members[0].length);
+    if (short >= 0)
+      throw badFile(
+        name,
+        `${quote(names[short])} has ${members[short].length} entries, but ${quote(names[0])} has ${members[0].length}.`,
+      );
+    return build(name, names, members[0].length, (i, j) => members[j][i]);
+  }
+  if (members.length > 0 && members.every(isRecord)) {
+    const labels = [...new Set(members.flatMap(Object.keys))];
+    const cell = (i: number, j: number): unknown => own(members[j], labels[i]);
+    return withIndex({ name, columns: names }, labels, cell);
+  }
+  if (members.length > 0 && members.every((member) => typeof member !== "object" || member === null)) {
+    return withIndex({ name, columns: [""] }, names, (i) => members[i]);
+  }
+  throw badFile(name, "expected a list of rows or of records, or an object of equally long columns.");
+}
+
+function tableOfList(items: unknown[], name: string, options: SourceOptions): Table {
+  if (items.length === 0) throw badFile(name, "the list is empty.");
+  if (isRecord(items[0])) {
+    const stray = items.findIndex((item) => !isRecord(item));
+    if (stray >= 0)
+      throw badFile(name, `entry ${stray + 1} is ${quote(items[stray])}, but the first is a record.`);
+    const records = items as Record<string, unknown>[];
+    const keys = [...new Set(records.flatMap(Object.keys))];
+    return build(
+      name,
+      keys.map((key) => key.trim()),
+      records.length,
+      (i, j) => own(records[i], keys[j]),
+    );
+  }
+  const rows = isList(items[0]) ? checkRows(items, items[0].length, name) : items.map((item) => [item]);
+  if (
+    options.header ||
+    rows[0].some((cell) => typeof toCell(cell) === "string" && typeof cell === "string")
+  ) {
+    return tableOfRows(name, rows, options);
+  }
+  return { ...build(name, unnamed(rows[0].length), rows.length, (i, j) => rows[i][j]), header: "bare" };
+}
+
+function own(record: Record<string, unknown>, key: string): unknown {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+function checkRows(items: readonly unknown[], width: number, name: string): unknown[][] {
+  return items.map((row, i) => {
+    if (isList(row) && row.length === width) return Array.from(row);
+    throw badFile(
+      name,
+      `row ${i + 1} ${isList(row) ? `has ${row.length} cells` : `is ${quote(row)}`}, but every row needs ${width} cells.`,
+    );
+  });
+}
+
+type CellAt = (row: number, column: number) => unknown;
+
+function build(name: string, columns: string[], rows: number, cell: CellAt): Table {
+  const block = emptyBlock(rows, columns.length, name, (row) => `${name}, row ${row + 1}`);
+  for (let i = 0; i < rows; i++)
+    for (let j = 0; j < columns.length; j++) setCell(block, i, j, toCell(cell(i, j)));
+  return wholeTable(name, "records", columns, "names", block);
+}
+
+function withIndex(
+  { name, columns }: Pick<Table, "name" | "columns">,
+  labels: readonly unknown[],
+  cell: CellAt,
+): Table {
+  return {
+    ...build(name, ["", ...columns], labels.length, (i, j) => (j === 0 ? labels[i] : cell(i, j - 1))),
+    index: [0],
+  };
+}
