@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { InputError } from "../base/errors.js";
 import { isRecord } from "../base/values.js";
-import { readJsonFile } from "../formats/json.js";
+import { isJsonLines, parseJson } from "../formats/json.js";
 import { type Document, encode, toJson } from "../formats/output.js";
 import { printable, toText } from "../report/terminal.js";
 import { withTexts } from "../request/fields.js";
@@ -14,6 +14,7 @@ import { acceptPrediction, runPrediction } from "../run/predict.js";
 import { acceptRequest, inputsOf } from "../sources/load.js";
 import { ifPresent } from "../storage/disk.js";
 import { checkNotInput, localFiles, writeLocal } from "../storage/local-files.js";
+import { contentsOf } from "../storage/store.js";
 import { flagTexts } from "./flags.js";
 import { withProgress } from "./progress.js";
 
@@ -43,7 +44,9 @@ async function sourceOf(argument: string): Promise<string> {
 /** A lone .json argument with an X in it is a request. */
 async function storedRequest(X: string, y: string | undefined): Promise<Record<string, unknown> | undefined> {
   if (y !== undefined || !/\.json$/i.test(X) || X.includes("*")) return undefined;
-  const document = await readJsonFile(await localFiles(".").open(X));
+  // A table may be in another encoding, or in lines. Only a request has to parse here.
+  const text = String(await contentsOf(await localFiles(".").open(X))).trimStart();
+  const document = /"X"\s*:/.test(text) && !isJsonLines(text) ? parseJson(text, X) : undefined;
   return isRecord(document) && "X" in document ? document : undefined;
 }
 

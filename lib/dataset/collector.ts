@@ -8,6 +8,7 @@ import { readWeights } from "../tables/arrays.js";
 import { HEAD_CELLS } from "../tables/blocks.js";
 import { type Roles, labelSource } from "../tables/infer/roles.js";
 import type { Pairs } from "../tables/join/pairs.js";
+import { notesOf } from "../tables/log.js";
 import type { Table, Tables } from "../tables/table.js";
 import { withinRange } from "../tables/transform/range.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
@@ -83,7 +84,7 @@ export class Collector {
       rows,
       summaries,
       sample: joinSamples(this.samples, Infinity),
-      notes: [...tables.X.notes, ...(tables.y?.notes ?? [])],
+      logs: { X: tables.X.log, y: tables.y?.log },
     };
   }
 
@@ -118,8 +119,13 @@ export function finishDigest(digest: Digest, tables: Headings, roles: Roles, pla
     : new InputError("invalid-data", `${tables.X.name} has no rows of data to fit.`, "X");
 }
 
-function described(dataset: Dataset, { sample, notes }: Digest, tables: Headings, roles: Roles): Dataset {
+function described(dataset: Dataset, { sample, logs }: Digest, tables: Headings, roles: Roles): Dataset {
   const source = labelSource(roles);
   const names = roles[source].labels.map((j) => (tables[source] ?? tables.X).columns[j]);
-  return { ...dataset, notes: [...roles.notes, ...notes], sample, axis: names.filter(Boolean).join(" | ") };
+  return {
+    ...dataset,
+    notes: [...roles.notes, ...notesOf(logs.X), ...(logs.y ? notesOf(logs.y) : [])],
+    sample,
+    axis: names.filter(Boolean).join(" | "),
+  };
 }

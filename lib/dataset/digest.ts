@@ -3,6 +3,8 @@ import { pickColumns, pickRows } from "../base/matrix.js";
 import { range, sum } from "../base/numbers.js";
 import type { Folds } from "../problem/folds.js";
 import { type Summary, dataOfSummary, merge, pickFromSummary, summarise } from "../problem/summary.js";
+import { type Log, emptyLog, mergeLog } from "../tables/log.js";
+import type { Tables } from "../tables/table.js";
 import { type Dataset, type TargetSet, checkedDataset } from "./dataset.js";
 import type { RowBlock } from "./row-block.js";
 import { SAMPLE_ROWS, type Sample, joinSamples } from "./sample.js";
@@ -18,7 +20,7 @@ export interface Digest {
   rows: number;
   summaries: FoldSummary[];
   sample: Sample;
-  notes: string[];
+  logs: Tables<Log>;
 }
 
 /** `firstRow` is the place of these rows among all, which decides their folds. */
@@ -80,7 +82,7 @@ export function mergeDigests(digests: readonly Digest[]): Digest {
       digests.map(({ sample }) => sample),
       SAMPLE_ROWS,
     ),
-    notes: digests.flatMap(({ notes }) => notes).slice(0, 20),
+    logs: { X: digests.reduce((merged, { logs }) => mergeLog(merged, logs.X), emptyLog()) },
   };
 }
 

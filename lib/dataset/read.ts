@@ -8,6 +8,7 @@ import { type Roles, assignRoles } from "../tables/infer/roles.js";
 import { pairHeld, pairStreamed } from "../tables/join/pairing.js";
 import { ownPairs } from "../tables/join/pairs.js";
 import { checkPositions } from "../tables/join/position.js";
+import { notesOf } from "../tables/log.js";
 import { type Table, type Tables, denseTable } from "../tables/table.js";
 import { withBlankRows } from "../tables/transform/blank-rows.js";
 import { curvesOfTable } from "../tables/transform/curves.js";
@@ -87,6 +88,6 @@ function readMatrices(x: Table, y: Table, roles: Roles, plan: Plan): Dataset {
     weights: readWeights(listed, Y.rows, weight && dropsGaps),
   };
   const dataset = datasetOfRows(rows, roles.X.names, roles.y.names, dropsGaps);
-  dataset.notes.push(...roles.notes, ...x.notes, ...y.notes);
+  dataset.notes.push(...roles.notes, ...notesOf(x.log), ...notesOf(y.log));
   return dataset;
 }

@@ -1,5 +1,6 @@
 import { badFile, messageOf } from "../base/errors.js";
-import type { SourceOptions } from "../request/source-options.js";
+import { isRecord } from "../base/values.js";
+import type { ReadSettings } from "../request/source-options.js";
 import { type InputFile, decodeText } from "../storage/input.js";
 import { contentsOf } from "../storage/store.js";
 import type { Table } from "../tables/table.js";
@@ -13,15 +14,41 @@ export function parseJson(text: string, name: string): unknown {
   }
 }
 
-export function readJson(written: string, name: string, options: SourceOptions): Table {
-  // JavaScript sorts keys that are whole numbers. A space, trimmed later, keeps the file's order.
-  const text = written.replace(/"(\d+"\s*:)/g, '" $1');
-  const isLines = /\.(jsonl|ndjson)(\.gz)?$/i.test(name);
+/** A string, with the colon after it if it is a key; or a number. */
+const TOKEN: RegExp = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*/g;
+
+/** JavaScript sorts keys that are whole numbers, and rounds long ones. A space, trimmed later, and quotes prevent that. */
+function protect(text: string): string {
+  if (!/"\d+"\s*:|[^.\d]\d{16}/.test(text)) return text;
+  return text.replace(TOKEN, (token, colon) =>
+    colon && /^"\d+"/.test(token) ? `" ${token.slice(1)}` : /^-?\d{16,}$/.test(token) ? `"${token}"` : token,
+  );
+}
+
+/** Whether the first line is a whole value, and another value follows. */
+export function isJsonLines(text: string): boolean {
+  const [first, second] = /^\s*([[{].*[\]}])[ \t]*[\r\n]\s*([[{])/.exec(text)?.slice(1) ?? [];
+  try {
+    return second !== undefined && typeof JSON.parse(first) === "object";
+  } catch {
+    return false;
+  }
+}
+
+export function readJson(written: string, name: string, options: ReadSettings): Table {
+  const text = protect(written);
   const parseLines = (): unknown[] =>
     text
       .split(/\r\n|\r|\n/)
       .flatMap((line, i) => (line.trim() ? [parseJson(line, `${name}, line ${i + 1}`)] : []));
-  return { ...tableOfValue(isLines ? parseLines() : parseJson(text, name), name, options), format: "json" };
+  const value =
+    /\.(jsonl|ndjson)(\.gz)?$/i.test(name) || isJsonLines(text) ? parseLines() : parseJson(text, name);
+  // Alone, an object of plain values is pandas' Series. As a part, it is one record.
+  const isOneRecord =
+    options.isPart &&
+    isRecord(value) &&
+    Object.values(value).every((cell) => cell === null || typeof cell !== "object");
+  return { ...tableOfValue(isOneRecord ? [value] : value, name, options), format: "json" };
 }
 
 export async function readJsonFile(file: InputFile): Promise<unknown> {

@@ -1,6 +1,7 @@
 import {
   type AsyncBuffer,
   type FileMetaData,
+  type SchemaElement,
   parquetMetadataAsync,
   parquetRead,
   parquetSchema,
@@ -8,9 +9,46 @@ import {
 import { compressors } from "hyparquet-compressors";
 import { badFile, messageOf } from "../base/errors.js";
 import { checkCells } from "../base/limits.js";
+import { range } from "../base/numbers.js";
 import { type InputFile, readWhole } from "../storage/input.js";
-import { toCell } from "../tables/cells.js";
+import { timeOfDay, toCell } from "../tables/cells.js";
 import { type Block, type Table, emptyBlock, setCell, wholeTable } from "../tables/table.js";
+
+interface PandasIndex {
+  /** An evenly spaced index is only described, and not stored as a column. */
+  range?: { name: unknown; start: number; step: number };
+  /** The stored index, and periods, whose numbers mean dates. */
+  names: unknown[];
+}
+
+function pandasIndex({ key_value_metadata: entries }: FileMetaData): PandasIndex {
+  const text = entries?.find(({ key }) => key === "pandas")?.value ?? "{}";
+  // Python writes NaN, which JSON lacks.
+  const { index_columns: index = [], columns = [] } = JSON.parse(
+    text.replace(/: (NaN|-?Infinity)(?=[,}])/g, ": null"),
+  ) as {
+    index_columns?: (string | PandasIndex["range"])[];
+    columns?: { field_name?: string; numpy_type?: string }[];
+  };
+  const periods = columns.filter((column) => column.numpy_type?.startsWith("period"));
+  return {
+    range: index.find((entry) => typeof entry === "object"),
+    names: [...index, ...periods.map((column) => column.field_name)],
+  };
+}
+
+const TICKS_PER_MILLISECOND: Record<string, number | undefined> = { MILLIS: 1, MICROS: 1e3, NANOS: 1e6 };
+
+/** A time of day is stored as a count of ticks, and is no measurement. */
+function cellReader({
+  logical_type: logical,
+  converted_type: converted,
+}: SchemaElement): (value: unknown) => number | string {
+  const ticks =
+    TICKS_PER_MILLISECOND[logical?.type === "TIME" ? logical.unit : (converted?.replace(/^TIME_/, "") ?? "")];
+  if (!ticks) return (value): number | string => toCell(value);
+  return (value): string => (value === null || value === undefined ? "" : timeOfDay(Number(value) / ticks));
+}
 
 /** One row group at a time, by ranged reads. */
 export async function readParquet(file: InputFile): Promise<Table> {
@@ -37,22 +75,14 @@ export async function readParquet(file: InputFile): Promise<Table> {
           `the Parquet file is cut short, corrupt or of an unsupported kind (${messageOf(error)}).`,
         );
   };
-  const describe = async (): Promise<[FileMetaData, string[]]> => {
+  const describe = async (): Promise<[FileMetaData, SchemaElement[], PandasIndex]> => {
     const found = await parquetMetadataAsync(buffer);
-    return [found, parquetSchema(found).children.map(({ element }) => element.name)];
+    return [found, parquetSchema(found).children.map(({ element }) => element), pandasIndex(found)];
   };
-  const [metadata, stored] = await describe().catch(explain);
-  const pandas = metadata.key_value_metadata?.find(({ key }) => key === "pandas")?.value ?? "";
-  const indexList = /"index_columns":\s*\[([^\]]*)\]/.exec(pandas)?.[1] ?? "";
-  // An evenly spaced index is only described, and not stored as a column.
-  const [start, step] = ["start", "step"].map((field) =>
-    Number(new RegExp(`"${field}":\\s*(-?\\d+)`).exec(indexList)?.[1]),
-  );
-  const hasRange = !Number.isNaN(start + step);
-  const columns = hasRange ? [/"name":\s*"([^"]*)"/.exec(indexList)?.[1] ?? "", ...stored] : stored;
-  const index = hasRange
-    ? [0]
-    : Array.from(columns.keys()).filter((j) => indexList.includes(JSON.stringify(columns[j])));
+  const [metadata, elements, { range: counted, names: indexNames }] = await describe().catch(explain);
+  const stored = elements.map((element) => element.name);
+  const columns = counted ? [String(counted.name ?? ""), ...stored] : stored;
+  const index = range(columns.length).filter((j) => (counted && j === 0) || indexNames.includes(columns[j]));
 
   let rowEnd = 0;
   const groups = metadata.row_groups.map(({ num_rows }) => {
@@ -83,11 +113,13 @@ export async function readParquet(file: InputFile): Promise<Table> {
       name,
       (row) => `${name}, row ${rowStart + row + 1}`,
     );
-    for (let i = 0; hasRange && i < block.rows; i++) setCell(block, i, 0, start + step * (rowStart + i));
+    for (let i = 0; counted && i < block.rows; i++)
+      setCell(block, i, 0, counted.start + counted.step * (rowStart + i));
     for (const { columnName, columnData, rowStart: first } of chunks) {
       const j = columns.lastIndexOf(columnName);
+      const cellFrom = cellReader(elements[stored.lastIndexOf(columnName)]);
       for (let i = 0; i < columnData.length; i++)
-        setCell(block, first - rowStart + i, j, toCell(columnData[i]));
+        setCell(block, first - rowStart + i, j, cellFrom(columnData[i]));
     }
     return block;
   };

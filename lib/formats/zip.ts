@@ -1,21 +1,32 @@
-import { crc32 } from "node:zlib";
-import { unzipSync } from "fflate";
+import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js";
 import { InputError, badFile, messageOf } from "../base/errors.js";
+import { sum } from "../base/numbers.js";
 import { checkUnpacked } from "../storage/input.js";
+import { unreadFormat } from "./signatures.js";
 
-/** Unpacks each member into the room that the archive declares for it, and no more. */
-export function unzip(bytes: Buffer, name: string): Record<string, Uint8Array> {
-  let total = 0;
+/** Other formats that are zip archives, by a member that they have. */
+const UNREAD: readonly [member: RegExp, what: string][] = [
+  [/^xl\/workbook\.bin$/, "a binary .xlsb workbook"],
+  [/^META-INF\/manifest\.xml$/, "an OpenDocument file, such as .ods"],
+  [/^Index\/.*\.iwa$/, "an Apple Numbers file"],
+  [/^(word|ppt)\//, "a Word or PowerPoint file"],
+];
+
+/** The library holds each member to its declared size and checksum. */
+export async function unzip(bytes: Buffer, name: string): Promise<Record<string, Uint8Array>> {
   try {
-    unzipSync(bytes, { filter: ({ originalSize }) => (checkUnpacked((total += originalSize), name), false) });
-    const members = unzipSync(bytes);
-    // fflate does not verify checksums. Each member's is in the archive's directory.
-    const checksum = Buffer.alloc(4);
-    for (const [member, content] of Object.entries(members)) {
-      checksum.writeUInt32LE(crc32(content));
-      if (bytes.lastIndexOf(checksum) < 0) throw new Error(`wrong checksum for ${member}`);
-    }
-    return members;
+    const archive = new ZipReader(new Uint8ArrayReader(new Uint8Array(bytes)), {
+      useWebWorkers: false,
+      checkSignature: true,
+    });
+    const entries = await archive.getEntries();
+    const unread = UNREAD.find(([member]) => entries.some(({ filename }) => member.test(filename)));
+    if (unread) throw unreadFormat(name, unread[1], "Save it as .xlsx or CSV.");
+    checkUnpacked(sum(entries.map(({ uncompressedSize }) => uncompressedSize)), name);
+    const members: [string, Uint8Array][] = [];
+    for (const entry of entries)
+      if (!entry.directory) members.push([entry.filename, await entry.getData(new Uint8ArrayWriter())]);
+    return Object.fromEntries(members);
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw badFile(

@@ -5,6 +5,14 @@ import { READING, RESHAPING, type ValuesOf, option } from "./option.js";
 import { TEXT } from "./text.js";
 import { checked, readOptions } from "./validate.js";
 
+function isEncoding(label: string): boolean {
+  try {
+    return Boolean(new TextDecoder(label));
+  } catch {
+    return false;
+  }
+}
+
 export const SOURCE_OPTIONS = {
   sheet: option({
     schema: z.union([z.string(), z.int().min(1)], "expected a sheet's name, or its number from 1"),
@@ -53,6 +61,12 @@ export const SOURCE_OPTIONS = {
     text: TEXT.word("character", [[/^(tab|\\t)$/, "\t"]]),
     traits: READING,
   }),
+  encoding: option({
+    schema: z.string().refine(isEncoding, "expected an encoding's label, such as windows-1252 or utf-16le"),
+    help: "of text that is not UTF-8, such as windows-1252 or utf-16le",
+    text: TEXT.word("label"),
+    traits: READING,
+  }),
   decimal: option({ schema: z.enum([".", ","]), help: ". or ,", text: TEXT.word("mark"), traits: READING }),
 };
 
@@ -77,4 +91,10 @@ export function readSourceSpec(value: unknown, field: string): SourceSpec {
     path: checked(pathSchema, spec.path, `${field}.path`),
     ...readOptions(SOURCE_OPTIONS, spec, ["path"], `${field}.`),
   };
+}
+
+/** A source's options, and what is known of it from elsewhere. */
+export interface ReadSettings extends SourceOptions {
+  /** The file is one of several that make a table. */
+  isPart?: boolean;
 }

@@ -38,17 +38,25 @@ async function changing(table: Table, change: (table: Table) => Promise<Table>):
 
 /** One of the source's files, or a range of its bytes. */
 export async function openPart(
-  { role, options }: Source,
+  { role, kind, options }: Source,
   file: InputFile,
   plan: Plan,
   byteRange?: ByteRange,
 ): Promise<Table> {
   const { header = plan.findings[role]?.header } = options;
-  return changing(await openFile(file, role, { ...options, header }, byteRange), async (opened) => {
-    const read = await readAhead(opened, options.transpose ? Infinity : HEAD_CELLS);
-    const table = read.header === "bare" ? read : withoutTotals(read, byteRange !== undefined);
-    return options.transpose ? transpose(table) : table;
-  });
+  return changing(
+    await openFile(
+      file,
+      role,
+      { ...options, header, isPart: kind === "folder" || options.combine === "rows" },
+      byteRange,
+    ),
+    async (opened) => {
+      const read = await readAhead(opened, options.transpose ? Infinity : HEAD_CELLS);
+      const table = read.header === "bare" ? read : withoutTotals(read, byteRange !== undefined);
+      return options.transpose ? transpose(table) : table;
+    },
+  );
 }
 
 async function readCurves(source: Source, plan: Plan): Promise<Curve[]> {

@@ -5,6 +5,7 @@ import { range } from "../base/numbers.js";
 import { quoteSome } from "../base/text.js";
 import type { InputFile } from "../storage/input.js";
 import { blocksOf, mapBlocks } from "../tables/blocks.js";
+import { mergeLog } from "../tables/log.js";
 import type { Block, Table } from "../tables/table.js";
 
 /** Where each of the first part's columns is in another part. */
@@ -69,7 +70,7 @@ export async function stackParts(
       await current.close?.();
       current = await open(file);
       yield* blocksOf(alignPart(current, first));
-      first.notes.push(...current.notes);
+      mergeLog(first.log, current.log);
     }
   }
   return { ...first, name, rest: rest(), close: async (): Promise<void> => current.close?.() };

@@ -129,6 +129,23 @@ export function decodeText(bytes: Uint8Array, name: string): string {
 export function notUtf8(name: string): InputError {
   return badFile(
     name,
-    'this is not UTF-8 text: it has another encoding, such as UTF-16 or Windows-1252, or an unknown format. Save it as "CSV UTF-8".',
+    'this is not UTF-8 text. Name its `encoding` (--encoding, or --y-encoding for y), such as windows-1252 or utf-16le, or save it as "CSV UTF-8".',
   );
+}
+
+export async function* asUtf8(
+  chunks: AsyncIterable<Uint8Array>,
+  encoding: string,
+  name: string,
+): AsyncGenerator<Uint8Array> {
+  const from = new TextDecoder(encoding, { fatal: true });
+  const decode = (chunk?: Uint8Array): Buffer => {
+    try {
+      return Buffer.from(from.decode(chunk, { stream: chunk !== undefined }));
+    } catch {
+      throw badFile(name, `this is not ${from.encoding} text. Check its \`encoding\`.`);
+    }
+  };
+  for await (const chunk of chunks) yield decode(chunk);
+  yield decode();
 }

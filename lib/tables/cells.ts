@@ -8,6 +8,9 @@ import { type Table, emptyBlock, setCell, wholeTable } from "./table.js";
 
 const JUDGED_ROWS: number = 300;
 
+export const NESTED_VALUE: string = "[nested value]";
+export const UNSAVED_FORMULA: string = "[formula without a value]";
+
 export function toCell(value: unknown, style: NumberStyle = PLAIN_STYLE): number | string {
   if (typeof value === "number") return value;
   if (typeof value === "string") return parseCell(value.trim(), style);
@@ -21,7 +24,7 @@ export function toCell(value: unknown, style: NumberStyle = PLAIN_STYLE): number
         ?.replace(/T00:00:00\.000Z$|(\.000)?Z$/, "")
         .replace("T", " ") ?? ""
     );
-  return value === null || value === undefined ? "" : "[nested value]";
+  return value === null || value === undefined ? "" : NESTED_VALUE;
 }
 
 /** Rows whose header, if any, is among them. A short row ends in empty cells. */
@@ -78,4 +81,8 @@ export function tableOfRows(
     for (let j = 0; j < columns.length; j++) setCell(block, row, j, toCell(rows[i][margin + j], style));
   });
   return wholeTable(name, "records", columns, header, block);
+}
+
+export function timeOfDay(milliseconds: number): string {
+  return (new Date(Math.round(milliseconds)).toJSON() ?? "").slice(11).replace(/(\.000)?Z$/, "");
 }

@@ -9,6 +9,7 @@ import {
   toDense,
 } from "../base/matrix.js";
 import { quote } from "../base/text.js";
+import { type Log, emptyLog } from "./log.js";
 
 /** Some rows of a table. A cell that is not a number is NaN in `data`, and in `texts` unless it is empty. */
 export interface Block extends DenseMatrix {
@@ -36,8 +37,10 @@ export interface Table {
   index?: number[];
   /** Set where row names are written as only R writes them. */
   isFromR?: boolean;
-  /** What users should know of how it was read. Reading may add to them. */
-  notes: string[];
+  /** Reading adds to it. */
+  log: Log;
+  /** What was done to the table after it was read, such as "transposed". */
+  steps?: string[];
   /** The leading rows, from which the columns' roles are judged. Without `rest`, all rows. */
   head: Block;
   /** The other rows, which can be read once. */
@@ -69,7 +72,7 @@ export function wholeTable(
   header: Table["header"],
   head: Block,
 ): Table {
-  return { name, format, columns, header, head, notes: [] };
+  return { name, format, columns, header, head, log: emptyLog() };
 }
 
 export function numericBlock(
@@ -94,10 +97,10 @@ export function bareTable(name: string, format: string, matrix: AnyMatrix): Tabl
 }
 
 export function denseTable(table: Table): Table {
-  const { name, format, sparse, notes } = table;
+  const { name, format, sparse, log } = table;
   if (!sparse) return table;
   checkCells(sparse.rows, sparse.columns, name);
-  return { ...bareTable(name, format, toDense(sparse)), notes };
+  return { ...bareTable(name, format, toDense(sparse)), log };
 }
 
 export function emptyBlock(rows: number, columns: number, name: string, locate: Block["locate"]): Block {

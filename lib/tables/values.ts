@@ -1,4 +1,5 @@
 import { badFile } from "../base/errors.js";
+import { range } from "../base/numbers.js";
 import { quote } from "../base/text.js";
 import { isList, isRecord } from "../base/values.js";
 import type { Plan } from "../request/plan.js";
@@ -37,7 +38,11 @@ export function tableOfValue(value: unknown, name: string, options: SourceOption
       throw badFile(name, "`index` needs one label for each row of `data`.");
     return withIndex({ name, columns: columns.map(String) }, index, cell);
   }
-  if (Array.isArray(data) && isRecord(value.schema)) return tableOfList(data, name, options);
+  if (Array.isArray(data) && isRecord(value.schema)) {
+    const table = tableOfList(data, name, options);
+    const keys = [value.schema.primaryKey].flat().map(String);
+    return { ...table, index: range(table.columns.length).filter((j) => keys.includes(table.columns[j])) };
+  }
   if (Array.isArray(data) && Array.isArray(index) && index.length === data.length && "name" in value) {
     return withIndex(
       { name, columns: [typeof value.name === "string" ? value.name : ""] },

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { InputError } from "../../lib";
 import { writeNpy } from "../../lib/formats/npy";
-import { expectClose, fitContents, refusal } from "../support/helpers";
+import { csv, expectClose, fitContents, refusal } from "../support/helpers";
 
 const fixture = (name) => readFileSync(join(__dirname, "../fixtures/formats", name));
 const X = [
@@ -127,4 +127,96 @@ test("an index that Parquet only describes still pairs the rows", async () => {
     "y.parquet": fixture("reversed.parquet"),
   };
   expectClose((await fitContents(files)).coef, [1, 2, 3]);
+});
+
+const ABC = "a,b,c\n1,0,2\n0,1,3\n4,1,11\n2,5,19\n";
+const RECORDS = [
+  [1, 0, 2],
+  [0, 1, 3],
+  [4, 1, 11],
+].map(([a, b, c]) => ({ a, b, c }));
+const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+const fitTable = (name, bytes, options = {}) =>
+  fitContents({ [name]: bytes }, { X: { path: name, ...options }, target: "c" });
+
+test.each([
+  ...["bracket-index.parquet", "times.parquet", "chart.xlsx", "hidden.xlsx", "duration.xlsx"].map((name) => [
+    name,
+    fixture(name),
+  ]),
+  ["lines.json", lines(RECORDS)],
+  ["lines.txt", lines(RECORDS)],
+  [
+    "table.json",
+    JSON.stringify({
+      schema: { primaryKey: ["plot"] },
+      data: RECORDS.map((record, i) => ({ ...record, plot: 70 - i * i })),
+    }),
+  ],
+])("%s means what its metadata says", async (name, bytes) => {
+  const { features, coef } = await fitTable(name, bytes);
+  expect(features).toEqual(["a", "b"]);
+  expectClose(coef, [2, 3]);
+});
+
+test("a hidden sheet is named, and can be chosen", async () => {
+  expect((await fitTable("h.xlsx", fixture("hidden.xlsx"))).notes).toEqual([
+    expect.stringMatching(/not the hidden sheet "Old"/),
+  ]);
+  expect((await fitTable("h.xlsx", fixture("hidden.xlsx"), { sheet: "Old" })).rows).toBe(2);
+});
+
+test("a workbook's times are rounded", async () => {
+  const files = {
+    "X.xlsx": fixture("hours.xlsx"),
+    "y.csv": csv([["time", "c"], ...[19, 11, 3, 2].map((c, i) => [`2024-01-01 0${4 - i}:00:00`, c])]),
+  };
+  expect((await fitContents(files)).rows).toBe(4);
+});
+
+test.each([
+  ["MATLAB", "MATLAB 5.0 MAT-file, Platform: posix\0\0"],
+  ["HDF5", "\x89HDF\r\n\x1a\n"],
+  ["Feather", "ARROW1\0\0"],
+  ["bzip2", "BZh91AY&SY"],
+  ["xz", "\xfd7zXZ\0"],
+  ["pickle", "\x80\x04\x95"],
+  ["R .rds", gzipSync(Buffer.from("X\n\0\0\0\x03", "latin1"))],
+  ["HTML", "<!DOCTYPE html><table>"],
+  ["OpenDocument", zipSync({ "META-INF/manifest.xml": strToU8("<m/>") })],
+])("%s is refused by its name", (format, bytes) =>
+  expect(fitTable("t.csv", Buffer.from(bytes, "latin1"))).rejects.toEqual(
+    refusal("invalid-file", new RegExp(format)),
+  ),
+);
+
+test("a zip member is held to its own checksum and size", async () => {
+  const packed = Buffer.from(zipSync({ "X.npy": fixture("c.npy") }, { level: 0 }));
+  const wrongValue = Buffer.from(packed);
+  wrongValue[packed.indexOf("NUMPY") + 134] ^= 1;
+  await expect(fitFile("X.npz", wrongValue)).rejects.toEqual(refusal("invalid-file", /corrupt/));
+  const understated = Buffer.from(zipSync({ "X.npy": new Uint8Array(2 ** 24) }));
+  for (const place of [22, understated.lastIndexOf("PK\x01\x02") + 24]) understated.writeUInt32LE(9, place);
+  await expect(fitFile("X.npz", understated)).rejects.toEqual(
+    refusal("invalid-file", /zip archive.*corrupt/),
+  );
+});
+
+describe("encoding", () => {
+  test.each([
+    ["windows-1252", Buffer.from(ABC.replace("a", "\x80 \xb5g"), "latin1")],
+    ["utf-16le", Buffer.from(`\ufeff${ABC.replace("a", "€ µg")}`, "utf16le")],
+    ["utf-16be", gzipSync(Buffer.from(ABC.replace("a", "€ µg"), "utf16le").swap16())],
+  ])("%s is read once it is named, and the refusal says so", async (encoding, bytes) => {
+    expect((await fitTable("t.csv", bytes, { encoding })).features).toEqual(["€ µg", "b"]);
+    await expect(fitTable("t.csv", bytes)).rejects.toEqual(refusal("invalid-file", /--encoding/));
+  });
+
+  test.each([
+    [ABC, "klingon", "invalid-request", /X.encoding is "klingon"/],
+    [`${ABC}1`.padEnd(41), "utf-16le", "invalid-file", /not utf-16le text/],
+    [fixture("c.npy"), "latin1", "unsupported", /`encoding` is for text/],
+  ])("is refused where it is wrong (%#)", (bytes, encoding, code, message) =>
+    expect(fitTable("t", bytes, { encoding })).rejects.toEqual(refusal(code, message)),
+  );
 });

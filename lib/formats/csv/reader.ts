@@ -2,6 +2,7 @@ import { LIMITS } from "../../base/limits.js";
 import { denseMatrix } from "../../base/matrix.js";
 import type { SourceOptions } from "../../request/source-options.js";
 import { ByteReader, type InputFile, decodeText, notUtf8 } from "../../storage/input.js";
+import { emptyLog } from "../../tables/log.js";
 import { type Block, type Table, numericBlock, wholeTable } from "../../tables/table.js";
 import { type Dialect, detectDialect } from "./dialect.js";
 import { checkLine, linePieces, linesWithin, peekLines } from "./lines.js";
@@ -48,9 +49,9 @@ export async function readDelimited(
   const dialect: Dialect = detectDialect(head.text, name, options);
   const dataStart = head.bytes.length - Buffer.byteLength(head.text.slice(dialect.offset));
   reader.skip(dataStart);
-  const notes: string[] = [];
+  const log = emptyLog();
   const blocks = async function* (): AsyncGenerator<Block> {
-    if (!byteRange) return yield* scanAll(reader, new Scanner(dialect, name, dialect.line, notes), name);
+    if (!byteRange) return yield* scanAll(reader, new Scanner(dialect, name, dialect.line, log), name);
     await reader.close();
     // The line feed before the data belongs to the first range.
     const start = Math.max(byteRange.start || -1, dataStart - 1);
@@ -64,11 +65,11 @@ export async function readDelimited(
       dialect,
       isFirst ? name : `${name} after byte ${start}`,
       isFirst ? dialect.line : 1,
-      notes,
+      log,
     );
     yield* scanAll(new ByteReader(linesWithin(lines(), byteRange.end - start)), scanner, name);
   };
   const { columns, header, isFromR } = dialect;
   const table = wholeTable(name, "csv", columns, header, numericBlock(denseMatrix(0, columns.length), name));
-  return { ...table, isFromR, notes, rest: blocks(), close: (): Promise<void> => reader.close() };
+  return { ...table, isFromR, log, rest: blocks(), close: (): Promise<void> => reader.close() };
 }

@@ -2,6 +2,7 @@ import { badFile } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { parseCell, parseNumber } from "../../tables/infer/numbers.js";
 import { filledWidth } from "../../tables/infer/raw-row.js";
+import { type Log, leaveOut } from "../../tables/log.js";
 import { type Block, setCell } from "../../tables/table.js";
 import { type Dialect, brokenQuote } from "./dialect.js";
 import {
@@ -42,7 +43,7 @@ export class Scanner {
     private readonly dialect: Dialect,
     private readonly name: string,
     firstLine: number,
-    private readonly notes: string[] = [],
+    private readonly log: Log,
   ) {
     this.line = firstLine;
   }
@@ -228,11 +229,7 @@ export class Scanner {
       cells &&
       cells.length >= columns.length &&
       cells.some((cell) => !Number.isNaN(parseNumber(cell, style)));
-    if (isRow && !startsWithWord && this.notes.length === 0) {
-      this.notes.push(
-        `Rows that start with ${line[0]} were read as comments, the first at ${this.name}, line ${this.line}.`,
-      );
-    }
+    if (isRow && !startsWithWord) leaveOut(this.log, "comments", 1, `${this.name}, line ${this.line}`);
     return !(isRow && startsWithWord);
   }
 }

@@ -34,9 +34,9 @@ export function sizeOf({ file, byteRange }: RowShard): number {
 }
 
 /** Cuts plain text files that are longer than `bytes` into equal ranges. */
-export async function cutRows({ files }: Source, bytes: number): Promise<RowShard[]> {
+export async function cutRows({ files, options }: Source, bytes: number): Promise<RowShard[]> {
   const cut = async (file: InputFile): Promise<RowShard[]> => {
-    if (file.size <= bytes || !(await isSplittable(file))) return [{ file }];
+    if (file.size <= bytes || !(await isSplittable(file, options))) return [{ file }];
     const count = Math.ceil(file.size / bytes);
     const edge = (k: number): number => Math.round(k * (file.size / count));
     return range(count).map((k) => ({ file, byteRange: { start: edge(k), end: edge(k + 1) } }));

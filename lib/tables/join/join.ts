@@ -2,6 +2,7 @@ import { InputError } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
 import { plural, quoteSome } from "../../base/text.js";
 import { BY_POSITION, type Keys, fold, labelsOf } from "../infer/keys.js";
+import { addNote } from "../log.js";
 import type { Table } from "../table.js";
 import type { Pairs } from "./pairs.js";
 
@@ -17,7 +18,7 @@ function indexOf(labels: readonly string[], rows: readonly number[]): Map<string
 
 /** Pairs rows by label, in X's order, and notes what each side lost. */
 export function join(
-  { head: x, name: xName, notes }: Table,
+  { head: x, name: xName, log }: Table,
   { head: y, name: yName }: Table,
   keys: Keys,
   dropsGaps: boolean,
@@ -77,6 +78,6 @@ export function join(
     ({ name, rows, labels }) =>
       `${name} lost ${labels.length} of ${plural(rows, "row")}${labels.length > 0 ? ` (${quoteSome(labels, 4)})` : ""}`,
   );
-  notes.push(`Joined ${plural(xRows.length, "row")} by label: ${losses.join("; ")}.`);
+  addNote(log, `Joined ${plural(xRows.length, "row")} by label: ${losses.join("; ")}.`);
   return { X: { block: x, rows: xRows }, y: { block: y, rows: yRows } };
 }

@@ -6,6 +6,7 @@ import type { Plan } from "../../request/plan.js";
 import { blocksOf } from "../blocks.js";
 import { type Keys, labelsOf } from "../infer/keys.js";
 import type { Roles } from "../infer/roles.js";
+import { addNote } from "../log.js";
 import type { Table, Tables } from "../table.js";
 import { inStep, outOfStep } from "./in-step.js";
 import { join } from "./join.js";
@@ -37,7 +38,8 @@ function startInStep(x: Table, y: Table, roles: Roles, keys: Keys): boolean {
   // Equal numbers may have been spelt apart, as 7 and 007 are; and other labels may tell the rows apart.
   const hasOthers = roles.X.labels.length > keys.x.length && roles.y.labels.length > keys.y.length;
   if (hasOthers || !Number.isNaN(Number(repeat))) return false;
-  x.notes.push(
+  addNote(
+    x.log,
     `Labels such as ${quote(repeat)} are repeated. Both tables list them alike, so rows were paired in order.`,
   );
   return true;

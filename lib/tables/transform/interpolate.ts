@@ -1,5 +1,6 @@
 import { InputError, badFile } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
+import { addNote } from "../log.js";
 import { type Curve, type Tables, badCell, setCell } from "../table.js";
 import { tableOfCurves } from "./curves.js";
 
@@ -55,7 +56,8 @@ export function interpolate(
     });
     return table;
   });
-  tables[0].notes.push(
+  addNote(
+    tables[0].log,
     `Interpolated onto the ${grid.length} points of ${guide.table.name} from ${grid[0]} to ${grid[grid.length - 1]}, which all curves cover.`,
   );
   return { X: tables[0], y: tables[1] };

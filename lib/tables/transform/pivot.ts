@@ -48,6 +48,6 @@ export function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>): Tab
       block,
     ),
     index: [0],
-    notes: table.notes,
+    log: table.log,
   };
 }

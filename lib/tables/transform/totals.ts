@@ -1,6 +1,7 @@
 import { badFile } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
 import { mapBlocks } from "../blocks.js";
+import { leaveOut } from "../log.js";
 import type { Block, Table } from "../table.js";
 
 const TOTAL: RegExp = /^(grand[ _]?)?(totals?|sum|summe|gesamt):?$/i;
@@ -43,7 +44,7 @@ export function withoutTotals(table: Table, isByteRange: boolean): Table {
     if (isByteRange && endsInTotalLabel(block))
       throw badFile(block.locate(block.rows - 1), "this looks like a row of totals. Delete it.");
     const trimmed = trim(block, totals);
-    if (trimmed !== block) table.notes.push(`Left out the row of totals at ${block.locate(trimmed.rows)}.`);
+    if (trimmed !== block) leaveOut(table.log, "totals", 1, block.locate(trimmed.rows));
     return trimmed;
   });
 }

@@ -38,6 +38,6 @@ export function transpose(table: Table): Table {
   return {
     ...wholeTable(name, table.format, [...unnamed(margin), ...names], header, block),
     index: range(margin),
-    notes: table.notes,
+    log: table.log,
   };
 }

@@ -1,0 +1,47 @@
+// What reading a table has to tell. Logs of parts and shards merge.
+import { plural } from "../base/text.js";
+
+export const LEFT_OUT_REASONS = ["totals", "comments", "copies", "unpaired", "outOfRange"] as const;
+export type LeftOutReason = (typeof LEFT_OUT_REASONS)[number];
+
+export interface Log {
+  notes: string[];
+  /** How many rows, and where the first of them is. */
+  leftOut: Partial<Record<LeftOutReason, { rows: number; first: string }>>;
+}
+
+/** A thousand parts may each have the same thing to say. */
+const MOST_NOTES: number = 12;
+
+export function emptyLog(): Log {
+  return { notes: [], leftOut: {} };
+}
+
+export function addNote({ notes }: Log, note: string): void {
+  if (notes.length < MOST_NOTES && !notes.includes(note)) notes.push(note);
+}
+
+export function leaveOut({ leftOut }: Log, reason: LeftOutReason, rows: number, first: string): void {
+  if (rows > 0) (leftOut[reason] ??= { rows: 0, first }).rows += rows;
+}
+
+export function mergeLog(into: Log, { notes, leftOut }: Log): Log {
+  for (const note of notes) addNote(into, note);
+  for (const reason of LEFT_OUT_REASONS)
+    leaveOut(into, reason, leftOut[reason]?.rows ?? 0, leftOut[reason]?.first ?? "");
+  return into;
+}
+
+export function notesOf({ notes, leftOut: { totals, comments, copies } }: Log): string[] {
+  if (!totals && !comments && !copies) return notes;
+  const place = ({ rows, first }: { rows: number; first: string }): string =>
+    `${rows > 1 ? ", the first" : ""} at ${first}`;
+  return [
+    ...notes,
+    totals &&
+      `Left out ${plural(totals.rows, "row")} of totals or averages${place(totals)}. Set \`keepTotals\` (--keep-totals) to fit every row.`,
+    comments && `Passed over ${plural(comments.rows, "row")} marked as comments${place(comments)}.`,
+    copies &&
+      `Left out ${plural(copies.rows, "row")} that repeat${copies.rows > 1 ? "" : "s"} another exactly${place(copies)}.`,
+  ].filter((note) => note !== undefined);
+}
