@@ -4,21 +4,24 @@ import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, pickColumns, toDense } from "../base/matrix.js";
 import type { Plan } from "../request/plan.js";
 import { readWeights } from "../tables/arrays.js";
-import { type Roles, assignRoles } from "../tables/infer/roles.js";
+import { kindOf } from "../tables/infer/kinds.js";
+import { type Roles, type Side, assignRoles } from "../tables/infer/roles.js";
 import { pairHeld, pairStreamed } from "../tables/join/pairing.js";
 import { ownPairs } from "../tables/join/pairs.js";
 import { checkPositions } from "../tables/join/position.js";
 import { notesOf } from "../tables/log.js";
-import { type Table, type Tables, denseTable } from "../tables/table.js";
+import { type Table, type Tables, denseTable, describeColumn } from "../tables/table.js";
 import { withBlankRows } from "../tables/transform/blank-rows.js";
 import { curvesOfTable } from "../tables/transform/curves.js";
 import { interpolate } from "../tables/transform/interpolate.js";
+import { withValues } from "../tables/transform/values.js";
 import { Collector } from "./collector.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
 import { copyNumbers } from "./row-block.js";
 
 /** The transforms that come before roles are assigned. Those of one file, such as `pivot`, are already done. */
-export function transformed(tables: Tables, plan: Plan): Tables {
+export function transformed(given: Tables, plan: Plan): Tables {
+  const tables = { X: withValues(given.X, "X", plan), y: given.y && withValues(given.y, "y", plan) };
   const { X, y } = tables;
   if (plan.interpolate) {
     const curves = (y ? [X, y] : [X]).map((table) => ({
@@ -35,6 +38,8 @@ export function rolesForFit(tables: Tables, plan: Plan): Roles {
     throw new InputError("invalid-request", "y is missing. Give y, or name a column of X as `target`.", "y");
   checkDoubt(tables);
   const roles = assignRoles(tables, plan);
+  checkValues(tables.X, roles.X);
+  checkValues(tables.y ?? tables.X, roles.y);
   checkLimit(roles.X.values.length, LIMITS.features, "Features", "Is X transposed?");
   return roles;
 }
@@ -90,4 +95,13 @@ function readMatrices(x: Table, y: Table, roles: Roles, plan: Plan): Dataset {
   const dataset = datasetOfRows(rows, roles.X.names, roles.y.names, dropsGaps);
   dataset.notes.push(...roles.notes, ...notesOf(x.log), ...notesOf(y.log));
   return dataset;
+}
+
+export function checkValues(table: Table, { values }: Side): void {
+  const column = table.kinds && values.find((j) => table.kinds?.[j]?.problem);
+  if (column !== undefined)
+    throw new InputError(
+      "invalid-data",
+      `${table.name}, ${describeColumn(table, column)}: ${kindOf(table, column).problem}`,
+    );
 }

@@ -1,10 +1,13 @@
 // Paired rows as checked numbers.
 import { InputError } from "../base/errors.js";
 import { type DenseMatrix, denseMatrix, stackRows } from "../base/matrix.js";
+import { quote } from "../base/text.js";
 import type { Plan } from "../request/plan.js";
+import { badCell } from "../tables/bad-cell.js";
+import { isMissing } from "../tables/infer/numbers.js";
 import { type Roles, labelSource } from "../tables/infer/roles.js";
 import type { Pairs, PickedRows } from "../tables/join/pairs.js";
-import { type Table, type Tables, badCell, describeColumn, labelOf } from "../tables/table.js";
+import { type Table, type Tables, describeColumn, labelOf } from "../tables/table.js";
 
 /** Features, then targets. A gap is NaN, and only where the request drops gaps. */
 export interface RowBlock {
@@ -13,8 +16,7 @@ export interface RowBlock {
   labelOf?: (row: number) => string;
 }
 
-const ADVICE: string =
-  'Correct it, name the column in `labels` if it is one, or set missing: "drop" (--missing drop).';
+const ADVICE: string = 'Correct it, or set missing: "drop" (--missing drop) to leave out such rows.';
 
 /** Copies columns into `out`, from its column `first`. */
 export function copyNumbers(
@@ -34,7 +36,7 @@ export function copyNumbers(
     for (let p = 0; p < columns.length; p++) {
       const value = data[from + columns[p]];
       if (Number.isFinite(value)) target[to + p] = value;
-      else if (dropsGaps) target[to + p] = NaN;
+      else if (dropsGaps) target[to + p] = dropCell(table, block.texts[columns[p]]?.[rows[i]]);
       else throw badCell(table, block, rows[i], columns[p], advice);
     }
   }
@@ -92,4 +94,11 @@ export function joinWeights(parts: readonly RowBlock[]): Float64Array | undefine
   return stackRows(
     parts.map(({ table, weights = new Float64Array() }) => ({ rows: table.rows, columns: 1, data: weights })),
   ).data;
+}
+
+/** Text that is no usual mark of a gap may have been a measurement. */
+function dropCell({ log }: Table, text: string | undefined): number {
+  if (text !== undefined && log.droppedText === undefined && (text === "-" || !isMissing(text)))
+    log.droppedText = quote(text);
+  return NaN;
 }

@@ -2,6 +2,7 @@ import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, multiply, pickColumns } from "../base/matrix.js";
 import { defaultFeatureNames, listOf, unknownName } from "../base/names.js";
+import { transformed } from "../dataset/read.js";
 import { copyNumbers } from "../dataset/row-block.js";
 import { type Plan, planPrediction } from "../request/plan.js";
 import type { MatrixInput, Records } from "../tables/arrays.js";
@@ -91,7 +92,7 @@ export class Predictor {
 export function predict(request: PredictRequest): Prediction {
   const { plan, result, X } = planPrediction(request);
   checkNoOutput(plan);
-  const table = inlineTable(X, "X", plan);
+  const table = transformed({ X: inlineTable(X, "X", plan) }, plan).X;
   const predictor = new Predictor(readResult(result), table, plan);
   predictor.add(table.head);
   return predictor.finish();

@@ -1,9 +1,31 @@
 // What later rows showed that the leading ones did not. The Plan holds it for the next reading.
 import { InputError } from "../base/errors.js";
 
+export interface NumberStyle {
+  decimal: "." | ",";
+  /** Whether the other mark is known to group thousands. */
+  groups: boolean;
+  /** Whether the cells or the user settled it, rather than custom. */
+  isSettled: boolean;
+}
+
+/** What a column's cells are. */
+export interface ColumnKind {
+  type: "numbers" | "flags" | "words" | "empty";
+  /** Of numbers written as "12 kg" or "$12". */
+  unit?: string;
+  /** The words, where they are so few that they may only mark gaps. */
+  words?: string[];
+  /** Why the column cannot be fitted, even if bad cells are dropped. */
+  problem?: string;
+}
+
 export interface SourceFindings {
   /** For a first row that could have been either. */
   header?: boolean;
+  style?: NumberStyle;
+  /** By column. */
+  kinds?: Record<number, ColumnKind>;
 }
 
 export interface Findings {
@@ -28,5 +50,10 @@ export class Revision extends InputError {
 }
 
 export function withFindings(known: Findings, added: Findings): Findings {
-  return { ...known, ...added, X: { ...added.X, ...known.X }, y: { ...added.y, ...known.y } };
+  const merged = (old: SourceFindings = {}, found: SourceFindings = {}): SourceFindings => ({
+    ...found,
+    ...old,
+    kinds: { ...old.kinds, ...found.kinds },
+  });
+  return { ...known, ...added, X: merged(known.X, added.X), y: merged(known.y, added.y) };
 }

@@ -1,6 +1,7 @@
 // The registry of what a request may say of X or y, where it names files.
 import * as z from "zod";
 import { isRecord } from "../base/values.js";
+import type { NumberStyle } from "./findings.js";
 import { READING, RESHAPING, type ValuesOf, option } from "./option.js";
 import { TEXT } from "./text.js";
 import { checked, readOptions } from "./validate.js";
@@ -97,4 +98,6 @@ export function readSourceSpec(value: unknown, field: string): SourceSpec {
 export interface ReadSettings extends SourceOptions {
   /** The file is one of several that make a table. */
   isPart?: boolean;
+  /** How the source writes numbers, for a file whose own cells leave that open. */
+  style?: NumberStyle;
 }

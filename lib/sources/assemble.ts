@@ -2,15 +2,18 @@
 import { InputError } from "../base/errors.js";
 import type { ByteRange } from "../formats/csv/reader.js";
 import { openFile } from "../formats/open.js";
+import { type NumberStyle, Revision } from "../request/findings.js";
 import type { Plan } from "../request/plan.js";
 import type { SourceOptions } from "../request/source-options.js";
 import type { InputFile } from "../storage/input.js";
 import { HEAD_CELLS, readAhead } from "../tables/blocks.js";
+import { withStyleWatched } from "../tables/infer/style.js";
 import { type Curve, type Table, denseTable } from "../tables/table.js";
 import { alignCurves, curveOfFile, startsAtZero, tableOfCurves } from "../tables/transform/curves.js";
 import { pivot } from "../tables/transform/pivot.js";
 import { withoutTotals } from "../tables/transform/totals.js";
 import { transpose } from "../tables/transform/transpose.js";
+import { withValues } from "../tables/transform/values.js";
 import { inlineTable } from "../tables/values.js";
 import { stackParts } from "./parts.js";
 import type { Source } from "./source.js";
@@ -41,18 +44,23 @@ export async function openPart(
   { role, kind, options }: Source,
   file: InputFile,
   plan: Plan,
-  byteRange?: ByteRange,
+  { byteRange, style: shared }: { byteRange?: ByteRange; style?: NumberStyle } = {},
 ): Promise<Table> {
   const { header = plan.findings[role]?.header } = options;
+  const style = plan.findings[role]?.style ?? shared;
   return changing(
     await openFile(
       file,
       role,
-      { ...options, header, isPart: kind === "folder" || options.combine === "rows" },
+      { ...options, header, style, isPart: kind === "folder" || options.combine === "rows" },
       byteRange,
     ),
     async (opened) => {
-      const read = await readAhead(opened, options.transpose ? Infinity : HEAD_CELLS);
+      if (style && !style.isSettled && opened.style?.isSettled && opened.style.decimal !== style.decimal) {
+        const message = `${file.name} has another decimal mark than the parts before it. Set \`decimal\`.`;
+        throw new Revision({ [role]: { style: opened.style } }, { code: "invalid-file", message });
+      }
+      const read = withStyleWatched(await readAhead(opened, options.transpose ? Infinity : HEAD_CELLS), role);
       const table = read.header === "bare" ? read : withoutTotals(read, byteRange !== undefined);
       return options.transpose ? transpose(table) : table;
     },
@@ -65,7 +73,11 @@ async function readCurves(source: Source, plan: Plan): Promise<Curve[]> {
   for (const file of source.files) {
     const read = async (options: SourceOptions): Promise<Curve> =>
       curveOfFile(
-        denseTable(await closing(await openPart({ ...source, options }, file, plan), readAhead)),
+        withValues(
+          denseTable(await closing(await openPart({ ...source, options }, file, plan), readAhead)),
+          source.role,
+          plan,
+        ),
         column,
       );
     let curve = await read(source.options);
@@ -91,11 +103,12 @@ export async function openSource(source: Source, plan: Plan, isHeld: boolean): P
     const curves = await readCurves(source, plan);
     return plan.interpolate ? { ...tableOfCurves(name, curves, [], ""), curves } : alignCurves(name, curves);
   }
-  const open = (file: InputFile): Promise<Table> => openPart(source, file, plan);
+  const open = (file: InputFile, style?: NumberStyle): Promise<Table> =>
+    openPart(source, file, plan, { style });
   const opened =
     kind === "file"
       ? await open(files[0])
-      : await stackParts(name, files, async (file) => denseTable(await open(file)));
+      : await stackParts(name, files, async (file, style) => denseTable(await open(file, style)));
   if (!isHeld && !options.pivot) return opened;
   const table = await closing(opened, readAhead);
   return options.pivot ? pivot(denseTable(table), options.pivot) : table;

@@ -60,7 +60,10 @@ export async function revising<Result>(
     } catch (error) {
       if (!(error instanceof Revision)) throw error;
       const findings = withFindings(request.plan.findings, error.findings);
-      if (round === MOST_REVISIONS || JSON.stringify(findings) === JSON.stringify(request.plan.findings))
+      if (
+        round === MOST_REVISIONS ||
+        JSON.stringify(findings) === JSON.stringify(withFindings(request.plan.findings, {}))
+      )
         throw error;
       request = { ...request, plan: { ...request.plan, findings } };
     }

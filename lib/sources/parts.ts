@@ -3,6 +3,7 @@ import { pickColumns } from "../base/matrix.js";
 import { firstRepeat } from "../base/names.js";
 import { range } from "../base/numbers.js";
 import { quoteSome } from "../base/text.js";
+import type { NumberStyle } from "../request/findings.js";
 import type { InputFile } from "../storage/input.js";
 import { blocksOf, mapBlocks } from "../tables/blocks.js";
 import { mergeLog } from "../tables/log.js";
@@ -55,7 +56,7 @@ export function alignPart(part: Table, first: Pick<Table, "name" | "columns">): 
 export async function stackParts(
   name: string,
   files: readonly InputFile[],
-  open: (file: InputFile) => Promise<Table>,
+  open: (file: InputFile, style?: NumberStyle) => Promise<Table>,
 ): Promise<Table> {
   let next = 0;
   let first = await open(files[next++]);
@@ -68,7 +69,7 @@ export async function stackParts(
     if (first.rest) yield* first.rest;
     for (const file of files.slice(next)) {
       await current.close?.();
-      current = await open(file);
+      current = await open(file, first.style);
       yield* blocksOf(alignPart(current, first));
       mergeLog(first.log, current.log);
     }

@@ -7,6 +7,7 @@ import { Revision } from "../request/findings.js";
 import type { InputFile } from "../storage/input.js";
 import type { Roles } from "../tables/infer/roles.js";
 import { type Table, denseTable } from "../tables/table.js";
+import { withValues } from "../tables/transform/values.js";
 import { closing, isStacked, openPart } from "./assemble.js";
 import { type ResolvedRequest, withTables } from "./load.js";
 import { alignPart } from "./parts.js";
@@ -18,7 +19,7 @@ export interface RowShard {
 }
 
 export interface Survey {
-  table: Pick<Table, "name" | "columns">;
+  table: Pick<Table, "name" | "columns" | "style" | "kinds">;
   roles: Roles;
 }
 
@@ -31,7 +32,7 @@ export function isDivisible({ X, y, plan }: ResolvedRequest): boolean {
 
 export function takeSurvey(request: ResolvedRequest): Promise<Survey> {
   return withTables(request, ({ X }) => ({
-    table: { name: X.name, columns: X.columns },
+    table: { name: X.name, columns: X.columns, style: X.style, kinds: X.kinds },
     roles: rolesForFit({ X }, request.plan),
   }));
 }
@@ -42,8 +43,16 @@ export async function digestShard(
   { file, byteRange }: RowShard,
 ): Promise<Digest> {
   try {
-    return await closing(await openPart(X, file, plan, byteRange), async (part) =>
-      (await readStreamed({ X: alignPart(denseTable(part), survey.table) }, survey.roles, plan)).digest(),
+    return await closing(
+      await openPart(X, file, plan, { byteRange, style: survey.table.style }),
+      async (part) =>
+        (
+          await readStreamed(
+            { X: withValues(alignPart(denseTable(part), survey.table), "X", plan, survey.table.kinds) },
+            survey.roles,
+            plan,
+          )
+        ).digest(),
     );
   } catch (error) {
     // Reading from the start finds a fault's line number, or that a cut fell inside quotes.

@@ -1,9 +1,12 @@
 // Tables from values that already have types: JSON, a sheet, a Parquet column.
 import { badFile } from "../base/errors.js";
-import type { SourceOptions } from "../request/source-options.js";
+import type { NumberStyle } from "../request/findings.js";
+import type { ReadSettings } from "../request/source-options.js";
 import { findLayout } from "./infer/layout.js";
-import { type NumberStyle, PLAIN_STYLE, detectStyle, parseCell } from "./infer/numbers.js";
+import { PLAIN_STYLE, parseCell } from "./infer/numbers.js";
 import { type RawRow, filledWidth } from "./infer/raw-row.js";
+import { detectStyle } from "./infer/style.js";
+import { parseAmount } from "./infer/units.js";
 import { type Table, emptyBlock, setCell, wholeTable } from "./table.js";
 
 const JUDGED_ROWS: number = 300;
@@ -15,7 +18,6 @@ export function toCell(value: unknown, style: NumberStyle = PLAIN_STYLE): number
   if (typeof value === "number") return value;
   if (typeof value === "string") return parseCell(value.trim(), style);
   if (typeof value === "boolean") return Number(value);
-  // A key too long for a double stays text.
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   if (value instanceof Date)
     return (
@@ -31,7 +33,7 @@ export function toCell(value: unknown, style: NumberStyle = PLAIN_STYLE): number
 export function tableOfRows(
   name: string,
   rows: readonly (readonly unknown[])[],
-  options: SourceOptions,
+  options: ReadSettings,
 ): Table {
   const textOf = (value: unknown): string =>
     typeof value === "string" ? value.trim() : String(toCell(value));
@@ -50,16 +52,16 @@ export function tableOfRows(
   );
   const typed = head
     .slice(1)
-    .flatMap((i) => rows[i].filter((value) => typeof value === "string").map(textOf));
-  const style = options.decimal ? { decimal: options.decimal, groups: true } : detectStyle(typed, "\t", name);
+    .map((i) => rows[i].map((value) => (typeof value === "string" ? value.trim() : "")));
+  const style = detectStyle(typed, "\t", name, options);
   const raw = head.map((i): RawRow => {
     const cells = rows[i].slice(margin);
     const values = cells
       .map((value) => toCell(value, style))
-      .map((cell) => (typeof cell === "number" ? cell : NaN));
+      .map((cell) => (typeof cell === "number" ? cell : parseAmount(cell, style)));
     return { line: i + 1, texts: cells.map(textOf), values };
   });
-  const { columns, header, start } = findLayout(raw, name, options.header);
+  const { columns, header, start } = findLayout(raw, name, options);
   const isNote = (i: number): boolean =>
     columns.length > 1 &&
     filledWidth(rows[i].slice(margin).map(textOf)) === 1 &&
@@ -80,7 +82,7 @@ export function tableOfRows(
     }
     for (let j = 0; j < columns.length; j++) setCell(block, row, j, toCell(rows[i][margin + j], style));
   });
-  return wholeTable(name, "records", columns, header, block);
+  return { ...wholeTable(name, "records", columns, header, block), style };
 }
 
 export function timeOfDay(milliseconds: number): string {

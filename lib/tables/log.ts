@@ -8,6 +8,8 @@ export interface Log {
   notes: string[];
   /** How many rows, and where the first of them is. */
   leftOut: Partial<Record<LeftOutReason, { rows: number; first: string }>>;
+  /** The first cell with text in it that was dropped as a gap. */
+  droppedText?: string;
 }
 
 /** A thousand parts may each have the same thing to say. */
@@ -25,15 +27,16 @@ export function leaveOut({ leftOut }: Log, reason: LeftOutReason, rows: number, 
   if (rows > 0) (leftOut[reason] ??= { rows: 0, first }).rows += rows;
 }
 
-export function mergeLog(into: Log, { notes, leftOut }: Log): Log {
+export function mergeLog(into: Log, { notes, leftOut, droppedText }: Log): Log {
+  into.droppedText ??= droppedText;
   for (const note of notes) addNote(into, note);
   for (const reason of LEFT_OUT_REASONS)
     leaveOut(into, reason, leftOut[reason]?.rows ?? 0, leftOut[reason]?.first ?? "");
   return into;
 }
 
-export function notesOf({ notes, leftOut: { totals, comments, copies } }: Log): string[] {
-  if (!totals && !comments && !copies) return notes;
+export function notesOf({ notes, droppedText, leftOut: { totals, comments, copies } }: Log): string[] {
+  if (!totals && !comments && !copies && !droppedText) return notes;
   const place = ({ rows, first }: { rows: number; first: string }): string =>
     `${rows > 1 ? ", the first" : ""} at ${first}`;
   return [
@@ -43,5 +46,6 @@ export function notesOf({ notes, leftOut: { totals, comments, copies } }: Log): 
     comments && `Passed over ${plural(comments.rows, "row")} marked as comments${place(comments)}.`,
     copies &&
       `Left out ${plural(copies.rows, "row")} that repeat${copies.rows > 1 ? "" : "s"} another exactly${place(copies)}.`,
+    droppedText && `Cells such as ${droppedText} were taken for gaps.`,
   ].filter((note) => note !== undefined);
 }

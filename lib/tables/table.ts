@@ -1,4 +1,3 @@
-import { InputError } from "../base/errors.js";
 import { checkCells } from "../base/limits.js";
 import {
   type AnyMatrix,
@@ -9,9 +8,10 @@ import {
   toDense,
 } from "../base/matrix.js";
 import { quote } from "../base/text.js";
+import type { ColumnKind, NumberStyle } from "../request/findings.js";
 import { type Log, emptyLog } from "./log.js";
 
-/** Some rows of a table. A cell that is not a number is NaN in `data`, and in `texts` unless it is empty. */
+/** Some rows of a table. A cell that is not a number is NaN in `data`. Any but a plain number or a blank is in `texts`. */
 export interface Block extends DenseMatrix {
   /** By column, then by row. */
   texts: ((string | undefined)[] | undefined)[];
@@ -37,6 +37,10 @@ export interface Table {
   index?: number[];
   /** Set where row names are written as only R writes them. */
   isFromR?: boolean;
+  /** How its text writes numbers. */
+  style?: NumberStyle;
+  /** For each column that is not plain numbers, once they are judged. */
+  kinds?: Record<number, ColumnKind>;
   /** Reading adds to it. */
   log: Log;
   /** What was done to the table after it was read, such as "transposed". */
@@ -121,30 +125,19 @@ export function cellOf(block: Block, row: number, column: number): number | stri
   return Number.isNaN(value) ? (block.texts[column]?.[row] ?? "") : value;
 }
 
+/** As `cellOf`, but a number with a unit or with many digits is its text. */
+export function writtenCell(block: Block, row: number, column: number): number | string {
+  return block.texts[column]?.[row] ?? cellOf(block, row, column);
+}
+
 export function labelOf(block: Block, row: number, columns: readonly number[]): string {
   return columns.length === 1
-    ? String(cellOf(block, row, columns[0]))
-    : columns.map((j) => cellOf(block, row, j)).join(" | ");
+    ? String(writtenCell(block, row, columns[0]))
+    : columns.map((j) => writtenCell(block, row, j)).join(" | ");
 }
 
 export function describeColumn(table: Table, column: number): string {
   return `column ${table.columns[column] ? quote(table.columns[column]) : column + 1}`;
-}
-
-export function badCell(table: Table, block: Block, row: number, column: number, advice: string): InputError {
-  const cell = cellOf(block, row, column);
-  const hint =
-    row === 0 && block.texts[column]
-      ? " If this line is above the header, pass over it with `skip` (--skip)."
-      : "";
-  const problem =
-    cell === ""
-      ? "the cell is empty or NaN"
-      : `${quote(cell)} is not a ${typeof cell === "number" ? "finite " : ""}number`;
-  return new InputError(
-    "invalid-data",
-    `${block.locate(row)}, ${describeColumn(table, column)}: ${problem}. ${advice}${hint}`,
-  );
 }
 
 /** One column's values along another. */

@@ -8,11 +8,16 @@ import { openPart } from "../../lib/sources/assemble";
 import { memoryFile } from "../../lib/storage/input";
 import { blocksOf, readAhead } from "../../lib/tables/blocks";
 import { cellOf } from "../../lib/tables/table";
+import { withValues } from "../../lib/tables/transform/values";
 import { refusal } from "../support/helpers";
 
 async function read(text, options = {}, byteRange?) {
   const file = memoryFile("t.csv", Buffer.from(text));
-  const table = await openPart({ role: "X", options }, file, planOf({}), byteRange);
+  const table = withValues(
+    await openPart({ role: "X", options }, file, planOf({}), { byteRange }),
+    "X",
+    planOf({}),
+  );
   const rows = [];
   for await (const block of blocksOf(table))
     rows.push(...range(block.rows).map((i) => range(block.columns).map((j) => cellOf(block, i, j))));
@@ -35,7 +40,7 @@ test.each([
     "a title, blanks and empty columns",
     "Results of 2024,,,,\n,,,,\ngene,a,b,,\np,1.5,-2,,\n,,,,\n\nq,1000,0.25,,\n\nSource: our own lab\n",
   ],
-  ["comments", "# it's \"raw\n% more\ngene,a,b\n# p,9,9\np,1.5,−2\nq,1000,0.25\n"],
+  ["comments", "# it's \"raw\n% more\ngene,a,b\n# p is raw, 9\np,1.5,−2\nq,1000,0.25\n"],
   ["a header in a comment", "# made today\n!# gene a b\np 1.5 -2\nq 1000 0.25\n"],
   ["Excel's separator line, and units", "sep=|\ngene|a|b\n|(mg)|[%]\np|1.5|(2)\nq|$1,000.00|0.25\n"],
   ["a row of totals", "gene,a,b\np,1.5,-2\nq,1000,0.25\nTotal,1001.5,-1.75\n"],

@@ -1,11 +1,14 @@
 // How a text file is written, judged from its head.
 import { badFile } from "../../base/errors.js";
 import { LIMITS, checkLimit } from "../../base/limits.js";
-import type { SourceOptions } from "../../request/source-options.js";
+import { range } from "../../base/numbers.js";
+import type { ReadSettings } from "../../request/source-options.js";
 import { findLayout } from "../../tables/infer/layout.js";
-import { type NumberStyle, detectStyle, parseNumber } from "../../tables/infer/numbers.js";
 import { type RawRow, filledWidth, mostCommon } from "../../tables/infer/raw-row.js";
+import { detectStyle } from "../../tables/infer/style.js";
+import { parseAmount } from "../../tables/infer/units.js";
 import type { Table } from "../../tables/table.js";
+import { type RowShape, headerInComments, isMarkedRow } from "./comments.js";
 import {
   BLANKS,
   WIDE_BLANKS,
@@ -17,13 +20,8 @@ import {
   splitRecord,
 } from "./records.js";
 
-export interface Dialect {
-  delimiter: string;
-  style: NumberStyle;
-  columns: string[];
+export interface Dialect extends RowShape {
   header: Table["header"];
-  /** Whether the first column holds words, which may then begin with a comment mark. */
-  startsWithWord: boolean;
   isFromR: boolean;
   /** Where the data begins in the head's text, and on which line. */
   offset: number;
@@ -34,8 +32,8 @@ interface Record {
   offset: number;
   line: number;
   texts: string[];
-  /** Set for a line with a comment mark: its cells without the mark. */
-  comment?: string[];
+  /** Whether the line starts with a comment mark. */
+  comment: boolean;
 }
 
 /** In order of preference where they do equally well. */
@@ -44,7 +42,7 @@ const MOST_RECORDS: number = 300;
 /** Rows this wide are judged from a few. */
 const MOST_CELLS: number = 5000;
 
-export function detectDialect(head: string, name: string, options: SourceOptions): Dialect {
+export function detectDialect(head: string, name: string, options: ReadSettings): Dialect {
   const declared = /^"?sep=(.)"?[\r\n]/.exec(head)?.[1];
   const skip = options.skip ?? Number(declared !== undefined);
   const given = options.delimiter ?? declared;
@@ -61,74 +59,54 @@ export function detectDialect(head: string, name: string, options: SourceOptions
     ({ delimiter, records } = { delimiter: ";", records: readRecords(head, ";", skip) });
   }
 
-  // Where every row under the header starts as #1 does, those are its labels.
-  const [heading, ...others] = records.slice(
-    Math.max(
-      0,
-      records.findIndex(({ comment }) => !comment),
-    ),
-  );
-  if (
-    others.every(
-      ({ texts }) => /^#\S/.test(texts[0]) && texts.length === heading.texts.length && texts.length > 1,
-    ) &&
-    !heading?.texts.some((text) => NUMBER.test(text))
-  ) {
-    for (const record of others) record.comment = undefined;
-  }
+  unmarkLabels(records);
   const plain = records.filter(({ comment }) => !comment);
-  const style = options.decimal
-    ? { decimal: options.decimal, groups: true }
-    : detectStyle(
-        plain.slice(plain.length > 1 ? 1 : 0).flatMap(({ texts }) => texts),
-        delimiter,
-        name,
-      );
+  const style = detectStyle(
+    plain.slice(plain.length > 1 ? 1 : 0).map(({ texts }) => texts),
+    delimiter,
+    name,
+    options,
+  );
   const rawRow = ({ line, texts }: Record): RawRow => ({
     line,
     texts,
-    values: texts.map((text) => parseNumber(text, style)),
+    values: texts.map((text) => parseAmount(text, style)),
   });
   const rows = plain.map(rawRow);
-  const layout = findLayout(rows, name, options.header);
+  const layout = findLayout(rows, name, options);
   checkLimit(layout.columns.length, 2 * LIMITS.features, `Columns of ${name}`, "Is it transposed?");
-  const startsWithWord =
-    2 * rows.slice(layout.start).filter(({ values }) => Number.isNaN(values[0])).length >
-    rows.length - layout.start;
+  const data = rows.slice(layout.start);
+  const numeric = range(layout.columns.length).filter(
+    (j) => 2 * data.filter(({ values }) => Number.isNaN(values[j] ?? NaN)).length <= data.length,
+  );
+  const shape = { delimiter, style, numeric, columns: layout.columns };
 
   // The data starts just after the header, or after whatever precedes the first row.
   let first =
     layout.start > 0 && layout.header !== "none"
       ? records.indexOf(plain[layout.start - 1]) + 1
       : records.indexOf(plain[layout.start]);
-  const isLabelled = ({ texts }: Record): boolean =>
-    startsWithWord && texts.length > 1 && !Number.isNaN(parseNumber(texts[texts.length - 1], style));
   while (
     layout.header === "none" &&
     first > 0 &&
     records[first - 1].comment &&
-    isLabelled(records[first - 1])
+    isMarkedRow(records[first - 1].texts, shape)
   )
     first--;
-  const above = layout.header === "none" && options.header !== false ? records[first - 1] : undefined;
-  // NumPy and many instruments write the header as the last comment.
-  const names = [above?.comment, above?.texts].find(
-    (cells) =>
-      above?.comment &&
-      cells?.length === layout.columns.length &&
-      cells.every((cell) => Number.isNaN(parseNumber(cell, style))),
-  );
-  const isHeader = names !== undefined && (names.length > 1 || !/\s/.test(names[0]));
+  const above = records.slice(0, Math.max(0, first));
+  const comments = above
+    .slice(above.findLastIndex(({ comment }) => !comment) + 1)
+    .map((record) => head.slice(record.offset, lineEnd(head, record.offset)));
+  const names =
+    layout.header === "none" && options.header !== false ? headerInComments(comments, shape) : undefined;
   const { offset, line } = records[first] ?? { offset: head.length, line: countLines(head) };
   return {
-    delimiter,
-    style,
-    startsWithWord,
+    ...shape,
     isFromR: head[offset] === '"' || (layout.columns[0] === "" && plain[layout.start - 1]?.texts[0] !== ""),
     offset,
     line,
-    columns: isHeader ? names.map((cell, j) => cell || (j === 0 ? "#" : "")) : layout.columns,
-    header: isHeader ? "names" : layout.header,
+    columns: names ?? layout.columns,
+    header: names ? "names" : layout.header,
   };
 }
 
@@ -152,7 +130,7 @@ function readRecords(head: string, delimiter: string, skip: number): Record[] {
         offset,
         line,
         texts,
-        comment: comment === undefined ? undefined : (splitRecord(comment, delimiter) ?? []),
+        comment: comment !== undefined,
       });
       if (comment === undefined) [plain, cells] = [plain + 1, cells + texts.length];
     }
@@ -162,7 +140,23 @@ function readRecords(head: string, delimiter: string, skip: number): Record[] {
   return records;
 }
 
-const NUMBER: RegExp = /^[-+−($€£]{0,2}[\d.,]*\d\.?(?:[eEdD][-+]?\d+)?[%)]?$/;
+const NUMBER: RegExp = /^[-+−(\p{Sc}]{0,2}[\d.,]*\d\.?(?:[eEdD][-+]?\d+)?[%)]?$/u;
+
+/** Where the only rows with numbers start with a mark, as "#1" and "% fat" do, those are its labels. */
+function unmarkLabels(records: readonly Record[]): void {
+  const hasNumbers = ({ texts }: Record): boolean => texts.slice(1).some((text) => NUMBER.test(text));
+  const [heading, ...others] = records.filter(({ comment }) => !comment);
+  if (
+    others.some(hasNumbers) ||
+    (heading && (NUMBER.test(heading.texts[0]) || NUMBER.test(others[0]?.texts[0] ?? "")))
+  )
+    return;
+  const marked = records
+    .slice(records.indexOf(heading) + 1)
+    .filter((record) => /^[#%]./.test(record.texts[0]) && hasNumbers(record));
+  const width = heading?.texts.length ?? mostCommon(marked.map(({ texts }) => texts.length));
+  for (const record of marked) record.comment &&= record.texts.length !== width;
+}
 
 /** The right delimiter leaves rows of one width, with numbers in cells of their own. */
 function scoreOf(records: readonly Record[]): number {

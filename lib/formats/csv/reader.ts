@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.js";
 import { denseMatrix } from "../../base/matrix.js";
-import type { SourceOptions } from "../../request/source-options.js";
+import type { ReadSettings } from "../../request/source-options.js";
 import { ByteReader, type InputFile, decodeText, notUtf8 } from "../../storage/input.js";
 import { emptyLog } from "../../tables/log.js";
 import { type Block, type Table, numericBlock, wholeTable } from "../../tables/table.js";
@@ -41,7 +41,7 @@ async function* scanAll(reader: ByteReader, scanner: Scanner, name: string): Asy
 export async function readDelimited(
   reader: ByteReader,
   file: InputFile,
-  options: SourceOptions,
+  options: ReadSettings,
   byteRange?: ByteRange,
 ): Promise<Table> {
   const { name } = file;
@@ -69,7 +69,7 @@ export async function readDelimited(
     );
     yield* scanAll(new ByteReader(linesWithin(lines(), byteRange.end - start)), scanner, name);
   };
-  const { columns, header, isFromR } = dialect;
+  const { columns, header, isFromR, style } = dialect;
   const table = wholeTable(name, "csv", columns, header, numericBlock(denseMatrix(0, columns.length), name));
-  return { ...table, isFromR, log, rest: blocks(), close: (): Promise<void> => reader.close() };
+  return { ...table, isFromR, style, log, rest: blocks(), close: (): Promise<void> => reader.close() };
 }

@@ -7,7 +7,7 @@ export const WIDE_BLANKS: string = "  ";
 
 const COMMENT: RegExp = /^\s*(?:!?#+|%+|!|\/\/|```.*)\s*/;
 
-function isBlankDelimited(delimiter: string): boolean {
+export function isBlankDelimited(delimiter: string): boolean {
   return delimiter === BLANKS || delimiter === WIDE_BLANKS;
 }
 

@@ -1,9 +1,11 @@
 import { badFile } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
-import { parseCell, parseNumber } from "../../tables/infer/numbers.js";
+import { isLongInteger, parseCell } from "../../tables/infer/numbers.js";
 import { filledWidth } from "../../tables/infer/raw-row.js";
+import { parseAmount } from "../../tables/infer/units.js";
 import { type Log, leaveOut } from "../../tables/log.js";
 import { type Block, setCell } from "../../tables/table.js";
+import { isMarkedRow } from "./comments.js";
 import { type Dialect, brokenQuote } from "./dialect.js";
 import {
   BLANKS,
@@ -18,6 +20,9 @@ import {
 
 // A whole number below 2^53 times or over one of these is correctly rounded (Clinger 1990).
 const POWERS_OF_TEN: Float64Array = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
+/** How Excel's Accounting format saves a zero where it shows no currency. */
+const ACCOUNTING_ZERO: string = " -   ";
 
 const LINE_FEED: number = 0x0a;
 const RETURN: number = 0x0d;
@@ -98,12 +103,12 @@ export class Scanner {
   private scanPlain(text: string, start: number, block: Block): number {
     const { codes } = this;
     const { delimiter, style } = this.dialect;
-    if (delimiter === WIDE_BLANKS && this.dialect.startsWithWord) return -1;
+    if (delimiter === WIDE_BLANKS && this.dialect.numeric[0] !== 0) return -1;
     const separator = delimiter.charCodeAt(0);
     const mark = style.decimal.charCodeAt(0);
     const { data, columns } = block;
     const first = block.rows * columns;
-    let hasNumber = false;
+    let hasValue = false;
     let at = start;
     for (let j = 0; j < columns; j++, at++) {
       let code = codes[at];
@@ -134,23 +139,24 @@ export class Scanner {
         exponent += sign === MINUS ? -power : power;
       }
       if (digits > 0 && (code === separator || code === LINE_FEED || code === RETURN)) {
-        hasNumber = true;
+        hasValue = true;
         if (whole < Number.MAX_SAFE_INTEGER && exponent >= -22 && exponent <= 22) {
           const size = exponent < 0 ? whole / POWERS_OF_TEN[-exponent] : whole * POWERS_OF_TEN[exponent];
           data[first + j] = size * (1 - 2 * Number(isNegative));
         } else {
           const cell = text.slice(cellStart, at);
-          data[first + j] = Number(style.decimal === "." ? cell : cell.replace(",", "."));
+          if (exponent === 0 && isLongInteger(cell)) setCell(block, block.rows, j, cell);
+          else data[first + j] = Number(style.decimal === "." ? cell : cell.replace(",", "."));
         }
       } else {
         at = this.scanText(text, cellStart, block, j);
         if (at < 0) return -1;
         code = codes[at];
-        hasNumber ||= !Number.isNaN(data[first + j]);
+        hasValue ||= !Number.isNaN(data[first + j]) || (j > 0 && block.texts[j]?.[block.rows] !== undefined);
       }
       if (j === columns - 1) {
         while (code === separator || code === SPACE) code = codes[++at];
-        return hasNumber && (code === LINE_FEED || code === RETURN) ? at : -1;
+        return hasValue && (code === LINE_FEED || code === RETURN) ? at : -1;
       }
       if (code !== separator) return -1;
       if (delimiter === WIDE_BLANKS && codes[at + 1] !== SPACE) return -1;
@@ -172,7 +178,13 @@ export class Scanner {
       code = codes[++end];
     }
     if (isQuoted !== (codes[end] === QUOTE)) return -1;
-    const cell = text.slice(start + Number(isQuoted), end).trim();
+    const written = text.slice(start + Number(isQuoted), end);
+    const cell =
+      written.endsWith(ACCOUNTING_ZERO.slice(1)) &&
+      text.endsWith(ACCOUNTING_ZERO, end) &&
+      written.trim() === "-"
+        ? "0"
+        : written.trim();
     const isOdd = separator === SPACE && !isQuoted && (cell === "" || cell.includes("\t"));
     if (isOdd || (column === 0 && !isQuoted && commentText(cell) !== undefined)) return -1;
     setCell(block, block.rows, column, parseCell(cell, style));
@@ -220,17 +232,20 @@ export class Scanner {
     return end;
   }
 
-  /** A row's label may begin with a comment mark, if the rest of the line is a row. */
+  /** A comment that holds a row is counted, so that no row goes unsaid. */
   private isComment(line: string): boolean {
-    if (commentText(line) === undefined) return false;
-    const { delimiter, style, startsWithWord, columns } = this.dialect;
-    const cells = /^[#%!]\S/.test(line) ? splitRecord(line, delimiter) : undefined;
-    const isRow =
-      cells &&
-      cells.length >= columns.length &&
-      cells.some((cell) => !Number.isNaN(parseNumber(cell, style)));
-    if (isRow && !startsWithWord) leaveOut(this.log, "comments", 1, `${this.name}, line ${this.line}`);
-    return !(isRow && startsWithWord);
+    const text = commentText(line);
+    if (text === undefined) return false;
+    const { dialect } = this;
+    const cells = splitRecord(line, dialect.delimiter) ?? [];
+    if (isMarkedRow(cells, dialect)) return false;
+    const numbers =
+      splitRecord(text, dialect.delimiter)?.filter(
+        (cell) => !Number.isNaN(parseAmount(cell, dialect.style)),
+      ) ?? [];
+    if (2 * numbers.length > dialect.numeric.length)
+      leaveOut(this.log, "comments", 1, `${this.name}, line ${this.line}`);
+    return true;
   }
 }
 

@@ -2,7 +2,7 @@
 import { range } from "../../base/numbers.js";
 import { type Table, cellOf } from "../table.js";
 import { isDefaultName, isKeyName } from "./key-names.js";
-import { isMissing, looksNumeric } from "./numbers.js";
+import { kindOf } from "./kinds.js";
 
 const JUDGED_ROWS: number = 1000;
 /** 20240131, or the milliseconds since 1970 that pandas writes to JSON. */
@@ -12,19 +12,8 @@ export function sampleOf({ head }: Table, column: number): (number | string)[] {
   return range(Math.min(head.rows, JUDGED_ROWS)).map((i) => cellOf(head, i, column));
 }
 
-/** Words make a label column. A few numbers among them, such as a gene called 7157, only if it leads the table. */
-export function holdsWords(table: Table, column: number, isLeading: boolean): boolean {
-  if (!table.head.texts[column]) return false;
-  const cells = sampleOf(table, column).filter((cell) => typeof cell === "number" || !isMissing(cell));
-  const numbers = cells.filter((cell) => typeof cell === "number" || looksNumeric(cell));
-  if (numbers.length === 0) return cells.length > 0;
-  // Labels differ from row to row, where a mark for "too little to measure" repeats.
-  return (
-    isLeading &&
-    2 * numbers.length < cells.length &&
-    4 * new Set(cells).size > 3 * cells.length &&
-    numbers.every((cell) => Number.isInteger(cell) || typeof cell === "string")
-  );
+export function holdsWords(table: Table, column: number): boolean {
+  return kindOf(table, column).type === "words";
 }
 
 function holdsDates(table: Table): boolean {
@@ -57,7 +46,7 @@ export function labelColumns(table: Table): number[] {
       name === "" ||
       (name === "X" && cellOf(table.head, 0, j) === 1 && table.head.rows > 4 && isCounter(table, j));
     const isIndex = isLeading && header === "names" && isUnnamed && index.length === 0;
-    if (holdsWords(table, j, isLeading)) words.add(j);
+    if (holdsWords(table, j)) words.add(j);
     else if (isIndex || isKeyName(name, isLeading && keys.length === 0) || (j === 0 && holdsDates(table)))
       keys.push(j);
     else others++;

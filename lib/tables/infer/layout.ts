@@ -1,9 +1,10 @@
 // Where the header and the data are among a sheet's or a text file's leading rows.
 import { badFile } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
+import type { ReadSettings } from "../../request/source-options.js";
 import { type Table, unnamed } from "../table.js";
 import { looksNumeric } from "./numbers.js";
-import { isCounting, numericHeader } from "./numeric-header.js";
+import { isAxisRow, isCounting, numericHeader } from "./numeric-header.js";
 import { type RawRow, filledCount, filledWidth, isWord, mostCommon } from "./raw-row.js";
 
 interface Layout {
@@ -13,8 +14,11 @@ interface Layout {
   start: number;
 }
 
-/** `hasHeader` is the user's word on it, if any. */
-export function findLayout(rows: readonly RawRow[], name: string, hasHeader?: boolean): Layout {
+export function findLayout(
+  rows: readonly RawRow[],
+  name: string,
+  { header: hasHeader, transpose }: ReadSettings,
+): Layout {
   if (rows.length === 0) throw badFile(name, "the file is empty.");
   const withNumbers = rows.filter(({ values }) => values.some((value) => !Number.isNaN(value)));
   if (withNumbers.length === 0 || hasHeader)
@@ -63,7 +67,11 @@ export function findLayout(rows: readonly RawRow[], name: string, hasHeader?: bo
   const candidates = hasHeader === false ? [] : range(firstFull).filter((i) => fitsHeader(rows[i]));
   if (candidates.length > 0) {
     const place = chooseHeader(rows, candidates, width);
-    const hasUnits = rows[place + 1].texts.every((text) => /^$|^[[(].*[\])]$/.test(text));
+    const { texts: below } = rows[place + 1];
+    const hasUnits =
+      numeric.every((j) => /^$|^[[(].*[\])]$/.test(below[j] ?? "")) &&
+      below.some((text) => /^[[(]/.test(text)) &&
+      !isData(rows[place + 1]);
     // A lone word above a header of numbers is a title.
     const isTitle =
       filledCount(rows[place]) === 1 &&
@@ -79,6 +87,13 @@ export function findLayout(rows: readonly RawRow[], name: string, hasHeader?: bo
     rows[first].texts.length === width - 1 && first + 1 < rows.length && isCounting(rows[first].texts);
   const header =
     hasHeader === false ? "none" : isShortCount ? "names" : numericHeader(rows.slice(first), numeric);
+  if (header === "none" && hasHeader === undefined && !transpose && isAxisRow(rows.slice(first))) {
+    const cells = rows[first].texts.slice(0, 3).join(", ");
+    throw badFile(
+      name,
+      `line ${rows[first].line} (${cells}, ...) is unlike the rows below, and could be their header. Set \`header\` (--header yes or no).`,
+    );
+  }
   if (header === "none")
     return {
       columns: unnamed(

@@ -1,6 +1,8 @@
+import { largest } from "../../base/numbers.js";
 import type { Table } from "../table.js";
 import { isKeyName } from "./key-names.js";
 import { type RawRow, filledWidth, isWord } from "./raw-row.js";
+import { isEvenlySpaced, isMonotonic } from "./shape.js";
 
 export function isCounting(texts: readonly string[]): boolean {
   return texts.every((text, j) => text === String(j));
@@ -13,7 +15,7 @@ export function numericHeader(
 ): Table["header"] {
   if (rest.length === 0) return "none";
   const texts = first.texts.slice(0, filledWidth(first.texts));
-  if (isCounting(texts)) return "doubtful";
+  if (isCounting(texts)) return startsCurves(first, rest) ? "none" : "doubtful";
   const isWhole = (text: string): boolean => /^\d+$/.test(text);
   const cells = numeric.filter((j) => !Number.isNaN(first.values[j]));
   const rises = ({ values }: RawRow): boolean =>
@@ -21,7 +23,14 @@ export function numericHeader(
   const isOrdered = (row: RawRow): boolean =>
     rises(row) || rises({ ...row, values: row.values.map((value) => -value) });
   const areWhole = cells.every((j) => isWhole(texts[j]));
-  if (numeric.some((j) => isWord(first, j))) return areWhole || isWord(first, numeric[0]) ? "names" : "none";
+  const isOutside = (j: number): boolean =>
+    new Set(rest.map(({ values }) => Math.sign(values[j] - first.values[j]))).size === 1;
+  const isAxis =
+    cells.length > 1 &&
+    isOrdered(first) &&
+    (cells.length >= 6 ? !rest.every(isOrdered) : rest.length >= 3 && cells.every(isOutside));
+  if (numeric.some((j) => isWord(first, j)))
+    return areWhole || isAxis || isWord(first, numeric[0]) ? "names" : "none";
   if (texts[0] === "")
     return isCounting(texts.slice(1)) || !numeric.includes(0) || rest.every((row) => isWhole(row.texts[0]))
       ? "names"
@@ -42,4 +51,30 @@ export function numericHeader(
     cells.length > 0 &&
     ((areYears(first) && !rest.some(areYears)) || isNumbering || (isCounting(texts.slice(1)) && isAlone));
   return isKeyName(texts[0], true) || isSeries || isOdd ? "names" : "none";
+}
+
+/** Whether a first row of 0, 1 is where smooth curves start, as a recovery and a decay do. */
+function startsCurves(first: RawRow, rest: readonly RawRow[]): boolean {
+  const startsCurve = (start: number, j: number): boolean => {
+    const values = [start, ...rest.map((row) => row.values[j])];
+    const ratio = (values[1] - values[0]) / (values[2] - values[1]);
+    return isMonotonic(values) && ratio > 0.25 && ratio < 4;
+  };
+  return first.values.length > 1 && rest.length >= 4 && first.values.every(startsCurve);
+}
+
+/** Whether a first row such as 900, 902, 904 steps as an axis does, far from all the values below it. */
+export function isAxisRow([first, ...rest]: readonly RawRow[]): boolean {
+  const { values } = first;
+  if (
+    rest.length < 3 ||
+    !(values.length >= 6 ? isMonotonic(values) : values.length >= 3 && isEvenlySpaced(values))
+  )
+    return false;
+  const isApart = (value: number, j: number): boolean => {
+    const below = rest.map((row) => row.values[j]);
+    const [least, most] = [-largest(below.map((cell) => -cell)), largest(below)];
+    return Math.max(least - value, value - most) > most - least;
+  };
+  return values.every(isApart) && !rest.every((row) => isMonotonic(row.values) && isEvenlySpaced(row.values));
 }

@@ -56,8 +56,7 @@ class Draft {
     this.claimed = new Set(range(table.columns.length).filter((j) => names.has(table.columns[j])));
     const chosen = range(table.columns.length).filter((j) => given?.includes(table.columns[j]));
     const isGuessed = given?.length !== 0 && chosen.length === 0;
-    const isKept = (j: number): boolean =>
-      isGuessed || table.columns[j] === "" || holdsWords(table, j, false);
+    const isKept = (j: number): boolean => isGuessed || table.columns[j] === "" || holdsWords(table, j);
     this.labels = [...new Set([...chosen, ...labelColumns(table).filter(isKept)])].filter(
       (j) => !this.claimed.has(j),
     );
@@ -218,7 +217,7 @@ function labelNotes(table: Table, { labels }: Side, field: string, other: Table 
       !table.index?.includes(j) &&
       table.columns[j] !== "" &&
       !(j === 0 && other?.columns[0] === table.columns[0]) &&
-      (j > place || !holdsWords(table, j, false)),
+      (j > place || !holdsWords(table, j)),
   );
   if (surprising.length === 0) return [];
   return [

@@ -1,6 +1,6 @@
 import { range } from "../../base/numbers.js";
 import type { Keys } from "../infer/keys.js";
-import { type Block, cellOf } from "../table.js";
+import { type Block, writtenCell } from "../table.js";
 
 export interface PickedRows {
   block: Block;
@@ -24,6 +24,6 @@ export function pickPairs({ X, y }: Pairs, keeps: (pair: number) => boolean): Pa
 /** Whether the keys are the same, pair by pair. */
 export function agree({ X, y }: Pairs, keys: Keys): boolean {
   return X.rows.every((row, i) =>
-    keys.x.every((j, k) => cellOf(X.block, row, j) === cellOf(y.block, y.rows[i], keys.y[k])),
+    keys.x.every((j, k) => writtenCell(X.block, row, j) === writtenCell(y.block, y.rows[i], keys.y[k])),
   );
 }

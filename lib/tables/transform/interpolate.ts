@@ -1,7 +1,8 @@
 import { InputError, badFile } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
+import { badCell } from "../bad-cell.js";
 import { addNote } from "../log.js";
-import { type Curve, type Tables, badCell, setCell } from "../table.js";
+import { type Curve, type Tables, setCell } from "../table.js";
 import { tableOfCurves } from "./curves.js";
 
 /** A curve's points, by rising axis. */

@@ -49,5 +49,6 @@ export function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>): Tab
     ),
     index: [0],
     log: table.log,
+    style: table.style,
   };
 }

@@ -1,8 +1,9 @@
 import { InputError } from "../../base/errors.js";
 import type { Plan } from "../../request/plan.js";
+import { badCell } from "../bad-cell.js";
 import { type Roles, labelSource } from "../infer/roles.js";
 import { type Pairs, pickPairs } from "../join/pairs.js";
-import { type Tables, badCell, cellOf } from "../table.js";
+import { type Tables, cellOf } from "../table.js";
 
 /** The paired rows whose numeric label lies within the plan's `range`. */
 export function withinRange(pairs: Pairs, tables: Tables, roles: Roles, { range: within }: Plan): Pairs {

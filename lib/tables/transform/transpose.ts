@@ -39,5 +39,6 @@ export function transpose(table: Table): Table {
     ...wholeTable(name, table.format, [...unnamed(margin), ...names], header, block),
     index: range(margin),
     log: table.log,
+    style: table.style,
   };
 }

@@ -1,0 +1,43 @@
+// Numbers with a currency or a unit, such as "₹85.5", "85,5 zł", "21.5°C" and Excel's "$-" for zero.
+import type { NumberStyle } from "../../request/findings.js";
+import { LONGEST_NUMBER, parseNumber } from "./numbers.js";
+
+const CURRENCY: string = String.raw`[A-Z]{0,3}\p{Sc}|(?:${Intl.supportedValuesOf("currency").join("|")}|Rs\.?|kr\.?|Fr\.|R)(?=\s|[-(]|\d+[.,]\d|$)`;
+const IS_CURRENCY: RegExp = new RegExp(`^(?:${CURRENCY})$`, "u");
+const BEFORE: RegExp = new RegExp(String.raw`^([-+−(]*)\s*(${CURRENCY})\s*`, "u");
+const AFTER: RegExp =
+  /(?<=[\d)]|^-)\s*([\p{L}\p{Sc}°‰][\p{L}\p{Sc}°/²³·.]{0,11}(?:(?<=\p{Ll})\^?(?:[23]|-1))?)\s*(\)?)$/u;
+/** What follows a number in a time, a date or a rank. */
+const NO_UNIT: RegExp =
+  /^(?:[ap]\.?m\.?|st|nd|rd|th|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?)$/i;
+const COMMON_UNIT: RegExp =
+  /^(?:[kMGcmµμunp]?(?:g|l|L|m|s|M|mol|Hz|Pa|V|W|Wh|J|eV)|[kKx]|[kMGT]B|bn|h|min|d|ft|lbs?|oz|pp[mb])$|[°‰/²³\p{Sc}]/u;
+
+export function isCurrency(unit: string): boolean {
+  return IS_CURRENCY.test(unit);
+}
+
+/** Whether text that touches a whole number is still a unit, as in "5mg", and not part of a name, as in "5A". */
+export function isCommonUnit(unit: string): boolean {
+  return COMMON_UNIT.test(unit) || isCurrency(unit);
+}
+
+/** The text without its unit, which is empty where it has none. */
+export function splitUnit(text: string): { number: string; unit: string } {
+  if (text.length > LONGEST_NUMBER) return { number: text, unit: "" };
+  const before = BEFORE.exec(text);
+  const rest = before ? before[1] + text.slice(before[0].length) : text;
+  const found = AFTER.exec(rest);
+  const after = found && !NO_UNIT.test(found[1]) ? found : undefined;
+  const number = after ? rest.slice(0, after.index) + after[2] : rest;
+  const unit = (before?.[2] ?? "") + (after?.[1] ?? "");
+  return { number: unit !== "" && /^[-–]$/.test(number) ? "0" : number, unit };
+}
+
+/** As `parseNumber`, but money counts too. Other units may be a header's, as in "400 nm". */
+export function parseAmount(text: string, style: NumberStyle): number {
+  const value = parseNumber(text, style);
+  if (!Number.isNaN(value) || !/\p{Sc}/u.test(text)) return value;
+  const { number, unit } = splitUnit(text);
+  return isCurrency(unit) ? parseNumber(number, style) : NaN;
+}
