@@ -14,6 +14,7 @@ import { type Table, type Tables, denseTable, describeColumn } from "../tables/t
 import { withBlankRows } from "../tables/transform/blank-rows.js";
 import { curvesOfTable } from "../tables/transform/curves.js";
 import { interpolate } from "../tables/transform/interpolate.js";
+import { withTotalsAgreed } from "../tables/transform/totals.js";
 import { withValues } from "../tables/transform/values.js";
 import { Collector } from "./collector.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
@@ -21,7 +22,8 @@ import { copyNumbers } from "./row-block.js";
 
 /** The transforms that come before roles are assigned. Those of one file, such as `pivot`, are already done. */
 export function transformed(given: Tables, plan: Plan): Tables {
-  const tables = { X: withValues(given.X, "X", plan), y: given.y && withValues(given.y, "y", plan) };
+  const agreed = withTotalsAgreed(given);
+  const tables = { X: withValues(agreed.X, "X", plan), y: agreed.y && withValues(agreed.y, "y", plan) };
   const { X, y } = tables;
   if (plan.interpolate) {
     const curves = (y ? [X, y] : [X]).map((table) => ({

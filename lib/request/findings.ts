@@ -26,6 +26,8 @@ export interface SourceFindings {
   style?: NumberStyle;
   /** By column. */
   kinds?: Record<number, ColumnKind>;
+  /** Rows of totals, each by some of its columns' names and values. */
+  totals?: [string, number][][];
 }
 
 export interface Findings {
@@ -54,6 +56,7 @@ export function withFindings(known: Findings, added: Findings): Findings {
     ...found,
     ...old,
     kinds: { ...old.kinds, ...found.kinds },
+    totals: [...(old.totals ?? []), ...(found.totals ?? [])],
   });
   return { ...known, ...added, X: merged(known.X, added.X), y: merged(known.y, added.y) };
 }

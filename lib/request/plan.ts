@@ -28,6 +28,8 @@ export interface Plan extends Omit<Options, Defaulted>, Required<Pick<Options, D
   settings: Settings;
   notes: string[];
   findings: Findings;
+  /** With no y to confirm it, a row is then a total only if it is called one. */
+  isPrediction: boolean;
 }
 
 export interface PlannedRequest {
@@ -47,6 +49,7 @@ const BLANK = {
   cost: 1,
   settings: {},
   notes: [],
+  isPrediction: false,
   findings: { X: {}, y: {} },
 } as unknown as Plan;
 
@@ -87,7 +90,7 @@ export function planRequest(request: unknown, isPath: boolean): PlannedRequest {
 export function planPrediction(request: unknown): { plan: Plan; X: unknown; result: unknown } {
   const fields = requestFields(request, "{ result, X }");
   return {
-    plan: planOf(readOptions(PREDICT_OPTIONS, fields, ["result", "X"])),
+    plan: { ...planOf(readOptions(PREDICT_OPTIONS, fields, ["result", "X"])), isPrediction: true },
     X: fields.X,
     result: fields.result,
   };

@@ -62,6 +62,11 @@ export const SOURCE_OPTIONS = {
     text: TEXT.word("character", [[/^(tab|\\t)$/, "\t"]]),
     traits: READING,
   }),
+  keepTotals: option({
+    schema: z.boolean(),
+    help: "fit rows of sums and averages like any other",
+    traits: READING,
+  }),
   encoding: option({
     schema: z.string().refine(isEncoding, "expected an encoding's label, such as windows-1252 or utf-16le"),
     help: "of text that is not UTF-8, such as windows-1252 or utf-16le",

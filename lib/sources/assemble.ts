@@ -48,21 +48,20 @@ export async function openPart(
 ): Promise<Table> {
   const { header = plan.findings[role]?.header } = options;
   const style = plan.findings[role]?.style ?? shared;
+  const isPart = kind === "folder" || options.combine === "rows";
+  const portion = byteRange ? "range" : isPart && !options.transpose ? "part" : undefined;
+  const cleaned = (table: Table): Table =>
+    options.keepTotals ? table : withoutTotals(table, { source: role, plan, portion });
   return changing(
-    await openFile(
-      file,
-      role,
-      { ...options, header, style, isPart: kind === "folder" || options.combine === "rows" },
-      byteRange,
-    ),
+    await openFile(file, role, { ...options, header, style, isPart }, byteRange),
     async (opened) => {
       if (style && !style.isSettled && opened.style?.isSettled && opened.style.decimal !== style.decimal) {
         const message = `${file.name} has another decimal mark than the parts before it. Set \`decimal\`.`;
         throw new Revision({ [role]: { style: opened.style } }, { code: "invalid-file", message });
       }
-      const read = withStyleWatched(await readAhead(opened, options.transpose ? Infinity : HEAD_CELLS), role);
-      const table = read.header === "bare" ? read : withoutTotals(read, byteRange !== undefined);
-      return options.transpose ? transpose(table) : table;
+      const isHeld = options.transpose || options.pivot || plan.interpolate || plan.findings.holdsTables;
+      const table = cleaned(withStyleWatched(await readAhead(opened, isHeld ? Infinity : HEAD_CELLS), role));
+      return options.transpose ? cleaned(transpose(table)) : table;
     },
   );
 }
@@ -108,7 +107,7 @@ export async function openSource(source: Source, plan: Plan, isHeld: boolean): P
   const opened =
     kind === "file"
       ? await open(files[0])
-      : await stackParts(name, files, async (file, style) => denseTable(await open(file, style)));
+      : await stackParts(source, async (file, style) => denseTable(await open(file, style)));
   if (!isHeld && !options.pivot) return opened;
   const table = await closing(opened, readAhead);
   return options.pivot ? pivot(denseTable(table), options.pivot) : table;

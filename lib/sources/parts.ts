@@ -8,6 +8,8 @@ import type { InputFile } from "../storage/input.js";
 import { blocksOf, mapBlocks } from "../tables/blocks.js";
 import { mergeLog } from "../tables/log.js";
 import type { Block, Table } from "../tables/table.js";
+import { checkTallies } from "../tables/totals/tally.js";
+import type { Source } from "./source.js";
 
 /** Where each of the first part's columns is in another part. */
 function matchColumns(
@@ -54,8 +56,7 @@ export function alignPart(part: Table, first: Pick<Table, "name" | "columns">): 
 
 /** Several files as one table, whose head is that of the first with rows. One is open at a time. */
 export async function stackParts(
-  name: string,
-  files: readonly InputFile[],
+  { name, role, files }: Source,
   open: (file: InputFile, style?: NumberStyle) => Promise<Table>,
 ): Promise<Table> {
   let next = 0;
@@ -73,6 +74,13 @@ export async function stackParts(
       yield* blocksOf(alignPart(current, first));
       mergeLog(first.log, current.log);
     }
+    checkTallies(first.log.tallies, role);
   }
-  return { ...first, name, rest: rest(), close: async (): Promise<void> => current.close?.() };
+  return {
+    ...first,
+    name,
+    totals: undefined,
+    rest: rest(),
+    close: async (): Promise<void> => current.close?.(),
+  };
 }

@@ -1,6 +1,6 @@
 // A table's rows, a block at a time.
 import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
-import { stackRows } from "../base/matrix.js";
+import { pickRows, stackRows } from "../base/matrix.js";
 import type { Block, Table } from "./table.js";
 
 /** A table of up to this many cells is held whole. A longer one is judged by as many, and streamed. */
@@ -66,5 +66,24 @@ function locatorOf(starts: readonly number[], locators: readonly Block["locate"]
   return (row: number): string => {
     const k = starts.findLastIndex((start) => start <= row);
     return locators[k](row - starts[k]);
+  };
+}
+
+/** `rows` rise. */
+export function pickBlockRows(block: Block, rows: readonly number[]): Block {
+  const { locate } = block;
+  const texts = block.texts
+    .map((column) => column && rows.map((i) => column[i]))
+    .map((column) => (column?.some(Boolean) ? column : undefined));
+  let kept = 0;
+  const blanks = block.blanks?.map((row) => {
+    while (rows[kept] < row) kept++;
+    return kept;
+  });
+  return {
+    ...pickRows(block, rows),
+    texts,
+    blanks: rows.length > 0 ? blanks : undefined,
+    locate: (row: number): string => locate(rows[row]),
   };
 }

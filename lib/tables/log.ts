@@ -1,5 +1,6 @@
 // What reading a table has to tell. Logs of parts and shards merge.
 import { plural } from "../base/text.js";
+import type { Tally } from "./totals/types.js";
 
 export const LEFT_OUT_REASONS = ["totals", "comments", "copies", "unpaired", "outOfRange"] as const;
 export type LeftOutReason = (typeof LEFT_OUT_REASONS)[number];
@@ -10,13 +11,15 @@ export interface Log {
   leftOut: Partial<Record<LeftOutReason, { rows: number; first: string }>>;
   /** The first cell with text in it that was dropped as a gap. */
   droppedText?: string;
+  /** Of each part or range, for totals that cover several. */
+  tallies: Tally[];
 }
 
 /** A thousand parts may each have the same thing to say. */
 const MOST_NOTES: number = 12;
 
 export function emptyLog(): Log {
-  return { notes: [], leftOut: {} };
+  return { notes: [], leftOut: {}, tallies: [] };
 }
 
 export function addNote({ notes }: Log, note: string): void {
@@ -27,7 +30,8 @@ export function leaveOut({ leftOut }: Log, reason: LeftOutReason, rows: number, 
   if (rows > 0) (leftOut[reason] ??= { rows: 0, first }).rows += rows;
 }
 
-export function mergeLog(into: Log, { notes, leftOut, droppedText }: Log): Log {
+export function mergeLog(into: Log, { notes, leftOut, droppedText, tallies }: Log): Log {
+  for (const tally of tallies) into.tallies.push(tally);
   into.droppedText ??= droppedText;
   for (const note of notes) addNote(into, note);
   for (const reason of LEFT_OUT_REASONS)

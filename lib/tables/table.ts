@@ -10,6 +10,7 @@ import {
 import { quote } from "../base/text.js";
 import type { ColumnKind, NumberStyle } from "../request/findings.js";
 import { type Log, emptyLog } from "./log.js";
+import type { Total } from "./totals/types.js";
 
 /** Some rows of a table. A cell that is not a number is NaN in `data`. Any but a plain number or a blank is in `texts`. */
 export interface Block extends DenseMatrix {
@@ -41,6 +42,8 @@ export interface Table {
   style?: NumberStyle;
   /** For each column that is not plain numbers, once they are judged. */
   kinds?: Record<number, ColumnKind>;
+  /** The rows of totals that were left out of a table that is held, and its rows before that. */
+  totals?: { found: Total[]; before: Block };
   /** Reading adds to it. */
   log: Log;
   /** What was done to the table after it was read, such as "transposed". */

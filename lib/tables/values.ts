@@ -7,15 +7,16 @@ import type { SourceOptions } from "../request/source-options.js";
 import { readMatrix, readTargets } from "./arrays.js";
 import { tableOfRows, toCell } from "./cells.js";
 import { type Table, bareTable, emptyBlock, setCell, unnamed, wholeTable } from "./table.js";
+import { withoutTotals } from "./transform/totals.js";
 
 /** X or y as a request holds it. A matrix of numbers is not copied where it need not be. */
-export function inlineTable(value: unknown, field: "X" | "y", { missing }: Plan): Table {
+export function inlineTable(value: unknown, field: "X" | "y", plan: Plan): Table {
   const first: unknown = isList(value) ? value[0] : undefined;
   const hasNames = isRecord(value)
     ? typeof value.rows !== "number"
     : isRecord(first) || (Array.isArray(first) && typeof first[0] === "string");
-  if (hasNames) return tableOfValue(value, field, {});
-  const allowsGaps = missing === "drop";
+  if (hasNames) return withoutTotals(tableOfValue(value, field, {}), { source: field, plan });
+  const allowsGaps = plan.missing === "drop";
   return bareTable(
     field,
     "array",

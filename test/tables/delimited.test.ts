@@ -176,7 +176,7 @@ test("the fast path reads what csv-parse and Number read", () =>
         ]);
       },
     ),
-    { seed: 1, numRuns: 400 },
+    { seed: 1, numRuns: 400, endOnFailure: true },
   ));
 
 test("ranges of a file, cut anywhere, hold each row once", () =>

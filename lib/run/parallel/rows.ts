@@ -10,6 +10,7 @@ import type { ResolvedRequest } from "../../sources/load.js";
 import { type RowShard, type Survey, digestShard } from "../../sources/row-shards.js";
 import type { Source } from "../../sources/source.js";
 import type { InputFile } from "../../storage/input.js";
+import { checkTallies } from "../../tables/totals/tally.js";
 import type { Cache } from "../cache.js";
 import { type Context, bytesOf, checkDeadline, watched } from "../context.js";
 import { decodeDigest, encodeDigest, summaryKey, surveyOf } from "../summaries.js";
@@ -81,6 +82,7 @@ export async function loadShards(
     checkDeadline(deadline);
     merged = [mergeDigests([...merged, ...digests.filter((digest) => digest !== undefined)])];
   }
+  checkTallies(merged[0].logs.X.tallies, "X");
   return finishDigest(merged[0], { X: survey.table }, survey.roles, request.plan);
 }
 

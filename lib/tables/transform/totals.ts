@@ -1,50 +1,183 @@
-import { badFile } from "../../base/errors.js";
+// Leaves out rows of sums, subtotals and averages.
 import { range } from "../../base/numbers.js";
-import { mapBlocks } from "../blocks.js";
-import { leaveOut } from "../log.js";
-import type { Block, Table } from "../table.js";
+import { quote } from "../../base/text.js";
+import { type Findings, Revision, type SourceFindings } from "../../request/findings.js";
+import type { Plan } from "../../request/plan.js";
+import { mapBlocks, pickBlockRows } from "../blocks.js";
+import { type Log, addNote, leaveOut } from "../log.js";
+import type { Block, Table, Tables } from "../table.js";
+import { agreement, isTotal } from "../totals/evidence.js";
+import { findTotals } from "../totals/find.js";
+import { Probes, numberAt, probeName } from "../totals/probes.js";
+import { mergeTallies, tallyOf, totalsFound, totalsInTally } from "../totals/tally.js";
+import type { Tally, Total } from "../totals/types.js";
 
-const TOTAL: RegExp = /^(grand[ _]?)?(totals?|sum|summe|gesamt):?$/i;
-/** This many columns are summed, to tell a row of totals from a row that happens to be called so. */
-const CHECKED_COLUMNS: number = 4;
-/** Spreadsheets show rounded numbers, and save them so. */
-const ROUNDING: number = 0.01;
-
-function endsInTotalLabel({ rows, texts }: Block): boolean {
-  return texts.slice(0, 3).some((column) => TOTAL.test(column?.[rows - 1] ?? ""));
+export interface TotalsSettings {
+  source: "X" | "y";
+  plan: Plan;
+  /** Other rows of the table are in other files, or in other ranges of this one. */
+  portion?: "part" | "range";
 }
 
-function withoutLastRow(block: Block): Block {
-  const rows = block.rows - 1;
-  const texts = block.texts
-    .map((column) => column?.slice(0, rows))
-    .map((column) => (column?.some(Boolean) ? column : undefined));
-  return { ...block, rows, texts, data: block.data.subarray(0, rows * block.columns) };
+export function withoutTotals(given: Table, settings: TotalsSettings): Table {
+  if (given.header === "bare") return given;
+  const { source, plan, portion } = settings;
+  const table = withoutKnown(given, plan.findings[source]?.totals ?? []);
+  const { head, name, log } = table;
+  const probes = new Probes(table);
+  const isWhole = !table.rest && portion !== "range";
+  const found =
+    portion === "range"
+      ? []
+      : findTotals(head, probes, isWhole).filter(({ isNamed }) => isNamed || !plan.isPrediction);
+  if (!isWhole && found.length > 0) throw subtotalsFound(name, { holdsTables: true });
+  if (table.rest) return { ...table, rest: tallied(table, table.rest, probes, settings) };
+  const kept = withoutRows(
+    head,
+    found.map(({ row }) => row),
+    log,
+  );
+  if (portion) addTally(table, tallyOf(name, kept, probes), settings);
+  noteNamesakes(kept, log);
+  return { ...table, head: kept, totals: { found, before: head } };
 }
 
-/** Leaves out a last row that is called Total and holds the sums. A stretch of a file cannot tell. */
-export function withoutTotals(table: Table, isByteRange: boolean): Table {
-  const { head } = table;
-  const columns = range(head.columns)
-    .filter((j) => Number.isFinite(head.data[j]))
-    .slice(-CHECKED_COLUMNS);
-  const trim = (block: Block, sums: number[]): Block => {
-    const cell = (row: number, j: number): number => block.data[row * block.columns + j];
-    const last = block.rows - 1;
-    const add = (row: number): void => columns.forEach((j, k) => (sums[k] += cell(row, j) || 0));
-    for (let row = 0; row < last; row++) add(row);
-    const isSum = (j: number, k: number): boolean =>
-      sums[k] !== 0 && Math.abs(cell(last, j) - sums[k]) <= ROUNDING * Math.abs(sums[k]);
-    if (last >= 0 && endsInTotalLabel(block) && columns.some(isSum)) return withoutLastRow(block);
-    if (last >= 0) add(last);
-    return block;
-  };
-  const totals = columns.map(() => 0);
-  return mapBlocks(table, (block) => {
-    if (isByteRange && endsInTotalLabel(block))
-      throw badFile(block.locate(block.rows - 1), "this looks like a row of totals. Delete it.");
-    const trimmed = trim(block, totals);
-    if (trimmed !== block) leaveOut(table.log, "totals", 1, block.locate(trimmed.rows));
-    return trimmed;
+function subtotalsFound(name: string, findings: Findings): Revision {
+  return new Revision(findings, {
+    code: "invalid-data",
+    message: `${name} has rows of subtotals. Delete them, or set \`keepTotals\`.`,
   });
+}
+
+export function withoutRows(block: Block, rows: readonly number[], log: Log): Block {
+  if (rows.length === 0) return block;
+  leaveOut(log, "totals", rows.length, block.locate(rows[0]));
+  const dropped = new Set(rows);
+  return pickBlockRows(
+    block,
+    range(block.rows).filter((i) => !dropped.has(i)),
+  );
+}
+
+/** Those that an earlier reading found, by their values. */
+function withoutKnown(table: Table, totals: NonNullable<SourceFindings["totals"]>): Table {
+  if (totals.length === 0) return table;
+  const names = table.columns.map((_, j) => probeName(table, j));
+  const wanted = totals.map((cells) => cells.map(([name, value]) => [names.indexOf(name), value]));
+  return mapBlocks(table, (block) => {
+    const isKnown = (i: number): boolean =>
+      wanted.some((cells) =>
+        cells.every(([j, value]) => j >= 0 && numberAt(block, i, j, table.style) === value),
+      );
+    return withoutRows(block, range(block.rows).filter(isKnown), table.log);
+  });
+}
+
+/** Each block is kept back until the next is read, so that totals at the end of the file cost no second reading. */
+async function* tallied(
+  table: Table,
+  rest: AsyncIterable<Block>,
+  probes: Probes,
+  settings: TotalsSettings,
+): AsyncGenerator<Block> {
+  const { name, log } = table;
+  const { source, plan, portion } = settings;
+  const add = (tally: Tally, block: Block): Tally => {
+    const own = tallyOf(name, block, probes);
+    for (const row of own.suspects) {
+      // A group that is longer than the head ends in a row as large as all that came before.
+      if (!(Math.abs(row.values[row.values.length - 1]) >= 0.9 * Math.abs(tally.sums[tally.sums.length - 1])))
+        continue;
+      const above = mergeTallies([tally, tallyOf(name, pickBlockRows(block, range(row.place)), probes)]);
+      if (
+        (row.named || !plan.isPrediction) &&
+        portion !== "range" &&
+        isTotal(row, above, probes.list, "sum", above.rows)
+      )
+        throw subtotalsFound(name, { holdsTables: true });
+    }
+    return mergeTallies([tally, own]);
+  };
+  let tally = tallyOf(name, table.head, probes);
+  let last = pickBlockRows(table.head, []);
+  for await (const block of rest) {
+    tally = add(tally, last);
+    yield last;
+    last = block;
+  }
+  const whole = mergeTallies([tally, tallyOf(name, last, probes)]);
+  const totals =
+    portion === "range" ? [] : totalsInTally(whole).filter(({ named }) => named || !plan.isPrediction);
+  if (totals.some(({ place }) => place < tally.rows)) throw totalsFound(source, whole, totals);
+  last = withoutRows(
+    last,
+    totals.map(({ place }) => place - tally.rows),
+    log,
+  );
+  tally = add(tally, last);
+  if (portion) addTally(table, tally, settings);
+  yield last;
+}
+
+function addTally({ name, log }: Table, tally: Tally, { plan, portion }: TotalsSettings): void {
+  // A subtotal's rows may lie in an earlier range, so only reading from the start can tell what this row is.
+  const towers = ({ values, place }: Tally["suspects"][number]): boolean =>
+    place < tally.rows - 2 &&
+    tally.rows > 100 &&
+    values.filter(
+      (value, k) =>
+        Math.abs(value) > Math.abs(tally.sums[k]) / 4 && Math.abs(value) > 25 * tally.probes[k].size,
+    ).length >
+      values.length / 2;
+  if (portion === "range" && tally.suspects.some(towers)) throw subtotalsFound(name, { isUndivided: true });
+  if (!plan.isPrediction) log.tallies.push(tally);
+}
+
+/** A company may be called Total, and a total may cover rows that are not in the table. */
+function noteNamesakes(block: Block, log: Log): void {
+  for (const texts of block.texts.slice(0, 4)) {
+    const row =
+      texts?.findIndex(
+        (text) => text !== undefined && /^((grand |sub-?)?totals?|sum|average|mean):?$/i.test(text),
+      ) ?? -1;
+    if (row >= 0)
+      addNote(
+        log,
+        `${block.locate(row)}: the row ${quote(texts?.[row])} does not total the others, so it was read as data.`,
+      );
+  }
+}
+
+/**
+ * Where the tables were equally long and only one showed totals, the other decides. Its numbers may have been
+ * too small to prove them, or a row that adds up in X may be a designed mixture, with its own measured y.
+ */
+export function withTotalsAgreed(tables: Tables): Tables {
+  const { X, y } = tables;
+  if (!y || !X.totals?.found.length === !y.totals?.found.length) return tables;
+  const [own, other] = X.totals?.found.length ? (["X", "y"] as const) : (["y", "X"] as const);
+  const [table, partner] = [tables[own] ?? X, tables[other] ?? X];
+  const { found = [], before = table.head } = table.totals ?? {};
+  if (partner.rest || partner.head.rows !== before.rows) return tables;
+  const probes = new Probes(partner);
+  const rows = found.map(({ row }) => row);
+  const taken = new Set(rows);
+  const agrees = ({ row, statistic, covers: [first, end] }: Total): boolean => {
+    const covered = pickBlockRows(
+      partner.head,
+      range(end - first, first).filter((i) => !taken.has(i)),
+    );
+    const { agreeing, compared } = agreement(
+      probes.candidate(partner.head, row),
+      tallyOf("", covered, probes),
+      probes.list,
+      statistic,
+    );
+    return agreeing > 0 && 2 * agreeing >= compared;
+  };
+  if (found.every(agrees))
+    return { ...tables, [other]: { ...partner, head: withoutRows(partner.head, rows, partner.log) } };
+  if (found.some(({ isNamed }) => isNamed)) return tables;
+  delete table.log.leftOut.totals;
+  return { ...tables, [own]: { ...table, head: before } };
 }

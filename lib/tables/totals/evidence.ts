@@ -1,0 +1,146 @@
+// How strongly a row's values say that it is the sum or the mean of other rows.
+//
+// Each column that agrees counts for the bits by which chance would have missed: a value of 3734 that
+// is met to the unit is worth 11. A row is a total once its bits outweigh the number of places tried.
+import type { Candidate, Probe, Statistic, Sums } from "./types.js";
+
+const SUM_NAME: RegExp =
+  /(?:^|[^\p{L}])(?:(?:sub|grand|zwischen|gesamt)?(?:total[es]?|totaal|sum(?:[ms]|me|ma|a)?|somme|soma)|gesamt|all|overall|итого|всего)(?:$|[^\p{L}])|[合小总總]計|[合小总]计/iu;
+const MEAN_NAME: RegExp =
+  /(?:^|[^\p{L}])(?:averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia)(?:$|[^\p{L}])|平均/iu;
+
+/** Spreadsheets show rounded numbers, and save them so. A row with a total's name may be this far off. */
+const NAMED_SLACK: number = 0.01;
+/** A value this near to the sum, but not on it, was measured. */
+const NEAR_MISS: number = 0.2;
+const EDGE_BITS: number = 10;
+const INNER_BITS: number = 12;
+/** Real rows lie near the mean far more often than near the sum. */
+const MEAN_BITS: number = 4;
+
+export function statisticNamed(label: string): Statistic | undefined {
+  return MEAN_NAME.test(label) ? "mean" : SUM_NAME.test(label) ? "sum" : undefined;
+}
+
+export function stepOf(value: number): number {
+  for (let places = 0; places < 10; places++) {
+    const scaled = value * 10 ** places;
+    if (Math.abs(scaled - Math.round(scaled)) <= 1e-12 * Math.abs(scaled)) return 10 ** -places;
+  }
+  return 0;
+}
+
+/** How far rounding, of each value and of the total, can put a true total off. */
+export function slackOf(step: number, expected: number, rows: number, statistic: Statistic): number {
+  return (
+    (step / 2) * (1 + (statistic === "sum" ? Math.min(rows, 2 * Math.sqrt(rows)) : 1)) +
+    1e-6 * Math.abs(expected)
+  );
+}
+
+interface Agreement {
+  compared: number;
+  agreeing: number;
+  nearMisses: number;
+  bits: number;
+}
+
+export function agreement(
+  { values, named, idle }: Candidate,
+  { rows, sums, squares }: Sums,
+  probes: readonly Probe[],
+  statistic: Statistic,
+): Agreement {
+  const found = { compared: 0, agreeing: 0, nearMisses: 0, bits: 0 };
+  probes.forEach((probe, k) => {
+    const [value, expected] = [values[k], statistic === "sum" ? sums[k] : sums[k] / rows];
+    if (
+      !Number.isFinite(value) ||
+      value === 0 ||
+      idle?.[k] ||
+      (statistic === "mean" && probe.isOrdered && !named)
+    )
+      return;
+    const error = Math.abs(value - expected);
+    // A mean may be shown with fewer places than its data.
+    const step =
+      statistic === "mean" && error < NAMED_SLACK * Math.abs(value)
+        ? Math.max(probe.step, stepOf(value))
+        : probe.step;
+    const slack = slackOf(step, expected, rows, statistic);
+    found.compared++;
+    if (
+      error >
+      (named ? Math.max(NAMED_SLACK * Math.abs(expected), Math.min(slack, 0.05 * Math.abs(expected))) : slack)
+    ) {
+      found.bits -= 2;
+      found.nearMisses += Number(statistic === "mean" || error < NEAR_MISS * Math.abs(expected));
+      return;
+    }
+    found.agreeing++;
+    // A sum with one large term shows only that the row repeats another, so the other terms are what counts.
+    const room =
+      statistic === "sum"
+        ? Math.min(Math.abs(value), Math.abs(expected - squares[k] / expected)) || 0
+        : probe.spread;
+    const bits = Math.log2(room / Math.max(2 * error, step, 1e-7 * Math.abs(value))) - 1;
+    if (bits > 0 && Number.isFinite(squares[k])) found.bits += bits;
+  });
+  return found;
+}
+
+/** Whether the row is a total of those that `others` adds up, in a table of `tableRows`. */
+export function isTotal(
+  row: Candidate,
+  others: Sums,
+  probes: readonly Probe[],
+  statistic: Statistic,
+  tableRows: number,
+): boolean {
+  const { named, isEdge, values } = row;
+  // "Overall" and "Total" may head either.
+  if (others.rows < (named ? 1 : statistic === "sum" ? 2 : 4) || (named === "mean" && statistic === "sum"))
+    return false;
+  const isNamed = named === statistic;
+  const { compared, agreeing, nearMisses, bits } = agreement(
+    { ...row, named: isNamed ? named : undefined },
+    others,
+    probes,
+    statistic,
+  );
+  if (agreeing === 0) return false;
+  if (isNamed)
+    return others.rows === 1
+      ? agreeing === compared
+      : 2 * agreeing >= compared || (isEdge === true && statistic === "sum") || bits >= EDGE_BITS;
+  if (nearMisses > 0 || 3 * agreeing < compared) return false;
+  // A last row that dwarfs the others is already unlikely to be one of them.
+  const dwarfs =
+    statistic === "sum" &&
+    isEdge &&
+    bits > 0 &&
+    probes.every(({ size }, k) => !(Math.abs(values[k]) <= 3 * size));
+  const needed =
+    (isEdge ? EDGE_BITS : INNER_BITS + Math.log2(tableRows)) + (statistic === "mean" ? MEAN_BITS : 0);
+  return bits + (dwarfs ? Math.log2(others.rows) : 0) >= needed;
+}
+
+export function noSums(probes: number): Sums {
+  return { rows: 0, sums: new Array<number>(probes).fill(0), squares: new Array<number>(probes).fill(0) };
+}
+
+export function sumsOfRow(values: readonly number[]): Sums {
+  return {
+    rows: 1,
+    sums: values.map((value) => value || 0),
+    squares: values.map((value) => value * value || 0),
+  };
+}
+
+export function less(all: Sums, part: Sums): Sums {
+  return {
+    rows: all.rows - part.rows,
+    sums: all.sums.map((total, k) => total - part.sums[k]),
+    squares: all.squares.map((total, k) => total - part.squares[k]),
+  };
+}

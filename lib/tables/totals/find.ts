@@ -1,0 +1,175 @@
+// The rows of totals, subtotals and averages in a table that is held.
+import { range } from "../../base/numbers.js";
+import type { Block } from "../table.js";
+import { isTotal, less, noSums, slackOf, sumsOfRow } from "./evidence.js";
+import { type Probes, nameOf } from "./probes.js";
+import type { Statistic, Sums, Total } from "./types.js";
+
+export const STATISTICS: readonly Statistic[] = ["sum", "mean"];
+
+/** A total of subtotals is looked for over this many of them, so that the search stays linear. */
+const MOST_SIBLINGS: number = 64;
+
+/** `isWhole` is false where the table goes on, so that only subtotals can be told. */
+export function findTotals(block: Block, probes: Probes, isWhole: boolean): Total[] {
+  const columns = probes.list.map((_, k) =>
+    new Float64Array(block.rows).map((_, i) => probes.valueAt(block, i, k)),
+  );
+  const search = new Search(block, probes, columns);
+  // Subtotals stand below their rows or above them.
+  const [below, above] = [
+    search.subtotals(range(block.rows), isWhole),
+    search.subtotals(range(block.rows).reverse(), isWhole),
+  ];
+  const found = above.length > below.length ? above : below;
+  return [...found, ...(isWhole ? search.grandTotals(found) : [])].sort((a, b) => a.row - b.row);
+}
+
+/** Where a group of rows may start: what had been added up by then. */
+interface Start extends Sums {
+  place: number;
+}
+
+class Search {
+  private readonly named: (Statistic | undefined)[];
+  /** A few probes, which rule out nearly every row at little cost. */
+  private readonly quick: number[];
+
+  constructor(
+    private readonly block: Block,
+    private readonly probes: Probes,
+    private readonly columns: readonly Float64Array[],
+  ) {
+    this.named = block.texts.length > 0 ? range(block.rows).map((i) => nameOf(block, i)) : [];
+    this.quick = [...new Set([0, 1, 2].map((k) => Math.round((k * (columns.length - 1)) / 2)))].filter(
+      (k) => columns[k],
+    );
+  }
+
+  /** Rows that total those before them in `order`, back to the start or to an earlier total. */
+  subtotals(order: readonly number[], isWhole: boolean): Total[] {
+    const { columns, probes } = this;
+    const found: (Total & { rows: number })[] = [];
+    const added = noSums(columns.length);
+    const startAt = (place: number): Start => ({
+      place,
+      rows: added.rows,
+      sums: [...added.sums],
+      squares: [...added.squares],
+    });
+    const starts = [startAt(0)];
+    const statisticAt = (place: number, start: Start): Statistic | undefined => {
+      const rows = added.rows - start.rows;
+      for (const statistic of STATISTICS)
+        if (
+          rows > 0 &&
+          this.mayBe(order[place], added.sums, start.sums, rows, statistic) &&
+          holds(place, start, statistic)
+        )
+          return statistic;
+      return undefined;
+    };
+    const holds = (place: number, start: Start, statistic: Statistic): boolean => {
+      const isEdge = isWhole && start.place === 0 && place >= order.length - 2;
+      const row = {
+        ...probes.candidate(this.block, order[place]),
+        isEdge,
+        idle: columns.map((column) => doubles(column, order, place)),
+      };
+      return isTotal(row, less(added, start), probes.list, statistic, order.length);
+    };
+    for (let place = 0; place < order.length; place++) {
+      // A total of totals follows one directly. Any other covers the last group, or all, or all but a first row of totals.
+      const followsTotal = starts[starts.length - 1].place === place && found.length > 0;
+      let level = starts.length - 1;
+      let statistic: Statistic | undefined;
+      while (level >= 0 && !(statistic = statisticAt(place, starts[level])))
+        level = followsTotal && level > starts.length - MOST_SIBLINGS ? level - 1 : Math.min(level - 1, 1);
+      if (statistic) {
+        const ends = [order[starts[level].place], order[place - 1]];
+        const covers: Total["covers"] = [Math.min(...ends), Math.max(...ends) + 1];
+        found.push({
+          row: order[place],
+          statistic,
+          isNamed: this.named[order[place]] !== undefined,
+          covers,
+          rows: added.rows - starts[level].rows,
+        });
+        starts.splice(level + 1, Infinity, startAt(place + 1));
+        continue;
+      }
+      this.addRow(added, order[place]);
+      if (place === 0) starts.push(startAt(1));
+    }
+    // One row that is the sum of two others may be a mixture of them.
+    return found.length === 1 && !found[0].isNamed && found[0].rows < 3 ? [] : found;
+  }
+
+  /** Rows anywhere that total all the others, as after sorting. */
+  grandTotals(known: readonly Total[]): Total[] {
+    const { columns, probes, block } = this;
+    const taken = new Set(known.map(({ row }) => row));
+    const rows = range(block.rows).filter((i) => !taken.has(i));
+    const all = noSums(columns.length);
+    for (const row of rows) this.addRow(all, row);
+    const own = [...all.sums];
+    for (const [place, row] of rows.entries()) {
+      for (const k of this.quick) own[k] = columns[k][row] || 0;
+      const statistic = STATISTICS.find((tried) => {
+        if (rows.length < 4 || !this.mayBe(row, all.sums, own, rows.length - 1, tried)) return false;
+        const idle = columns.map(
+          (column) =>
+            doubles(column, rows, place) || doubles(column, [rows[place + 2], rows[place + 1], row], 2),
+        );
+        const candidate = {
+          ...probes.candidate(block, row),
+          isEdge: place === 0 || place === rows.length - 1,
+          idle,
+        };
+        const others = less(all, sumsOfRow(candidate.values));
+        return isTotal(candidate, others, probes.list, tried, rows.length);
+      });
+      if (statistic)
+        return [{ row, statistic, isNamed: this.named[row] !== undefined, covers: [0, block.rows] }];
+    }
+    return [];
+  }
+
+  private addRow(added: Sums, row: number): void {
+    added.rows++;
+    for (let k = 0; k < this.columns.length; k++) {
+      const value = this.columns[k][row] || 0;
+      added.sums[k] += value;
+      added.squares[k] += value * value;
+    }
+  }
+
+  /** Without a name, a sum must hold in some probe and a mean in all. */
+  private mayBe(
+    row: number,
+    to: readonly number[],
+    from: readonly number[],
+    rows: number,
+    statistic: Statistic,
+  ): boolean {
+    if (this.named[row]) return true;
+    let holds = false;
+    for (const k of this.quick) {
+      const value = this.columns[k][row];
+      const { step, isOrdered } = this.probes.list[k];
+      if (!value || (statistic === "mean" && isOrdered)) continue;
+      const expected = (to[k] - from[k]) / (statistic === "sum" ? 1 : rows);
+      const shown = statistic === "mean" ? Math.min(0.5, 0.01 * Math.abs(value)) : 0;
+      if (Math.abs(value - expected) <= shown + slackOf(step, expected, rows, statistic)) holds = true;
+      else if (statistic === "mean") return false;
+    }
+    return holds;
+  }
+}
+
+/** In a dilution series 1, 2, 4, 8, each value is all but the sum of those before it. */
+function doubles(column: Float64Array, order: readonly number[], place: number): boolean {
+  return [0, 1].every(
+    (back) => Math.abs(column[order[place - back]] / column[order[place - back - 1]] - 2) < 0.2,
+  );
+}

@@ -1,0 +1,116 @@
+// Totals in a table that is not held: its sums, and the few rows that could be their total.
+import { Revision } from "../../request/findings.js";
+import type { Block } from "../table.js";
+import { isTotal, less, noSums, sumsOfRow } from "./evidence.js";
+import { STATISTICS } from "./find.js";
+import type { Probes } from "./probes.js";
+import type { Candidate, Tally } from "./types.js";
+
+const EDGE_ROWS: number = 2;
+
+function sizeOf({ values }: Candidate): number {
+  return Math.abs(values[values.length - 1]) || 0;
+}
+
+/** Of rows in order. Only the probes that all have are kept. */
+export function mergeTallies(tallies: readonly Tally[]): Tally {
+  const filled = tallies.filter(({ rows }) => rows > 0);
+  const [first = tallies[0]] = filled;
+  const probes = first.probes.filter(({ name }) =>
+    filled.every((tally) => tally.probes.some((probe) => probe.name === name)),
+  );
+  const merged: Tally = { file: first.file, probes, ...noSums(probes.length), suspects: [] };
+  for (const tally of filled) {
+    const picks = probes.map(({ name }) => tally.probes.findIndex((probe) => probe.name === name));
+    picks.forEach((pick, k) => {
+      merged.sums[k] += tally.sums[pick];
+      merged.squares[k] += tally.squares[pick];
+    });
+    // JSON has null for NaN.
+    for (const { values, named, place } of tally.suspects)
+      merged.suspects.push({
+        values: picks.map((pick) => values[pick] ?? NaN),
+        named,
+        place: merged.rows + place,
+      });
+    merged.rows += tally.rows;
+  }
+  const most = merged.suspects.reduce(
+    (best, row) => (sizeOf(row) > sizeOf(best) ? row : best),
+    merged.suspects[0],
+  );
+  merged.suspects = merged.suspects.filter(
+    (row) => row === most || row.place < EDGE_ROWS || row.place >= merged.rows - EDGE_ROWS,
+  );
+  return merged;
+}
+
+export function tallyOf(file: string, block: Block, probes: Probes): Tally {
+  const { rows } = block;
+  const last = probes.list.length - 1;
+  let most = 0;
+  const { sums, squares } = noSums(last + 1);
+  for (let i = 0, largest = 0; i < rows; i++) {
+    for (let k = 0; k <= last; k++) {
+      const value = probes.valueAt(block, i, k) || 0;
+      sums[k] += value;
+      squares[k] += value * value;
+      if (k === last && Math.abs(value) > largest) [most, largest] = [i, Math.abs(value)];
+    }
+  }
+  const places = [...new Set([0, 1, most, rows - 2, rows - 1])]
+    .filter((place) => place >= 0 && place < rows)
+    .sort((a, b) => a - b);
+  return {
+    file,
+    probes: probes.list,
+    rows,
+    sums,
+    squares,
+    suspects: places.map((place) => ({ ...probes.candidate(block, place), place })),
+  };
+}
+
+/** The suspects that total all other rows: one, or a sum and a mean side by side. */
+export function totalsInTally(tally: Tally): Tally["suspects"] {
+  const { rows, suspects, probes } = tally;
+  const sets = [suspects.slice(-EDGE_ROWS), suspects.slice(0, EDGE_ROWS), ...suspects.map((row) => [row])];
+  const areTotals = (set: Tally["suspects"]): boolean => {
+    const others = set.map(({ values }) => sumsOfRow(values)).reduce(less, tally);
+    const isEdge = ({ place }: { place: number }): boolean => place < EDGE_ROWS || place >= rows - EDGE_ROWS;
+    return (
+      others.rows > 2 &&
+      set.every((row) =>
+        STATISTICS.some((statistic) =>
+          isTotal({ ...row, isEdge: isEdge(row) }, others, probes, statistic, rows),
+        ),
+      )
+    );
+  };
+  return sets.find(areTotals) ?? [];
+}
+
+/** Asks for another reading without the rows that total a file that was read in ranges, or all the files. */
+export function checkTallies(tallies: readonly Tally[], source: "X" | "y"): void {
+  const byFile = new Map<string, Tally[]>();
+  for (const tally of tallies) byFile.set(tally.file, [...(byFile.get(tally.file) ?? []), tally]);
+  for (const some of [...byFile.values(), tallies].filter(({ length }) => length > 1)) {
+    const whole = mergeTallies(some);
+    const totals = totalsInTally(whole);
+    if (totals.length > 0) throw totalsFound(source, whole, totals);
+  }
+}
+
+export function totalsFound(
+  source: "X" | "y",
+  { file, probes }: Tally,
+  rows: readonly Candidate[],
+): Revision {
+  const totals = rows.map(({ values }) =>
+    probes
+      .map(({ name }, k): [string, number] => [name, values[k]])
+      .filter(([, value]) => Number.isFinite(value)),
+  );
+  const message = `${file} has too many rows of totals to find while it is streamed. Delete them, or set \`keepTotals\`.`;
+  return new Revision({ [source]: { totals } }, { code: "invalid-data", message });
+}

@@ -1,0 +1,145 @@
+import { range, sum } from "../../lib/base/numbers";
+import { runBatch } from "../../lib/service/batch";
+import { FolderStore } from "../../lib/storage/folder-store";
+import { getJson } from "../../lib/storage/store";
+import { csv, fitContents, folderWith } from "../support/helpers";
+import { serviceOn } from "../support/models";
+import { randomSource } from "../support/random";
+
+const { uniform } = randomSource(1);
+const cents = (value) => Math.round(100 * value) / 100;
+const dataRows = (count) =>
+  range(count).map((i) => {
+    const [a, b] = [cents(10 + 90 * uniform()), Math.round(10 + 90 * uniform())];
+    return [`s${i}`, a, b, cents(2 * a + 3 * b + 9 * uniform())];
+  });
+const total = (label, rows, count = 1) => [
+  label,
+  ...[1, 2, 3].map((j) => cents(sum(rows.map((row) => row[j])) / count)),
+];
+const mean = (label, rows) => total(label, rows, rows.length);
+const HEADER = ["store", "a", "b", "y"];
+const ROWS = dataRows(12);
+const [N, S] = [ROWS.slice(0, 5), ROWS.slice(5)];
+const fitRows = (rows, options = {}) =>
+  fitContents({ t: csv([HEADER, ...rows]) }, { X: { path: "t", ...options }, target: "y" });
+
+describe.each([
+  ["Total", "Average"],
+  ["Yhteensä", "Keskiarvo"],
+  ["", ""],
+])("called %j and %j", (sumName, meanName) => {
+  const [T, M] = [(rows) => total(sumName, rows), (rows) => mean(meanName, rows)];
+  test.each([
+    ["last", [...ROWS, T(ROWS)]],
+    ["first", [T(ROWS), ...ROWS]],
+    ["sorted in", [...N, T(ROWS), ...S]],
+    ["below groups", [...N, T(N), ...S, T(S), T(ROWS)]],
+    ["above groups", [T(ROWS), T(N), ...N, T(S), ...S]],
+    ["first, and below groups", [T(ROWS), ...N, T(N), ...S, T(S)]],
+    ["an average", [...ROWS, M(ROWS)]],
+    ["an average first", [M(ROWS), ...ROWS]],
+    ["a sum and an average", [...ROWS, T(ROWS), M(ROWS)]],
+    ["averages of groups", [...N, M(N), ...S, M(S)]],
+    ["with a gap", [...ROWS, T(ROWS).with(2, "")]],
+  ])("%s", async (_, rows) => {
+    const [result, clean] = [await fitRows(rows), await fitRows(ROWS)];
+    expect(result).toMatchObject({
+      rows: 12,
+      coef: clean.coef,
+      notes: [expect.stringMatching(/Left out \d rows? of totals/)],
+    });
+  });
+});
+
+test("keepTotals fits them", async () =>
+  expect((await fitRows([...ROWS, total("Total", ROWS)], { keepTotals: true })).rows).toBe(13));
+
+test.each([
+  ["a company called Total", [...ROWS, ["Total", 40.5, 20, 141]]],
+  [
+    "a sum by chance",
+    [
+      ["p", 1, 0, 2],
+      ["q", 0, 1, 3],
+      ["r", 1, 1, 5],
+    ],
+  ],
+  [
+    "a repeat after blanks",
+    [...range(4).map((i) => [`blank${i}`, 0, 0, 0]), ROWS[0], ROWS[0].with(0, "again")],
+  ],
+  ["a designed mixture, measured", [...N, total("mix", N).with(3, cents(1.02 * total("", N)[3])), ...S]],
+  ["a centre point, measured", [...ROWS, mean("centre", ROWS).with(3, 250)]],
+  ["a dilution series", range(14).map((i) => [`s${i}`, 2 ** i, 3 * 2 ** i, 11 * 2 ** i])],
+  ["a straight line", range(11).map((i) => [`s${i}`, 1.25 * i, 100 - 2.75 * i, 300 - 5.75 * i])],
+])("%s is data", async (_, rows) => {
+  expect((await fitRows(rows)).rows).toBe(rows.length);
+  expect((await fitRows(rows.toReversed())).rows).toBe(rows.length);
+  const apart = {
+    X: csv([["a", "b"], ...rows.map((row) => row.slice(1, 3))]),
+    y: csv(["y", ...rows.map((row) => row[3])]),
+  };
+  expect((await fitContents(apart)).rows).toBe(rows.length);
+});
+
+test("random tables lose no row", async () => {
+  const draws = [
+    () => Math.floor(3 * uniform()),
+    () => Math.floor(20 * uniform()),
+    () => cents(uniform() - 0.5),
+    () => Math.round(uniform() ** -2),
+  ];
+  for (const trial of range(1200)) {
+    const rows = range(3 + (trial % 7) ** 3).map((i) => [`s${i}`, ...range(3).map(draws[trial % 4])]);
+    expect([trial, (await fitRows(rows)).rows]).toEqual([trial, rows.length]);
+  }
+});
+
+test("where y is too small to prove its total, X's settles it", async () => {
+  const rows = [...N, total("", N)];
+  const files = { X: csv([["a", "b"], ...rows.map((row) => row.slice(1, 3))]), y: "y\n1\n0\n2\n1\n1\n5\n" };
+  expect((await fitContents(files)).rows).toBe(5);
+});
+
+describe("in a table that is not held", () => {
+  const LONG = dataRows(330_000);
+  const [first, second] = [LONG.slice(0, 300_000), LONG.slice(300_000)];
+
+  test.each([
+    ["last, with a gap", () => [...LONG, total("Total", LONG).with(1, "")]],
+    ["first", () => [total("", LONG), ...LONG]],
+    ["below long groups", () => [...first, total("", first), ...second, total("", second)]],
+    [
+      "below short groups",
+      () =>
+        range(33).flatMap((k) => [
+          ...LONG.slice(1e4 * k, 1e4 * (k + 1)),
+          total("", LONG.slice(1e4 * k, 1e4 * (k + 1))),
+        ]),
+    ],
+  ])("%s", async (_, rows) => expect((await fitRows(rows())).rows).toBe(LONG.length));
+
+  const SOME = LONG.slice(0, 2000);
+  const [early, late] = [SOME.slice(0, 1300), SOME.slice(1300)];
+  test.each([
+    ["a file in ranges", { "p/1": [...SOME, total("", SOME)] }],
+    ["subtotals in ranges", { "p/1": [...early, total("", early), ...late, total("", late)] }],
+    ["each part", { "p/1": [...N, total("", N)], "p/2": [...SOME.slice(5), mean("", SOME.slice(5))] }],
+    ["all parts", { "p/1": SOME.slice(0, 1990), "p/2": [...SOME.slice(1990), total("", SOME)] }],
+  ])("%s, in fit and in batch", async (_, parts) => {
+    const files = Object.entries(parts).map(([name, rows]) => [name, csv([HEADER, ...rows])]);
+    const request = { X: "p/", target: "y" };
+    const stored = [...files, ["model.json", JSON.stringify(request)]].map(([name, text]) => [
+      `models/m/${name}`,
+      text,
+    ]);
+    const store = new FolderStore(folderWith(Object.fromEntries(stored)));
+    await runBatch(serviceOn(store, { shardSizes: { bytes: 10_000, targets: 10 } }), "r", {});
+    const results = [
+      await getJson(store, "results/m/result.json"),
+      await fitContents(Object.fromEntries(files), { ...request, y: undefined }),
+    ];
+    expect(results.map(({ rows }) => rows)).toEqual([2000, 2000]);
+  });
+});
