@@ -80,6 +80,7 @@ export async function stackParts(
     ...first,
     name,
     totals: undefined,
+    combine: files.length > 1 ? "rows" : undefined,
     rest: rest(),
     close: async (): Promise<void> => current.close?.(),
   };

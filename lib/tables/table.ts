@@ -36,6 +36,12 @@ export interface Table {
   header: "names" | "none" | "bare" | "doubtful";
   /** Columns that the format itself marks as row labels. */
   index?: number[];
+  /** Columns that come from the names of `key=value` folders. */
+  partitions?: number[];
+  /** Set where every column but the index was made from measurements, as by a pivot. */
+  hasOnlyValues?: boolean;
+  /** How several files became this table. */
+  combine?: "rows" | "columns";
   /** Set where row names are written as only R writes them. */
   isFromR?: boolean;
   /** How its text writes numbers. */

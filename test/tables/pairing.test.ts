@@ -1,4 +1,5 @@
-import { expectClose, fitContents, refusal } from "../support/helpers";
+import { csv, expectClose, fitContents, refusal } from "../support/helpers";
+import { range } from "../../lib/base/numbers";
 
 const X = "gene,a,b\np,1,0\nq,0,1\nr,1,1\ns,2,1\n";
 const BODY = "1,0\n0,1\n1,1\n2,1\n";
@@ -166,4 +167,216 @@ describe("what could shift rows silently", () => {
     const { notes } = await fitContents({ "d.csv": "a,y\n1,2\n#2,9\n3,6\n" }, { target: "y" });
     expect(notes).toEqual([expect.stringMatching(/comments.*line 3/)]);
   });
+});
+
+describe("keys", () => {
+  const A = [85.5, 66.5, 55.5, 34.5, 37.5, 13.5, 16.5, 11.5];
+  const B = [54.25, 63.25, 96.25, 74.25, 66.25, 58.25, 59.25, 93.25];
+  const ORDER = [1, 7, 2, 0, 5, 3, 6, 4];
+  const sales = (i) => 2 * A[i] + 3 * B[i];
+  const xWith = (name, cell) => csv([[name, "a", "b"], ...range(8).map((i) => [cell(i), A[i], B[i]])]);
+  const yWith = (name, cell, order = ORDER) =>
+    csv([[name, "sales"], ...order.map((i) => [cell(i), sales(i)])]);
+  const iso = (i) => `2024-01-${String(9 + i).padStart(2, "0")}`;
+  const expectPaired = (result, features = ["a", "b"]) => {
+    expect([result.rows, result.features, result.targets.length]).toEqual([8, features, 1]);
+    expectClose(result.coef, [2, 3]);
+  };
+
+  test.each([
+    ["padded or not", (i) => `01/${iso(i).slice(8)}/2024`, (i) => `1/${9 + i}/2024`],
+    ["day first", iso, (i) => `${9 + i}.1.2024`],
+    ["two-digit years", iso, (i) => `1/${9 + i}/24`],
+    ["day first against month first", (i) => `${9 + i}/01/2024`, (i) => `01/${9 + i}/2024`],
+    ["named months", (i) => `${9 + i}-Jan-24`, (i) => `"January ${9 + i}, 2024"`],
+    ["milliseconds", iso, (i) => Date.parse(iso(i))],
+    ["compact", iso, (i) => iso(i).replaceAll("-", "")],
+    ["Excel's days", iso, (i) => 45300 + i],
+    [
+      "a clock",
+      (i) => `2024-01-09T${10 + i}:00:00Z`,
+      (i) => `1/9/2024 ${((9 + i) % 12) + 1}:00 ${i < 2 ? "AM" : "PM"}`,
+    ],
+    ["two time zones", (i) => `2024-01-09T${10 + i}:00:00Z`, (i) => `2024-01-09 ${11 + i}:00:00+01:00`],
+    ["a local time", (i) => `2024-01-09 ${10 + i}:00`, (i) => `2024-01-09 ${10 + i}:00:00+01:00`],
+    ["long integers", (i) => `123456789012345670${i}`, (i) => `"123456789012345670${i}"`],
+    ["float32", (i) => Math.fround(400 + i / 10), (i) => (400 + i / 10).toFixed(1)],
+    ["a unit", (i) => `${400 + i} nm`, (i) => 400 + i],
+    ["kinds of space", (i) => `store\u00a0${i}`, (i) => `Store  ${i}`],
+    ["whole numbers", (i) => 101 + 7 * i * i, (i) => 101 + 7 * i * i],
+  ])("compare as what they are: %s", async (_, left, right) =>
+    expectPaired(await pair(xWith("when", left), yWith("other", right))),
+  );
+
+  test("may stand anywhere", async () => {
+    const left = csv([["a", "site", "b"], ...range(8).map((i) => [A[i], 101 + i, B[i]])]);
+    expectPaired(await pair(left, csv([["sales", "shop"], ...ORDER.map((i) => [sales(i), 101 + i])])));
+  });
+
+  test("are found among labels that repeat", async () => {
+    const [cell, panel] = [(i) => [i < 4 ? "N" : "S", 101 + i], (i) => [iso(i >> 2), 101 + (i % 4)]];
+    expectPaired(
+      await pair(xWith("region,store_id", cell), yWith("region,store", cell, [1, 0, 2, 3, 4, 7, 6, 5])),
+    );
+    expectPaired(await pair(xWith("date,store", panel), yWith("date,shop", panel)));
+  });
+
+  test("may be an axis without a header", async () => {
+    const bare = (text) => text.slice(text.indexOf("\n") + 1);
+    const axis = (i) => 400 + 2.5 * i;
+    expectPaired(await pair(bare(xWith("", axis)), bare(yWith("", axis, range(8).reverse()))), ["x1", "x2"]);
+    for (const shift of [0.003, 1.25])
+      await expect(
+        pair(bare(xWith("", axis)), bare(yWith("", (i) => axis(i) + shift, range(8)))),
+      ).rejects.toThrow(/--interpolate/);
+  });
+
+  test.each([
+    ["type,context", (left, change, right) => [change, left + change[0] + right]],
+    ["context,type", (left, change, right) => [left + change[0] + right, change]],
+    ["type", (left, change, right) => `${left}${change[0]}${right}>${left}${change[2]}${right}`],
+  ])("mutations match as %s", async (names, spell) => {
+    const parts = (i) => ["AC"[i & 1], ["C>A", "T>G"][(i >> 1) & 1], "GT"[i >> 2]];
+    const bracketed = (i) => parts(i).join("#").replace("#", "[").replace("#", "]");
+    expectPaired(
+      await pair(
+        xWith("Type", bracketed),
+        yWith(names, (i) => spell(...parts(i))),
+      ),
+    );
+  });
+
+  test("`labels` ignores case, and finds a partner of another name", async () => {
+    for (const name of ["Store", "shop"])
+      expectPaired(
+        await pair(
+          xWith("store", (i) => 101 + i),
+          yWith(name, (i) => 101 + i),
+          { labels: "store" },
+        ),
+      );
+  });
+
+  test("exact copies count once", async () => {
+    const result = await pair(xWith("id", iso), yWith("id", iso, [...ORDER, 2, 2]));
+    expectPaired(result);
+    expect(result.notes).toContainEqual(expect.stringMatching(/2 rows that repeat another exactly.*line 10/));
+  });
+
+  test.each([range(8), ORDER])("y may be the table that X was cut from (%#)", async (...order) => {
+    const whole = csv([["a", "b", "sales"], ...order.map((i) => [A[i], B[i], sales(i)])]);
+    expectPaired(
+      await pair(csv([["a", "b"], ...range(8).map((i) => [A[i], B[i]])]), whole, { target: "sales" }),
+    );
+  });
+
+  test("a sample may share its name with a feature", async () => {
+    const result = await pair(
+      xWith("gene", (i) => `g${i}`),
+      csv([["gene", "mix", "a"], ...ORDER.map((i) => [`g${i}`, sales(i), A[i]])]),
+    );
+    expect([result.features, result.targets]).toEqual([
+      ["a", "b"],
+      ["mix", "a"],
+    ]);
+  });
+
+  test("dates that pair in two ways are a question", () =>
+    expect(pair("d,a\n2024-01-02,1\n2024-02-01,2\n", "d,y\n01/02/2024,2\n02/01/2024,4\n")).rejects.toThrow(
+      /day and month/,
+    ));
+
+  test("pairing by position is advised only where the orders may agree, and noted where they do not", async () => {
+    const left = xWith("id", (i) => `store ${i}`);
+    await expect(
+      pair(
+        left,
+        yWith("id", (i) => `S-${i}`),
+      ),
+    ).rejects.toThrow(/in common(?!.*position)/);
+    await expect(
+      pair(
+        left,
+        yWith("id", (i) => `S-${i}`, range(8)),
+      ),
+    ).rejects.toThrow(/--pair position/);
+    expect(
+      (
+        await pair(
+          left,
+          yWith("id", (i) => `store ${i}`),
+          { pair: "position" },
+        )
+      ).notes,
+    ).toEqual([expect.stringMatching(/another order/)]);
+  });
+
+  const across = (...rows) => csv([["", ...range(8).map((i) => `gene${i}`)], ...rows]);
+  test.each([
+    [
+      { X: across(["a", ...A], ["b", ...B]), y: yWith("gene", (i) => `gene${i}`) },
+      /^X looks transposed.*\(--transpose\)/,
+    ],
+    [{ X: xWith("gene", (i) => `gene${i}`), y: across(["s", ...A]) }, /^y looks transposed.*--y-transpose/],
+    [
+      { X: across(["a", ...A], ["b", ...B]), y: across(["s", ...B], ["t", ...A]) },
+      /^X and y look transposed/,
+    ],
+    [
+      { "X/a.csv": "nm,v\n1,5\n2,6\n", "X/b.csv": "nm,v\n1,7\n2,9\n", y: "nm,y\n1,2\n2,3\n" },
+      /^X\/ looks like a folder of curves/,
+    ],
+    [{ X: "9.5,7\n1,0\n0,1\n", y: "y\n2\n3\n" }, /^The first row of X was read as data.*--header yes/],
+  ])("a refusal leads with the likeliest cause (%#)", (files, message) =>
+    expect(fitContents(files, { X: "X" in files ? "X" : "X/", y: "y" })).rejects.toThrow(message),
+  );
+
+  test("are found in tables too long to hold, when one is reversed", async () => {
+    // Spare columns make the heads short.
+    const wide = (rows) =>
+      csv(rows.map((row, i) => [...row, ...range(20).map((j) => (i ? 0 : `${rows[0][0]}${j}`))]));
+    const rows = range(120_000).map((i) => [5001 + i, 1 + (i % 13), 2 + 2 * (i % 13)]);
+    const left = wide([["a", "site"], ...rows.map(([site, a]) => [a, site])]);
+    const right = wide([["shop", "sales"], ...rows.reverse().map(([site, , y]) => [site, y])]);
+    const result = await pair(left, right, { features: "a", target: "sales" });
+    expectClose(result.coef, [2], 1e-9);
+  });
+});
+
+describe("values outrank names", () => {
+  const featuresOf = async (header, cell) => {
+    const rows = [17, 5, 42, 8, 23, 31].map((value, i) => [
+      ...cell(i, value),
+      1.5 + ((i * 7) % 5),
+      20 + value,
+    ]);
+    const { features, notes } = await fitContents({ t: csv([[header, "b", "y"], ...rows]) }, { target: "y" });
+    return { features: features.join(), notes: notes.join() };
+  };
+
+  test.each([
+    ["year,ID", (i, value) => [2000 + i, value + 0.5], "ID,b"],
+    ["year,ID,UT", (i, value) => [2000 + i, value, value + (i % 3)], "ID,UT,b"],
+    ["date,Index", (i, value) => [`2024-01-0${i + 1}`, 100 + value], "Index,b"],
+    ["food,energy", (i, value) => [`f${i}`, 10 * value], "energy,b"],
+    ["name,id", (i) => [`n${i}`, 9 - i], "b"],
+    ["name,customer_id", (i, value) => [`n${i}`, value], "b"],
+    ["year,month", (i) => [2000 + (i >> 2), 1 + (i % 4)], "b"],
+    ["name,start", (i) => [`n${i}`, Date.UTC(2024, 0, 1 + i)], "b"],
+    ["name,start", (i) => [`n${i}`, 20240101 + i], "b"],
+    ["after", (i) => [`${6 * i}h`], "b"],
+  ])("%s (%#)", async (header, cell, features) =>
+    expect((await featuresOf(header, cell)).features).toBe(features),
+  );
+
+  test.each([
+    ["t", (i) => [0.5 * i]],
+    ["Store", (i) => [[3, 1, 2, 6, 5, 4][i]]],
+    ["depth", (i) => [1.5 ** i]],
+  ])("a fitted %s gets a note", async (name, cell) =>
+    expect(await featuresOf(name, cell)).toEqual({
+      features: `${name},b`,
+      notes: expect.stringContaining(`"${name}" in t as a feature, though it runs like an axis`),
+    }),
+  );
 });

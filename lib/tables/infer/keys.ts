@@ -1,128 +1,216 @@
-// Which label columns of X and y are compared.
+// Which columns of X and y pair their rows.
 import { InputError } from "../../base/errors.js";
 import { listOf } from "../../base/names.js";
 import { range } from "../../base/numbers.js";
 import type { Plan } from "../../request/plan.js";
-import { type Block, type Table, cellOf, labelOf } from "../table.js";
-import { isDefaultName } from "./key-names.js";
-import { isCounter, sampleOf } from "./labels.js";
+import { checkNotTransposed } from "../join/causes.js";
+import { type Keys, fold, keyTexts } from "../join/key-texts.js";
+import { addNote } from "../log.js";
+import { cellOf } from "../table.js";
+import { type Column, SHAPE_ROWS } from "./column.js";
+import type { Draft } from "./draft.js";
+import { isDefaultName, plainName } from "./key-names.js";
+import { holdsWords } from "./labels.js";
+import {
+  type SharedColumn,
+  isInSameOrder,
+  nearlySharedAxis,
+  possibleDates,
+  sharedByName,
+  sharedByValues,
+} from "./shared-columns.js";
 
-interface Labelled {
-  table: Table;
-  labels: number[];
+interface Match {
+  keys: Keys;
+  /** How many distinct labels the tables have in common. */
+  met: number;
+  /** Whether most rows of the smaller table find one partner. */
+  pairsRows: boolean;
 }
 
-type Both = Record<"X" | "y", Labelled>;
-
-export interface Keys {
-  x: number[];
-  y: number[];
-}
-
-export const BY_POSITION: string =
-  'If the rows are in the same order, set pair: "position" (--pair position).';
-
-/** The same for labels that differ only in case, in digits past the twelfth, or in spelling out midnight. */
-export function fold(label: string): string {
-  return label
-    .normalize("NFC")
-    .toLowerCase()
-    .replace(/(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d)(?::00(?:\.0+)?)?/, "$1 $2")
-    .replace(/ 00:00$/, "")
-    .replace(/-?\d*\.\d{12,}(e[-+]\d+)?/g, (number) => String(Number(Number(number).toPrecision(12))));
-}
-
-export function labelsOf(block: Block, columns: readonly number[]): string[] {
-  return range(block.rows).map((i) => labelOf(block, i, columns));
-}
+/** Columns are tried one against another among this many labels. */
+const MOST_TRIED: number = 8;
 
 /** A column of remarks, mostly empty, names no rows. */
-function filledLabels({ table, labels }: Labelled): number[] {
-  return labels.filter((j) => {
-    const cells = sampleOf(table, j);
-    return 2 * cells.filter((cell) => cell === "").length <= cells.length || (labels.length === 1 && j === 0);
-  });
-}
-
-function unclearCounter({ X, y }: Both): InputError {
-  const message = `${X.table.name} and ${y.table.name} number their rows differently, and the numbers could be labels or a mere count. Set \`pair\` (--pair) to "label" or "position".`;
-  return new InputError("pairing", message, "pair");
+function filledLabels({ table: { head }, labels }: Draft): number[] {
+  const rows = range(Math.min(head.rows, SHAPE_ROWS));
+  return labels.filter(
+    (j) =>
+      2 * rows.filter((i) => cellOf(head, i, j) === "").length <= rows.length ||
+      (labels.length === 1 && j === 0),
+  );
 }
 
 /** A count is no key, unless the other table's index is a shuffled or filtered one. */
-function comparableLabels(roles: Both, isByLabel: boolean): [number[], number[]] {
-  const sides = [roles.X, roles.y];
+function comparableLabels(sides: readonly Draft[], { pair, labels: given }: Plan): number[][] {
   const all = sides.map(filledLabels);
-  const real = all.map((labels, k) => labels.filter((j) => !isCounter(sides[k].table, j)));
-  const [left, right] = sides.map(({ table }, k) => {
-    const [other, [counter]] = [sides[1 - k].table, all[k]];
+  const real = all.map((labels, k) => labels.filter((j) => !sides[k].column(j).isCounter));
+  const wanted = listOf(given).map(plainName);
+  return sides.map((own, k) => {
+    const [other, [counter]] = [sides[1 - k], all[k]];
+    const named = all[k].filter((j) => wanted.includes(plainName(own.table.columns[j])));
+    if (named.length > 0) return named;
     if (real[k].length > 0 || counter === undefined) return real[k];
-    const numeric = real[1 - k].filter((j) => !other.head.texts[j]);
-    if (isByLabel || numeric.some((j) => isDefaultName(other.columns[j]) || /index/.test(other.columns[j])))
-      return all[k];
-    const counts = new Set(sampleOf(table, counter));
-    const isShuffle = (cells: (number | string)[]): boolean =>
-      cells.every((cell) => counts.has(cell)) &&
-      new Set(cells).size === cells.length &&
-      cells.some((cell, i) => i > 0 && cell < cells[i - 1]);
+    const numeric = real[1 - k].filter((j) => !holdsWords(other.table, j)).map((j) => other.column(j));
+    if (pair || numeric.some(({ name }) => isDefaultName(name) || /index/.test(name))) return all[k];
+    const counts = own.column(counter).cells;
+    const isShuffle = ({ values }: Column): boolean =>
+      values.every((value) => counts.has(value)) &&
+      new Set(values).size === values.length &&
+      values.some((value, i) => value < values[i - 1]);
     // R counts from 1. Any other count from 1, beside one from 0, may be an index that lost its first row.
     const isShifted =
       real[1 - k].length === 0 &&
-      !table.isFromR &&
+      !own.table.isFromR &&
       !counts.has(0) &&
-      all[1 - k].some((j) => cellOf(other.head, 0, j) === 0);
-    if (isShifted || numeric.some((j) => isShuffle(sampleOf(other, j)))) throw unclearCounter(roles);
-    return [];
+      all[1 - k].some((j) => cellOf(other.table.head, 0, j) === 0);
+    if (!isShifted && !numeric.some(isShuffle)) return [];
+    const message = `${sides[0].table.name} and ${sides[1].table.name} number their rows differently, and the numbers could be labels or a mere count. Set \`pair\` (--pair) to "label" or "position".`;
+    throw new InputError("pairing", message, "pair");
   });
-  return [left, right];
 }
 
-/** The ways to compare labels, most likely first. None means pairing by position. */
-function candidateKeys(roles: Both, { labels: given, pair }: Plan): Keys[] {
-  const { X, y } = roles;
-  const [left, right] = comparableLabels(roles, pair === "label").map((labels, k) => {
-    const named = labels.filter((j) => listOf(given).includes([X, y][k].table.columns[j]));
-    return named.length > 0 ? named : labels;
-  });
-  const shared = left.filter((j) =>
-    right.some((k) => y.table.columns[k] === X.table.columns[j] && y.table.columns[k] !== ""),
+function matchOf({ table: x }: Draft, { table: y }: Draft, keys: Keys): Match {
+  const count = (texts: string[][]): number[] => {
+    const [own, other] = texts.map((labels) => new Set(labels));
+    let common = 0;
+    for (const label of own) common += Number(label !== "" && other.has(label));
+    return [common, own.size, other.size];
+  };
+  const texts = keyTexts(x, y, keys);
+  const rows = Math.min(x.head.rows, y.head.rows);
+  const exact = count(texts);
+  const [met, own, other] =
+    exact[0] === rows
+      ? exact
+      : [exact, count(texts.map((labels) => labels.map(fold)))].sort((a, b) => b[0] - a[0])[0];
+  return {
+    keys,
+    met,
+    pairsRows: 2 * met >= rows && (own >= 0.9 * x.head.rows || other >= 0.9 * y.head.rows),
+  };
+}
+
+/** The first of the candidates under which the most distinct labels meet. */
+function bestMatch(x: Draft, y: Draft, candidates: readonly Keys[]): Match | undefined {
+  const distinct = new Map(
+    candidates
+      .filter((keys) => keys.x.length * keys.y.length > 0)
+      .map((keys) => [JSON.stringify(keys), keys]),
   );
-  const all: Keys[] = [
-    { x: shared, y: shared.map((j) => y.table.columns.indexOf(X.table.columns[j])) },
-    { x: left, y: right },
-    ...left.slice(0, 8).flatMap((j) => right.slice(0, 8).map((k) => ({ x: [j], y: [k] }))),
-  ];
-  return all.filter((keys) => keys.x.length > 0 && keys.x.length === keys.y.length);
+  let best: Match | undefined;
+  for (const keys of distinct.values()) {
+    if (best?.met === Math.max(x.table.head.rows, y.table.head.rows)) break;
+    const match = matchOf(x, y, keys);
+    if (!best || match.met > best.met) best = match;
+  }
+  return best;
 }
 
-/** The keys under which the most distinct labels meet. */
-function bestKeys(candidates: readonly Keys[], x: Block, y: Block): Keys {
+function matchLabels(x: Draft, y: Draft, plan: Plan): Match | undefined {
+  const [left, right] = comparableLabels([x, y], plan).map((labels) => labels.slice(0, MOST_TRIED));
+  const keysOf = (pairs: number[][]): Keys => ({ x: pairs.map(([j]) => j), y: pairs.map(([, k]) => k) });
+  const all = left.flatMap((j) => right.map((k) => [j, k]));
+  const namedAlike = all.filter(
+    ([j, k]) => x.table.columns[j] !== "" && plainName(x.table.columns[j]) === plainName(y.table.columns[k]),
+  );
+  const holdingAlike = left.flatMap((j) => {
+    const best =
+      left.length > 1 && right.length > 1
+        ? bestMatch(
+            x,
+            y,
+            right.map((k) => keysOf([[j, k]])),
+          )
+        : undefined;
+    return best?.met ? [[j, best.keys.y[0]]] : [];
+  });
+  // One file may split a label over two columns, as a mutation and its context.
+  const split = [
+    ...right.map((k) => ({ x: left.slice(0, 2), y: [k] })),
+    ...left.map((j) => ({ x: [j], y: right.slice(0, 2) })),
+  ];
+  const inOrder = left.length === right.length ? [{ x: left, y: right }] : [];
+  return bestMatch(x, y, [
+    keysOf(namedAlike),
+    ...inOrder,
+    keysOf(holdingAlike),
+    ...all.map((pair) => keysOf([pair])),
+    ...split,
+  ]);
+}
+
+/** Makes labels of those that are, unless a table would be left with no numbers. */
+function addLabels(x: Draft, y: Draft, shared: readonly SharedColumn[]): boolean {
+  const labels = shared.filter(({ reason }) => reason !== undefined);
+  const sides = [
+    [x, "x"],
+    [y, "y"],
+  ] as const;
+  const added = sides.map(([draft, side]) => labels.filter((pair) => !draft.reasons.has(pair[side].place)));
   if (
-    candidates.every(
-      ({ x: columns, y: others }) => String([columns, others]) === String([candidates[0].x, candidates[0].y]),
+    labels.length === 0 ||
+    sides.some(
+      ([draft], k) => added[k].length >= draft.open.length || (draft.isToldLabels && added[k].length > 0),
     )
   )
-    return candidates[0];
-  const scores = candidates.map((keys) => {
-    const known = new Set(labelsOf(x, keys.x).map(fold));
-    return new Set(
-      labelsOf(y, keys.y)
-        .map(fold)
-        .filter((label) => known.has(label)),
-    ).size;
-  });
-  return candidates[scores.indexOf(Math.max(...scores))];
+    return false;
+  sides.forEach(([draft, side], k) =>
+    added[k].forEach((pair) => draft.reasons.set(pair[side].place, pair.reason ?? "")),
+  );
+  return true;
+}
+
+/** Nothing where the tables share no possible key. Columns of numbers that turn out to be one become labels. */
+function searchKeys(x: Draft, y: Draft, plan: Plan): Match | undefined {
+  let best = matchLabels(x, y, plan);
+  if (!best?.pairsRows && !plan.target && plan.pair !== "position") checkNotTransposed(x.table, y.table);
+  const named = sharedByName(x, y, best?.pairsRows ?? false, plan);
+  if (addLabels(x, y, named)) best = matchLabels(x, y, plan);
+  if (best?.pairsRows) return best;
+  const base = best?.met ? best.keys : { x: [], y: [] };
+  const withBase = (shared: readonly SharedColumn[]): Match =>
+    matchOf(x, y, {
+      x: [...base.x, ...shared.map((pair) => pair.x.place)],
+      y: [...base.y, ...shared.map((pair) => pair.y.place)],
+    });
+  const measured = named.filter(({ reason }) => reason === undefined);
+  // Measurements that both tables have stay features, and are needed only if the rows are in another order.
+  if (measured.length > 0 && measured.every(isInSameOrder) && x.table.head.rows === y.table.head.rows)
+    return best;
+  if (measured.length > 0 && withBase(measured).pairsRows) return withBase(measured);
+  const found = [...sharedByValues(x, y, base.x.length > 0), ...possibleDates(x, y)]
+    .slice(0, MOST_TRIED)
+    .map((pair) => ({ pair, met: withBase([pair]).met }));
+  const [likeliest] = found
+    .filter(({ met }) => met > Math.max(2, best?.met ?? 0))
+    .sort((a, b) => b.met - a.met);
+  const shared = likeliest ? [likeliest.pair] : best?.met ? [] : nearlySharedAxis(x, y);
+  return addLabels(x, y, shared) ? matchLabels(x, y, plan) : best;
 }
 
 /** Nothing where rows pair by position. */
-export function findKeys(X: Labelled, y: Labelled, plan: Plan): Keys | undefined {
-  const candidates = plan.pair === "position" ? [] : candidateKeys({ X, y }, plan);
-  if (candidates.length > 0) return bestKeys(candidates, X.table.head, y.table.head);
-  if (plan.pair !== "label") return undefined;
-  const { name } = (X.labels.length === 0 ? X : y).table;
-  throw new InputError(
-    "pairing",
-    `pair is "label", but ${name} has no label column. Name one in \`labels\`.`,
-    "pair",
-  );
+export function findKeys(x: Draft, y: Draft, plan: Plan): Keys | undefined {
+  const match = searchKeys(x, y, plan);
+  if (plan.pair === "position") {
+    const [own, other] = match?.pairsRows ? keyTexts(x.table, y.table, match.keys) : [[], []];
+    if (own.some((label, i) => fold(label) !== fold(other[i] ?? label)))
+      addNote(
+        x.table.log,
+        "The tables have the same labels in another order, but were paired by position, as `pair` asks. Leave it out to pair them by label.",
+      );
+    return undefined;
+  }
+  if (match) return match.keys;
+  const { name } = (x.labels.length === 0 ? x : y).table;
+  if (plan.pair === "label")
+    throw new InputError(
+      "pairing",
+      `pair is "label", but ${name} has no label column. Name one in \`labels\`.`,
+      "pair",
+    );
+  const partitioned = [x.table, y.table].find(({ partitions }) => partitions?.length);
+  if (!partitioned) return undefined;
+  const message = `${partitioned.name} is partitioned into key=value folders, which changes the order of its rows, so they cannot be paired by position. Give both tables a key, or put y in the same table.`;
+  throw new InputError("pairing", message, "pair");
 }

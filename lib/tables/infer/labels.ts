@@ -1,99 +1,139 @@
-// Which columns name the rows, judged from a table's leading rows.
+// Which columns name the rows, judged from one table's head. Values outrank names.
 import { range } from "../../base/numbers.js";
-import { type Table, cellOf } from "../table.js";
-import { isDefaultName, isKeyName } from "./key-names.js";
+import { type Block, type Table, cellOf, labelOf } from "../table.js";
+import { Column, SHAPE_ROWS } from "./column.js";
+import { areDateNumbers, dateReadings } from "./dates.js";
+import { classOfName } from "./key-names.js";
 import { kindOf } from "./kinds.js";
-
-const JUDGED_ROWS: number = 1000;
-/** 20240131, or the milliseconds since 1970 that pandas writes to JSON. */
-const DATE_NUMBER: RegExp = /^(?:(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])|[12]\d{8}0000)$/;
-
-export function sampleOf({ head }: Table, column: number): (number | string)[] {
-  return range(Math.min(head.rows, JUDGED_ROWS)).map((i) => cellOf(head, i, column));
-}
+import { isLongInteger } from "./numbers.js";
+import { isCurrency } from "./units.js";
 
 export function holdsWords(table: Table, column: number): boolean {
   return kindOf(table, column).type === "words";
 }
 
-function holdsDates(table: Table): boolean {
-  const cells = sampleOf(table, 0);
-  return cells.length > 2 && cells.every((cell) => DATE_NUMBER.test(String(cell)));
-}
-
-function isBlank(table: Table, column: number): boolean {
+/** Without a name or a cell, as a spreadsheet's spare columns are. */
+export function isBlank(table: Table, column: number): boolean {
   const { columns, header, head } = table;
   return (
     header !== "bare" &&
     /^(|Unnamed: \d+)$/.test(columns[column]) &&
     head.rows > 0 &&
-    sampleOf(table, column).every((cell) => cell === "")
+    !head.texts[column] &&
+    kindOf(table, column).type === "empty"
   );
 }
 
-/** The columns that one table shows to be labels: words, a marked or unnamed index, dates, or a key's name. */
-export function labelColumns(table: Table): number[] {
-  const { columns, header, index = [] } = table;
-  if (header === "bare") return [];
-  const words = new Set(index);
-  const keys: number[] = [];
-  let others = 0;
-  columns.forEach((name, j) => {
-    if (words.has(j) || isBlank(table, j)) return;
-    const isLeading = others === 0;
-    // R calls its row names X when it reads its own file back.
-    const isUnnamed =
-      name === "" ||
-      (name === "X" && cellOf(table.head, 0, j) === 1 && table.head.rows > 4 && isCounter(table, j));
-    const isIndex = isLeading && header === "names" && isUnnamed && index.length === 0;
-    if (holdsWords(table, j)) words.add(j);
-    else if (isIndex || isKeyName(name, isLeading && keys.length === 0) || (j === 0 && holdsDates(table)))
-      keys.push(j);
-    else others++;
+export function labelsOf(block: Block, columns: readonly number[], rows: number = block.rows): string[] {
+  return range(rows).map((i) => labelOf(block, i, columns));
+}
+
+/** The label columns, each with the reason. */
+export function labelReasons(table: Table): Map<number, string> {
+  const { columns, header, head, index = [] } = table;
+  const reasons = new Map(index.map((j) => [j, "it is the table's index"]));
+  if (header === "bare") return reasons;
+  columns.forEach(
+    (_, j) => !reasons.has(j) && holdsWords(table, j) && reasons.set(j, "it holds text or dates"),
+  );
+  if (table.hasOnlyValues) return reasons;
+  // A row number that a program added tells rows apart, but is nobody's key.
+  const tellsRowsApart = (): boolean => {
+    const keys = [...reasons.keys()].filter(
+      (j) => holdsWords(table, j) || (columns[j] !== "" && classOfName(columns[j]) !== "automatic"),
+    );
+    const labels = labelsOf(head, keys, Math.min(head.rows, SHAPE_ROWS));
+    return keys.length > 0 && new Set(labels).size >= 0.9 * labels.length;
+  };
+  const numeric: number[] = [];
+  let [measurements, isKeyed] = [0, tellsRowsApart()];
+  columns.forEach((_, j) => {
+    if (reasons.has(j) || isBlank(table, j)) return;
+    const column = new Column(table, j);
+    const isFolder = table.partitions?.includes(j);
+    const isLeading = isFolder || (measurements === 0 && (numeric.length === 0 || !isKeyed));
+    const reason =
+      reasonByValues(column, measurements === 0, isKeyed) ??
+      (fitsKeyName(column, isLeading, isKeyed) ? "its name and values are a key's" : undefined);
+    if (reason === undefined) return void measurements++;
+    reasons.set(j, reason);
+    numeric.push(j);
+    isKeyed ||= tellsRowsApart();
   });
-  // A name alone never takes a table's last numbers.
-  return [...words, ...(others > 0 ? keys : keys.slice(0, -1))].sort((a, b) => a - b);
+  // A guess never takes a table's last numbers.
+  if (measurements === 0) reasons.delete(numeric[numeric.length - 1]);
+  return reasons;
+}
+
+export function labelColumns(table: Table): number[] {
+  return [...labelReasons(table).keys()].sort((a, b) => a - b);
+}
+
+function reasonByValues(column: Column, isLeading: boolean, isKeyed: boolean): string | undefined {
+  const { table, name, place } = column;
+  const { head, header, index = [] } = table;
+  // R calls its row names X when it reads its own file back.
+  const isUnnamed =
+    name === "" || (name === "X" && cellOf(head, 0, place) === 1 && head.rows > 4 && column.isCounter);
+  if (isLeading && header === "names" && isUnnamed && index.length === 0)
+    return "it comes first and has no name";
+  const first = head.data[place];
+  if (first >= 19000101 && areDateNumbers(column.values)) return "it holds dates as numbers";
+  const text = head.texts[place]?.[0] ?? "";
+  if (
+    isLongInteger(text) &&
+    column.isDistinct &&
+    head.texts[place]?.every((cell) => cell?.length === text.length)
+  )
+    return "it holds long identifiers";
+  const { unit } = kindOf(table, place);
+  if (unit && isLeading && !isKeyed && !isCurrency(unit) && column.isMonotonic)
+    return "it is an axis with a unit";
+  return undefined;
+}
+
+/** `isKeyed` says that other columns already tell the rows apart, so that a name alone is not enough. */
+function fitsKeyName(column: Column, isLeading: boolean, isKeyed: boolean): boolean {
+  const isFolder = column.table.partitions?.includes(column.place) ?? false;
+  switch (classOfName(column.name)) {
+    case "automatic":
+      return true;
+    case "id":
+      return column.isWhole || !isKeyed;
+    case "date":
+      return !isKeyed || column.isSerial || dateReadings(column.values).length > 0;
+    case "plainId": {
+      // "Index" is also a price index, and "ID" is Idaho.
+      const isIndex = /index/i.test(column.name);
+      if (!column.isWhole) return !isKeyed && (column.isMonotonic || (isLeading && !isIndex));
+      const isCount =
+        column.isSerial &&
+        (!isIndex || (column.isDistinct && (column.isEvenlySpaced || column.span[0] <= 1)));
+      return isCount || (isLeading && !isKeyed) || (!isIndex && !resemblesNeighbours(column));
+    }
+    case "entity":
+      return isLeading && (column.isWhole || !isKeyed || column.isMonotonic);
+    case "axis":
+      return (
+        isLeading && (!isKeyed || (column.isMonotonic && (column.isEvenlySpaced || column.values.length > 4)))
+      );
+    default:
+      return (
+        isFolder && /^(?:hour|dt|ds|part(?:ition)?|batch|bucket|chunk|shard|run|version)$/i.test(column.name)
+      );
+  }
+}
+
+/** Whether a column beside it holds whole numbers of the same size. */
+function resemblesNeighbours(column: Column): boolean {
+  const { table, place } = column;
+  const near = range(7, place - 3).filter(
+    (j) => j !== place && j >= 0 && j < table.columns.length && !classOfName(table.columns[j]),
+  );
+  return near.map((j) => new Column(table, j)).some((other) => other.isWhole && other.overlaps(column));
 }
 
 export function valueColumns(table: Table, labels: readonly number[] = labelColumns(table)): number[] {
   const taken = new Set(labels);
   return range(table.columns.length).filter((j) => !taken.has(j) && !isBlank(table, j));
-}
-
-/** pandas' 0, 1, 2 or R's 1, 2, 3, in a column that nobody named. */
-export function isCounter(table: Table, column: number): boolean {
-  const name = table.columns[column];
-  const { head } = table;
-  const first = cellOf(head, 0, column);
-  return (
-    (isDefaultName(name) || /^(index|level_0|__index_level_0__|\.\.\.1)$/.test(name)) &&
-    (first === 0 || first === 1) &&
-    range(head.rows).every((i) => cellOf(head, i, column) === first + i)
-  );
-}
-
-/** Whether both start with the same rising or falling numbers. */
-export function shareAxis(x: Table, y: Table): boolean {
-  const [left, right] = [sampleOf(x, 0), sampleOf(y, 0)];
-  const length = Math.min(left.length, right.length);
-  const step = (i: number): number => Math.sign(Number(left[i]) - Number(left[i - 1]));
-  return (
-    x.header !== "bare" &&
-    y.header !== "bare" &&
-    length >= 5 &&
-    range(length).every((i) => left[i] === right[i] && (i === 0 || (step(i) !== 0 && step(i) === step(1))))
-  );
-}
-
-/** Whether a table's first column holds the distinct numbers of another's label column, in any order. */
-export function startsWithKeysOf(table: Table, other: Table, column: number): boolean {
-  const [own, keys] = [sampleOf(table, 0), new Set(sampleOf(other, column))];
-  const isWhole =
-    table.header !== "bare" && table.columns[0] !== "" && own.length >= 3 && own.every(Number.isInteger);
-  return (
-    isWhole &&
-    !isCounter(other, column) &&
-    new Set(own).size === own.length &&
-    own.every((cell) => keys.has(cell))
-  );
 }

@@ -1,6 +1,6 @@
 import { largest } from "../../base/numbers.js";
 import type { Table } from "../table.js";
-import { isKeyName } from "./key-names.js";
+import { classOfName } from "./key-names.js";
 import { type RawRow, filledWidth, isWord } from "./raw-row.js";
 import { isEvenlySpaced, isMonotonic } from "./shape.js";
 
@@ -50,7 +50,7 @@ export function numericHeader(
     areWhole &&
     cells.length > 0 &&
     ((areYears(first) && !rest.some(areYears)) || isNumbering || (isCounting(texts.slice(1)) && isAlone));
-  return isKeyName(texts[0], true) || isSeries || isOdd ? "names" : "none";
+  return classOfName(texts[0]) !== undefined || isSeries || isOdd ? "names" : "none";
 }
 
 /** Whether a first row of 0, 1 is where smooth curves start, as a recovery and a decay do. */

@@ -12,13 +12,18 @@ import {
 import { range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
-import type { Table, Tables } from "../table.js";
-import { isDefaultName } from "./key-names.js";
-import { type Keys, findKeys } from "./keys.js";
-import { holdsWords, labelColumns, shareAxis, startsWithKeysOf, valueColumns } from "./labels.js";
+import type { Keys } from "../join/key-texts.js";
+import type { Tables } from "../table.js";
+import { Draft } from "./draft.js";
+import { isDefaultName, plainName } from "./key-names.js";
+import { findKeys } from "./keys.js";
+import { axisNotes, headerNotes, labelNotes, namesakeNotes } from "./role-notes.js";
+import { possibleKeys } from "./shared-columns.js";
 
 export interface Side {
   labels: number[];
+  /** Why each is a label, by column. */
+  reasons: Record<number, string>;
   /** The features of X, or the targets of y. */
   values: number[];
   names: string[];
@@ -32,68 +37,14 @@ export interface Roles {
   weight?: { source: "X" | "y"; column: number };
   /** Absent where rows pair by position. */
   keys?: Keys;
+  /** Of tables that are streamed: the columns that rows further on may show to be a key. */
+  possibleKeys?: Keys;
   notes: string[];
 }
 
 /** The side whose labels name the paired rows. */
 export function labelSource({ X }: Roles): "X" | "y" {
   return X.labels.length > 0 ? "X" : "y";
-}
-
-/** One table while its roles are worked out. */
-class Draft {
-  labels: number[];
-  /** Columns that the request names outright for another role. */
-  readonly claimed: Set<number>;
-
-  constructor(
-    readonly table: Table,
-    named: readonly string[],
-    given: readonly string[] | undefined,
-  ) {
-    if (table.head.rows === 0 && table.columns.length === 0) throw badFile(table.name, "the table is empty.");
-    const names = new Set(named);
-    this.claimed = new Set(range(table.columns.length).filter((j) => names.has(table.columns[j])));
-    const chosen = range(table.columns.length).filter((j) => given?.includes(table.columns[j]));
-    const isGuessed = given?.length !== 0 && chosen.length === 0;
-    const isKept = (j: number): boolean => isGuessed || table.columns[j] === "" || holdsWords(table, j);
-    this.labels = [...new Set([...chosen, ...labelColumns(table).filter(isKept)])].filter(
-      (j) => !this.claimed.has(j),
-    );
-  }
-
-  get open(): number[] {
-    return valueColumns(this.table, this.labels);
-  }
-}
-
-/** Numeric columns that both tables have: under one name, or as a first column with the other's values. */
-function addSharedKeys(x: Draft, y: Draft): void {
-  const [xOpen, yOpen] = [x.open, y.open];
-  const places = new Map(y.table.columns.map((name, j) => [name.toLowerCase(), j]));
-  const xNumeric = new Set(xOpen);
-  const yNumeric = new Set(yOpen);
-  let shared = x.table.columns.flatMap((name, j): [number, number][] => {
-    const k = places.get(name.toLowerCase());
-    return k === undefined || isDefaultName(name) || x.claimed.has(j) || y.claimed.has(k) ? [] : [[j, k]];
-  });
-  const leavesValues = (pairs: [number, number][]): boolean =>
-    pairs.filter(([j]) => xNumeric.has(j)).length < xOpen.length &&
-    pairs.filter(([, k]) => yNumeric.has(k)).length < yOpen.length;
-  if (!leavesValues(shared))
-    shared = shared.filter(([j, k]) => j === 0 && k === 0 && x.labels.length + y.labels.length === 0);
-  if (shared.length === 0 && !x.claimed.has(0) && !y.claimed.has(0) && shareAxis(x.table, y.table))
-    shared = [[0, 0]];
-  if (shared.length === 0 && !x.claimed.has(0) && !y.claimed.has(0)) {
-    const [fromY, fromX] = [
-      y.labels.find((k) => startsWithKeysOf(x.table, y.table, k)),
-      x.labels.find((j) => startsWithKeysOf(y.table, x.table, j)),
-    ];
-    shared = fromY !== undefined ? [[0, fromY]] : fromX !== undefined ? [[fromX, 0]] : [];
-  }
-  if (!leavesValues(shared)) return;
-  x.labels = [...new Set([...x.labels, ...shared.map(([j]) => j)])];
-  y.labels = [...new Set([...y.labels, ...shared.map(([, k]) => k)])];
 }
 
 /** Columns without a name are called by their place among the table's numbers, unless `given` names them all. */
@@ -117,16 +68,14 @@ function namesOf(
 }
 
 function wholeSide(names: string[]): Side {
-  return { labels: [], values: range(names.length), names };
+  return { labels: [], reasons: {}, values: range(names.length), names };
 }
 
-/** A name that differs from exactly one column's, and only in case, means that column. */
+/** A name that differs from exactly one column's, and only in case or a comment mark, means that column. */
 function speller(names: readonly string[]): (name: string) => string {
   const known = new Set(names);
   return (name: string): string => {
-    const alike = known.has(name)
-      ? []
-      : [...known].filter((other) => other.toLowerCase() === name.toLowerCase());
+    const alike = known.has(name) ? [] : [...known].filter((other) => plainName(other) === plainName(name));
     return alike.length === 1 ? alike[0] : name;
   };
 }
@@ -154,7 +103,7 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
   const weights = listOf(weightName);
   const x = new Draft(xTable, [...features, ...targets, ...weights], given);
   const y = yTable ? new Draft(yTable, [...targets, ...weights], given) : x;
-  if (yTable && !given) addSharedKeys(x, y);
+  const keys = yTable && findKeys(x, y, plan);
   const xNames = namesOf(x, defaultFeatureNames, features, "features");
   const yNames = yTable ? namesOf(y, defaultTargetNames, targets, "target") : xNames;
 
@@ -186,7 +135,7 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
     const repeat = firstRepeat(chosen);
     if (repeat !== undefined)
       throw badFile(table.name, `two columns are called ${quote(repeat)}. Rename one.`);
-    return { labels: labels.sort((a, b) => a - b), values, names: chosen };
+    return { labels, reasons: Object.fromEntries(draft.reasons), values, names: chosen };
   };
   const ySide = yTable || plan.target ? pick(y, yNames, targets, "target", weights) : wholeSide([]);
   const leaked = plan.target ? ySide.names : [];
@@ -204,23 +153,31 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
   if (both !== undefined)
     throw new InputError("invalid-request", `${quote(both)} is both a feature and a target.`, "features");
   const notes = [
-    ...(features.length > 0 ? [] : labelNotes(xTable, xSide, "features", yTable)),
-    ...(yTable && targets.length === 0 ? labelNotes(yTable, ySide, "target", xTable) : []),
+    ...headerNotes(xTable),
+    ...(yTable ? [...headerNotes(yTable), ...namesakeNotes(xSide, ySide)] : []),
+    ...(features.length > 0 || x.isToldLabels ? [] : labelNotes(x, keys?.x ?? [], "features", yTable)),
+    ...(yTable && targets.length === 0 && !y.isToldLabels
+      ? labelNotes(y, keys?.y ?? [], "target", xTable)
+      : []),
+    ...axisNotes(x, xSide, "feature"),
+    ...(yTable ? axisNotes(y, ySide, "target") : []),
   ];
-  return { X: xSide, y: ySide, weight, keys: yTable && findKeys(x, y, plan), notes };
-}
-
-/** What a user could not take for granted: numbers, or words amid the features, that were left out. */
-function labelNotes(table: Table, { labels }: Side, field: string, other: Table | undefined): string[] {
-  const surprising = labels.filter(
-    (j, place) =>
-      !table.index?.includes(j) &&
-      table.columns[j] !== "" &&
-      !(j === 0 && other?.columns[0] === table.columns[0]) &&
-      (j > place || !holdsWords(table, j)),
-  );
-  if (surprising.length === 0) return [];
-  return [
-    `Read ${quoteSome(surprising.map((j) => table.columns[j]))} in ${table.name} as row labels. To fit a column of numbers, name it in \`${field}\`.`,
-  ];
+  const mayHideKeys =
+    yTable &&
+    (xTable.rest ?? yTable.rest) &&
+    plan.pair !== "position" &&
+    (!keys || keys.x.some((j) => !x.column(j).isDistinct));
+  const likely = (draft: Draft): number[] =>
+    possibleKeys(draft, false)
+      .filter((column, k) => k === 0 || column.isWhole || column.isMonotonic)
+      .map(({ place }) => place)
+      .slice(0, 32);
+  return {
+    X: xSide,
+    y: ySide,
+    weight,
+    keys,
+    possibleKeys: mayHideKeys ? { x: likely(x), y: likely(y) } : undefined,
+    notes,
+  };
 }

@@ -2,8 +2,8 @@
 import { range } from "../../base/numbers.js";
 import { Revision } from "../../request/findings.js";
 import { blocksOf } from "../blocks.js";
-import type { Keys } from "../infer/keys.js";
 import type { Block, Table } from "../table.js";
+import type { Keys } from "./key-texts.js";
 import { type Pairs, agree } from "./pairs.js";
 import { type Extent, checkPositions } from "./position.js";
 

@@ -1,83 +1,151 @@
 import { InputError } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
 import { plural, quoteSome } from "../../base/text.js";
-import { BY_POSITION, type Keys, fold, labelsOf } from "../infer/keys.js";
-import { addNote } from "../log.js";
-import type { Table } from "../table.js";
+import { Column } from "../infer/column.js";
+import { addNote, leaveOut } from "../log.js";
+import { type Table, labelOf, writtenCell } from "../table.js";
+import { likeliestCause, mayBeInOneOrder } from "./causes.js";
+import { type Keys, fold, keyTexts } from "./key-texts.js";
 import type { Pairs } from "./pairs.js";
 
 const REPEATED: number = -1;
 
-/** Each label's row, or REPEATED. */
-function indexOf(labels: readonly string[], rows: readonly number[]): Map<string, number> {
-  const index = new Map<string, number>();
-  rows.forEach((row, i) => index.set(labels[i], index.has(labels[i]) ? REPEATED : row));
-  index.delete("");
-  return index;
+interface JoinSide {
+  table: Table;
+  columns: number[];
+  texts: string[];
+  /** Each label's row, or REPEATED. */
+  index: Map<string, number>;
+  /** Rows that repeat an earlier one in every cell. */
+  copies: Set<number>;
+}
+
+function indexed(table: Table, columns: number[], texts: string[]): JoinSide {
+  const { head } = table;
+  const [firsts, repeated, copies] = [new Map<string, number>(), new Set<string>(), new Set<number>()];
+  const all = range(head.columns).filter(
+    (j) => table.columns[j] !== "" || table.header !== "names" || columns.includes(j),
+  );
+  texts.forEach((text, row) => {
+    const first = firsts.get(text);
+    if (first === undefined) firsts.set(text, row);
+    else if (all.every((j) => writtenCell(head, row, j) === writtenCell(head, first, j))) copies.add(row);
+    else repeated.add(text);
+  });
+  for (const text of repeated) firsts.set(text, REPEATED);
+  firsts.delete("");
+  return { table, columns, texts, index: firsts, copies };
+}
+
+/** The rows that found no partner as written, by their folded label. */
+function foldedRest({ index }: JoinSide, other: JoinSide): Map<string, number> {
+  const folded = new Map<string, number>();
+  for (const [text, row] of index) {
+    const label = other.index.has(text) ? undefined : fold(text);
+    if (label !== undefined) folded.set(label, folded.has(label) ? REPEATED : row);
+  }
+  return folded;
+}
+
+function refuse(x: Table, y: Table, problem: string, advice: string): never {
+  const cause = likeliestCause(x, y);
+  throw new InputError(
+    "pairing",
+    cause ? `${cause} As it is: ${problem}.` : `${problem}. ${advice}`,
+    "labels",
+  );
+}
+
+function examples({ table, columns }: JoinSide, rows: readonly number[], most: number): string {
+  return quoteSome(
+    rows.map((row, k) => (k < most ? labelOf(table.head, row, columns) : "")),
+    most,
+  );
+}
+
+function checkRepeats(x: JoinSide, y: JoinSide): void {
+  for (const [own, other] of [
+    [x, y],
+    [y, x],
+  ]) {
+    const repeats = [...own.index].filter(([, row]) => row === REPEATED).map(([text]) => text);
+    const wanted = new Set(repeats.length > 0 ? [...other.index.keys()].map(fold) : []);
+    const needed = repeats.filter(
+      (text) => other.index.has(text) || (wanted.has(fold(text)) && !own.index.has(fold(text))),
+    );
+    if (needed.length === 0) continue;
+    const rows = needed.map((text, k) => (k < 5 ? own.texts.indexOf(text) : 0));
+    const problem = `Labels are repeated in ${own.table.name} with different values, so the rows cannot be paired: ${examples(own, rows, 5)}`;
+    refuse(
+      x.table,
+      y.table,
+      problem,
+      "Merge or rename those rows, or give both tables a column that tells them apart.",
+    );
+  }
 }
 
 /** Pairs rows by label, in X's order, and notes what each side lost. */
-export function join(
-  { head: x, name: xName, log }: Table,
-  { head: y, name: yName }: Table,
-  keys: Keys,
-  dropsGaps: boolean,
-): Pairs {
-  const [xLabels, yLabels] = [labelsOf(x, keys.x), labelsOf(y, keys.y)];
-  for (const [block, labels] of [
-    [x, xLabels],
-    [y, yLabels],
-  ] as const) {
-    if (!dropsGaps && labels.includes(""))
-      throw new InputError(
-        "pairing",
-        `${block.locate(labels.indexOf(""))}: the row has no label. Give it one, or set missing: "drop".`,
-        "labels",
+export function join(xTable: Table, yTable: Table, keys: Keys, dropsGaps: boolean): Pairs {
+  const [xTexts, yTexts] = keyTexts(xTable, yTable, keys);
+  const sides = [indexed(xTable, keys.x, xTexts), indexed(yTable, keys.y, yTexts)];
+  const [x, y] = sides;
+  for (const { table, texts } of dropsGaps ? [] : sides) {
+    if (texts.includes(""))
+      refuse(
+        xTable,
+        yTable,
+        `${table.head.locate(texts.indexOf(""))}: the row has no label`,
+        'Give it one, or set missing: "drop".',
       );
   }
-  const [xIndex, yIndex] = [indexOf(xLabels, range(x.rows)), indexOf(yLabels, range(y.rows))];
-  const repeats = [...xIndex.keys()].filter(
-    (label) => yIndex.has(label) && (xIndex.get(label) === REPEATED || yIndex.get(label) === REPEATED),
-  );
-  if (repeats.length > 0) {
-    const name = xIndex.get(repeats[0]) === REPEATED ? xName : yName;
-    throw new InputError(
-      "pairing",
-      `Labels are repeated in ${name}, so the join is ambiguous: ${quoteSome(repeats)}. Make them unique. ${BY_POSITION}`,
-      "labels",
-    );
-  }
-  const partners = xLabels.map((label) => yIndex.get(label) ?? -1);
-  const foldedRest = (labels: string[], other: Map<string, number>): Map<string, number> => {
-    const rest = range(labels.length).filter((i) => !other.has(labels[i]));
-    return indexOf(
-      rest.map((i) => fold(labels[i])),
-      rest,
-    );
-  };
-  const yFolded = foldedRest(yLabels, xIndex);
-  for (const [label, row] of foldedRest(xLabels, yIndex))
-    if (row !== REPEATED) partners[row] = yFolded.get(label) ?? -1;
+  checkRepeats(x, y);
+  const partners = xTexts.map((text, row) => (x.copies.has(row) ? -1 : (y.index.get(text) ?? -1)));
+  const yFolded = foldedRest(y, x);
+  for (const [label, row] of foldedRest(x, y)) if (row !== REPEATED) partners[row] = yFolded.get(label) ?? -1;
 
-  const xRows = range(x.rows).filter((i) => partners[i] >= 0);
-  const yRows = xRows.map((i) => partners[i]);
-  const used = new Set(yRows);
-  const lost = [
-    { name: xName, rows: x.rows, labels: xLabels.filter((_, i) => partners[i] < 0) },
-    { name: yName, rows: y.rows, labels: yLabels.filter((_, i) => !used.has(i)) },
-  ];
-  if (2 * xRows.length < Math.min(x.rows, y.rows)) {
-    const examples = lost.map(({ name, labels }) => `${name} has ${quoteSome(labels, 3)}`).join("; ");
-    const problem =
-      xRows.length === 0
-        ? "have no row label in common"
-        : `share only ${plural(xRows.length, "row label")}, under half of the smaller table's ${Math.min(x.rows, y.rows)}`;
-    throw new InputError("pairing", `${xName} and ${yName} ${problem}: ${examples}. ${BY_POSITION}`, "pair");
-  }
-  const losses = lost.map(
-    ({ name, rows, labels }) =>
-      `${name} lost ${labels.length} of ${plural(rows, "row")}${labels.length > 0 ? ` (${quoteSome(labels, 4)})` : ""}`,
+  const xRows = range(partners.length).filter((row) => partners[row] >= 0);
+  const yRows = xRows.map((row) => partners[row]);
+  const lost = [xRows, yRows].map((rows, k) => {
+    const used = new Set(rows);
+    return range(sides[k].texts.length).filter((row) => !used.has(row) && !sides[k].copies.has(row));
+  });
+  checkEnoughMeet(sides, lost, xRows.length);
+  const losses = sides.map((side, k) => {
+    const { name, log, head } = side.table;
+    const [firstCopy] = side.copies;
+    if (firstCopy !== undefined) leaveOut(log, "copies", side.copies.size, head.locate(firstCopy));
+    if (lost[k].length > 0) leaveOut(log, "unpaired", lost[k].length, head.locate(lost[k][0]));
+    return `${name} lost ${lost[k].length} of ${plural(head.rows, "row")}${lost[k].length > 0 ? ` (${examples(side, lost[k], 4)})` : ""}`;
+  });
+  addNote(xTable.log, `Joined ${plural(xRows.length, "row")} by label: ${losses.join("; ")}.`);
+  return { X: { block: xTable.head, rows: xRows }, y: { block: yTable.head, rows: yRows } };
+}
+
+function checkEnoughMeet(sides: readonly JoinSide[], lost: readonly number[][], met: number): void {
+  const [x, y] = sides;
+  const smaller = met + Math.min(lost[0].length, lost[1].length);
+  const axes = sides.map(({ table, columns }) => new Column(table, columns[0]));
+  const areAxes = x.columns.length === 1 && axes.every((axis) => axis.isMonotonic);
+  // A y that is a part of the curves' grid, under its own name, needs no interpolation.
+  const mustAgree =
+    areAxes &&
+    sides.some(({ table }) => table.combine === "columns") &&
+    lost.some(({ length }) => length > 0) &&
+    (smaller > met || axes.some(({ name }) => name === ""));
+  if (2 * met >= smaller && !mustAgree) return;
+  const shared =
+    met === 0
+      ? "have no row label in common"
+      : `share only ${plural(met, "row label")}${mustAgree ? "" : `, under half of the smaller table's ${smaller}`}`;
+  const unmet = sides.flatMap((side, k) =>
+    lost[k].length > 0 ? [`${side.table.name} has ${examples(side, lost[k], 3)}`] : [],
   );
-  addNote(log, `Joined ${plural(xRows.length, "row")} by label: ${losses.join("; ")}.`);
-  return { X: { block: x, rows: xRows }, y: { block: y, rows: yRows } };
+  const advice =
+    areAxes && axes[0].overlaps(axes[1])
+      ? "Their axes are on different grids: set `interpolate` (--interpolate)."
+      : met === 0 && mayBeInOneOrder(x.texts, y.texts)
+        ? 'Write them alike or, only if those are the same rows in the same order, set pair: "position" (--pair position).'
+        : "Write them alike, or name the columns to compare in `labels`.";
+  refuse(x.table, y.table, `${x.table.name} and ${y.table.name} ${shared}: ${unmet.join("; ")}`, advice);
 }

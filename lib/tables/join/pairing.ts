@@ -4,12 +4,14 @@ import { range } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
 import { blocksOf } from "../blocks.js";
-import { type Keys, labelsOf } from "../infer/keys.js";
+import { labelsOf } from "../infer/labels.js";
 import type { Roles } from "../infer/roles.js";
 import { addNote } from "../log.js";
 import type { Table, Tables } from "../table.js";
 import { inStep, outOfStep } from "./in-step.js";
 import { join } from "./join.js";
+import type { Keys } from "./key-texts.js";
+import { withKeysWatched } from "./late-keys.js";
 import { type Pairs, agree, ownPairs } from "./pairs.js";
 import { checkPositions } from "./position.js";
 
@@ -25,19 +27,21 @@ export function pairHeld({ X, y }: Tables, roles: Roles, plan: Plan): Pairs {
 
 export async function* pairStreamed({ X, y }: Tables, roles: Roles): AsyncGenerator<Pairs> {
   if (y && roles.keys && !startInStep(X, y, roles, roles.keys)) throw outOfStep(X, y);
-  if (y) yield* inStep(X, y, roles.keys);
+  if (y) yield* inStep(withKeysWatched(X, y, roles.possibleKeys), y, roles.keys);
   else for await (const block of blocksOf(X)) yield ownPairs(block);
 }
 
 /** Whether the leading labels are the same, row for row, and that shows the rows to belong together. */
 function startInStep(x: Table, y: Table, roles: Roles, keys: Keys): boolean {
+  if (keys.x.length !== keys.y.length) return false;
   const rows = range(Math.min(x.head.rows, y.head.rows));
   if (!agree({ X: { block: x.head, rows }, y: { block: y.head, rows } }, keys)) return false;
   const repeat = firstRepeat(labelsOf(x.head, keys.x));
   if (repeat === undefined) return true;
   // Equal numbers may have been spelt apart, as 7 and 007 are; and other labels may tell the rows apart.
   const hasOthers = roles.X.labels.length > keys.x.length && roles.y.labels.length > keys.y.length;
-  if (hasOthers || !Number.isNaN(Number(repeat))) return false;
+  if (hasOthers || x.partitions?.length !== y.partitions?.length || !Number.isNaN(Number(repeat)))
+    return false;
   addNote(
     x.log,
     `Labels such as ${quote(repeat)} are repeated. Both tables list them alike, so rows were paired in order.`,

@@ -1,6 +1,6 @@
 import { range } from "../../base/numbers.js";
-import type { Keys } from "../infer/keys.js";
 import { type Block, writtenCell } from "../table.js";
+import type { Keys } from "./key-texts.js";
 
 export interface PickedRows {
   block: Block;

@@ -3,6 +3,7 @@ import { InputError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { Revision } from "../../request/findings.js";
 import type { Table } from "../table.js";
+import { likeliestCause } from "./causes.js";
 
 export interface Extent {
   table: Table;
@@ -19,11 +20,11 @@ export function checkPositions(x: Extent, y: Extent): void {
       ? xBlanks.length * yBlanks.length > 0 && String(xBlanks) !== String(yBlanks)
       : x.rows + xBlanks.length === y.rows + yBlanks.length;
   if (x.rows === y.rows && !areOffset) return;
-  const hint =
-    x.rows === y.table.columns.length || y.rows === x.table.columns.length
-      ? "Is one transposed? Set `transpose` (--transpose)."
-      : "Give both a label column, or make them equally long.";
-  const message = `${x.table.name} has ${plural(x.rows, "row")}, but ${y.table.name} has ${y.rows}, so they cannot be paired by position. ${hint}`;
+  const counts = `${x.table.name} has ${plural(x.rows, "row")}, but ${y.table.name} has ${y.rows}, so they cannot be paired by position.`;
+  const cause = likeliestCause(x.table, y.table, [x.rows, y.rows]);
+  const message = cause
+    ? `${cause} As it is: ${counts}`
+    : `${counts} Give both a label column, or make them equally long.`;
   const error = new InputError("size-mismatch", message, "y");
   if (areOffset) throw new Revision({ keepsBlanks: true }, error);
   // A first row of 0, 1, 2 was data after all, if that makes the counts agree.

@@ -3,7 +3,8 @@ import { InputError, badFile } from "../../base/errors.js";
 import { firstRepeat, selectColumns } from "../../base/names.js";
 import { range } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
-import { isCounter, labelColumns } from "../infer/labels.js";
+import { Column } from "../infer/column.js";
+import { labelColumns } from "../infer/labels.js";
 import { type Curve, type Table, cellOf, emptyBlock, setCell, wholeTable } from "../table.js";
 
 /** Whether a first row of 0, 1 is a point of the curve, as in a decay, rather than pandas' header. */
@@ -17,7 +18,7 @@ function firstAxis(table: Table): number {
   return Number(
     table.header === "names" &&
       table.columns.length > 2 &&
-      isCounter(table, 0) &&
+      new Column(table, 0).isCounter &&
       !/^x$/i.test(table.columns[0]),
   );
 }
@@ -70,6 +71,8 @@ export function tableOfCurves(
       block,
     ),
     index: [0],
+    hasOnlyValues: true,
+    combine: "columns",
   };
 }
 

@@ -48,6 +48,7 @@ export function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>): Tab
       block,
     ),
     index: [0],
+    hasOnlyValues: true,
     log: table.log,
     style: table.style,
   };

@@ -34,7 +34,7 @@ export function transpose(table: Table): Table {
   });
   const names =
     labels.length > 0 ? range(source.rows).map((i) => labelOf(source, i, labels)) : unnamed(source.rows);
-  const header = labels.length > 0 ? "names" : "bare";
+  const header = labels.length > 0 ? "names" : table.header === "bare" ? "bare" : "none";
   return {
     ...wholeTable(name, table.format, [...unnamed(margin), ...names], header, block),
     index: range(margin),

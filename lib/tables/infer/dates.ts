@@ -1,0 +1,116 @@
+// Dates and times, however a file writes them, as milliseconds since 1970.
+import dayjs from "dayjs";
+import customParseFormat from "dayjs/plugin/customParseFormat.js";
+import utc from "dayjs/plugin/utc.js";
+import { largest } from "../../base/numbers.js";
+
+dayjs.extend(customParseFormat);
+dayjs.extend(utc);
+
+type Cell = number | string;
+
+/** One way to read a column. NaN for a cell that is no date that way. */
+export interface DateReading {
+  name: string;
+  read(cell: Cell): number;
+}
+
+const DAY: number = 86_400_000;
+const JUDGED_CELLS: number = 1000;
+
+// Separators and leading zeros are taken out first, so that each order of fields is one format.
+const FORMATS: Record<string, string[]> = {
+  "year first": ["YYYY M D", "YYYY M", "YYYY MMM D"],
+  "month first": ["M D YYYY", "M D YY"],
+  "day first": ["D M YYYY", "D M YY"],
+  "named month": ["D MMM YYYY", "D MMM YY", "MMM D YYYY", "MMM YYYY"],
+};
+const TIME: RegExp =
+  /(?:^|[T\s]+)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?$/i;
+
+function dayOf(text: string, formats: readonly string[]): number {
+  const fields = text
+    .replace(/^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s/i, "")
+    .split(/[-/.,\s]+/)
+    .filter(Boolean);
+  const plain = fields.map((field, k) => {
+    const isShortYear = k === 2 && fields[0].length < 4;
+    return /^\d/.test(field)
+      ? isShortYear
+        ? field
+        : field.replace(/^0(?=\d$)/, "")
+      : field[0].toUpperCase() + field.slice(1, 3).toLowerCase();
+  });
+  return (
+    formats.map((format) => dayjs.utc(plain.join(" "), format, true).valueOf()).find(Number.isFinite) ?? NaN
+  );
+}
+
+function textReading(name: string, usesOffset: boolean): DateReading {
+  const days = new Map<string, number>([["", 0]]);
+  const read = (cell: Cell): number => {
+    if (typeof cell !== "string" || cell.length > 48 || !/\d/.test(cell)) return NaN;
+    const time = TIME.exec(cell);
+    const date = cell.slice(0, time?.index);
+    const day =
+      days.get(date) ?? (name === "month first" && /^\d+\./.test(date) ? NaN : dayOf(date, FORMATS[name]));
+    days.set(date, day);
+    if (!time) return day;
+    const [, hour, minute, second = "0", half, offsetHours = "0", offsetMinutes = "0"] = time;
+    const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
+    const offset = usesOffset
+      ? 60 * Number(offsetHours) + (offsetHours[0] === "-" ? -1 : 1) * Number(offsetMinutes)
+      : 0;
+    return day + Math.round(1000 * (60 * (60 * hours + Number(minute) - offset) + Number(second)));
+  };
+  return { name: usesOffset ? name : `${name}, local`, read };
+}
+
+function within(from: number, to: number, convert: (value: number) => number): DateReading["read"] {
+  return (cell): number => (Number(cell) >= from && Number(cell) < to ? convert(Number(cell)) : NaN);
+}
+
+const COMPACT: DateReading = {
+  name: "yyyymmdd",
+  read: within(19000101, 21000101, (value) => dayjs.utc(String(value), "YYYYMMDD", true).valueOf()),
+};
+/** Seconds, or their thousandths and so on, from 1976 to 2096. */
+const EPOCHS: readonly DateReading[] = [1, 1e3, 1e6, 1e9].map((ticks) => ({
+  name: "since 1970",
+  read: within(2e8 * ticks, 4e9 * ticks, (value) => Math.round((1000 * value) / ticks)),
+}));
+const EXCEL_DAYS: DateReading = {
+  name: "Excel's days",
+  read: within(20_000, 80_000, (value) => 1000 * Math.round(((value - 25_569) * DAY) / 1000)),
+};
+
+/** The readings under which all of a column's cells, but for a stray one, are dates. */
+export function dateReadings(cells: readonly Cell[]): DateReading[] {
+  const step = Math.ceil(cells.length / JUDGED_CELLS);
+  const judged = cells.filter((cell, i) => i % step === 0 && cell !== "");
+  const hasOffset = judged.some((cell) => /\d:\d\d.*[+-]\d\d/.test(String(cell)));
+  const written = Object.keys(FORMATS).flatMap((name) => [
+    textReading(name, true),
+    ...(hasOffset ? [textReading(name, false)] : []),
+  ]);
+  const likely = [...written, COMPACT, ...EPOCHS, EXCEL_DAYS].filter(({ read }) =>
+    judged.slice(0, 3).some((cell) => Number.isFinite(read(cell))),
+  );
+  const counts = likely.map(({ read }) => judged.filter((cell) => Number.isFinite(read(cell))).length);
+  return likely.filter((_, k) => counts[k] === largest(counts) && counts[k] >= 0.9 * judged.length);
+}
+
+/** Whether numbers are dates by their values alone: 20240131, or times since 1970 too round to be chance. */
+export function areDateNumbers(values: readonly number[]): boolean {
+  const judged = values.slice(0, 64);
+  if (judged.length > 2 && judged.every((value) => Number.isFinite(COMPACT.read(value)))) return true;
+  // Amounts rounded to millions are whole days once in 432 times, whole hours once in 18, and whole minutes once in 3.
+  const steps = [
+    [DAY, 2],
+    [3_600_000, 4],
+    [60_000, 12],
+  ];
+  const isRound = (time: number[], [step, least]: number[]): boolean =>
+    new Set(time).size >= least && time.every((value) => value % step === 0);
+  return EPOCHS.some(({ read }) => steps.some((step) => isRound(judged.map(read), step)));
+}

@@ -1,0 +1,81 @@
+// What a user could not take for granted about the roles.
+import { range } from "../../base/numbers.js";
+import { quoteSome } from "../../base/text.js";
+import type { Table } from "../table.js";
+import type { Draft } from "./draft.js";
+import { isDefaultName } from "./key-names.js";
+import { holdsWords } from "./labels.js";
+import type { Side } from "./roles.js";
+
+/** Numbers, or further words, that were left out. */
+export function labelNotes(
+  { table, labels }: Draft,
+  keys: readonly number[],
+  field: string,
+  other: Table | undefined,
+): string[] {
+  const isExpected = (j: number, place: number): boolean =>
+    table.columns[j] === "" ||
+    (table.index?.includes(j) ?? false) ||
+    (j === 0 && other?.columns[0] === table.columns[0]) ||
+    (holdsWords(table, j) &&
+      (keys.includes(j) || (j === place && labels.slice(0, place).every((k) => table.columns[k] === ""))));
+  const surprising = labels.filter((j, place) => !isExpected(j, place));
+  if (surprising.length === 0) return [];
+  return [
+    `Read ${quoteSome(surprising.map((j) => table.columns[j]))} in ${table.name} as row labels. To fit a column of numbers, name it in \`${field}\`.`,
+  ];
+}
+
+/** A count of rows or an axis that is fitted, such as a first column "t" of 1, 2, 3. */
+export function axisNotes(draft: Draft, { values, names }: Side, role: string): string[] {
+  const { table, claimed } = draft;
+  if (
+    table.header === "bare" ||
+    table.hasOnlyValues ||
+    table.head.rows < 4 ||
+    (role === "target" && values.length < 2)
+  )
+    return [];
+  const isAxis = (j: number, place: number): boolean => {
+    const column = draft.column(j);
+    if (claimed.has(j) || !column.isDistinct) return false;
+    const isFirst = place === 0 && column.values.length > 4;
+    const risesAlone =
+      isFirst &&
+      column.isMonotonic &&
+      !(values.length > 1 && draft.column(values[1]).isMonotonic && column.values[0] > column.values[1]);
+    return (
+      column.isEvenlySpaced ||
+      (column.isSerial && column.values.length > 4) ||
+      (risesAlone && (column.isWhole || draft.labels.length === 0))
+    );
+  };
+  const found = range(Math.min(values.length, 64)).filter((place) => isAxis(values[place], place));
+  if (found.length === 0 || (found.length > 1 && found.length === values.length)) return [];
+  const named =
+    table.columns[values[found[0]]] === ""
+      ? "name the others in `features` or `target`"
+      : "name it in `labels`";
+  return [
+    `Fitted ${quoteSome(found.map((place) => names[place]))} in ${table.name} as a ${role}, though it runs like an axis or a row number. If it is one, ${named}.`,
+  ];
+}
+
+export function namesakeNotes(features: Side, targets: Side): string[] {
+  const known = new Set(features.names);
+  const both = targets.names.filter((name) => known.has(name) && !isDefaultName(name));
+  return both.length > 0
+    ? [
+        `Both tables have ${quoteSome(both)}, fitted as a feature of X and as a target of y. To pair rows by such a column, name it in \`labels\`.`,
+      ]
+    : [];
+}
+
+export function headerNotes({ name, header, columns }: Table): string[] {
+  return header === "doubtful" && columns.length <= 2
+    ? [
+        `Read the first row of ${name} (${columns.join(", ")}) as pandas' header. If it is data, set \`header\` to no.`,
+      ]
+    : [];
+}
