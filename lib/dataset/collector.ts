@@ -43,6 +43,7 @@ export class Collector {
 
   add(pairs: Pairs): void {
     const { tables, roles, plan } = this;
+    if (roles.refusal) return;
     const rows = readRowBlock(withinRange(pairs, tables, roles, plan), tables, roles, plan);
     const before = this.summarised + this.heldRows;
     while ((before + rows.table.rows) / this.sampleStep > SAMPLE_ROWS) {
@@ -112,6 +113,7 @@ export class Collector {
 type Headings = Tables<Pick<Table, "name" | "columns">>;
 
 export function finishDigest(digest: Digest, tables: Headings, roles: Roles, plan: Plan): Dataset {
+  if (roles.refusal) throw new InputError("invalid-data", roles.refusal);
   if (digest.rows > 0)
     return described(datasetOfDigest(digest, roles.X.names, roles.y.names), digest, tables, roles);
   throw plan.range

@@ -52,7 +52,7 @@ export function checkedDataset(dataset: Dataset): Dataset {
     if (rows === 0) {
       throw new InputError(
         "invalid-data",
-        `No row is left for ${quote(targets[members[0]])}: every one has a gap.`,
+        `No row is left for ${quote(targets[members[0]])}: each has a gap in that target or in a feature.`,
         "missing",
       );
     }

@@ -4,18 +4,18 @@ import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, pickColumns, toDense } from "../base/matrix.js";
 import type { Plan } from "../request/plan.js";
 import { readWeights } from "../tables/arrays.js";
-import { kindOf } from "../tables/infer/kinds.js";
-import { type Roles, type Side, assignRoles } from "../tables/infer/roles.js";
+import { type Roles, assignRoles } from "../tables/infer/roles.js";
 import { pairHeld, pairStreamed } from "../tables/join/pairing.js";
 import { ownPairs } from "../tables/join/pairs.js";
 import { checkPositions } from "../tables/join/position.js";
 import { notesOf } from "../tables/log.js";
-import { type Table, type Tables, denseTable, describeColumn } from "../tables/table.js";
+import { type Table, type Tables, denseTable } from "../tables/table.js";
 import { withBlankRows } from "../tables/transform/blank-rows.js";
 import { curvesOfTable } from "../tables/transform/curves.js";
 import { interpolate } from "../tables/transform/interpolate.js";
 import { withTotalsAgreed } from "../tables/transform/totals.js";
 import { withValues } from "../tables/transform/values.js";
+import { checkDoubt, checkHasRows, checkValues, emptyColumns } from "./checks.js";
 import { Collector } from "./collector.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
 import { copyNumbers } from "./row-block.js";
@@ -38,23 +38,17 @@ export function transformed(given: Tables, plan: Plan): Tables {
 export function rolesForFit(tables: Tables, plan: Plan): Roles {
   if (!tables.y && !plan.target)
     throw new InputError("invalid-request", "y is missing. Give y, or name a column of X as `target`.", "y");
+  const { X, y = X } = tables;
+  checkHasRows(X);
+  checkHasRows(y);
   checkDoubt(tables);
   const roles = assignRoles(tables, plan);
-  checkValues(tables.X, roles.X);
-  checkValues(tables.y ?? tables.X, roles.y);
+  checkValues(X, roles.X);
+  checkValues(y, roles.y);
+  roles.refusal = emptyColumns(X, roles.X, "features") ?? emptyColumns(y, roles.y, "target");
+  if (roles.refusal && !X.rest && !y.rest) throw new InputError("invalid-data", roles.refusal);
   checkLimit(roles.X.values.length, LIMITS.features, "Features", "Is X transposed?");
   return roles;
-}
-
-/** A first row of 0, 1, 2 counts as pandas' header if it is long, or stands over fractions, or the other table settles it. */
-function checkDoubt({ X, y }: Tables): void {
-  const isPlain = ({ header, columns, head }: Table): boolean =>
-    header !== "doubtful" ||
-    columns.length > 2 ||
-    (columns.length === 2 && !head.data.every(Number.isInteger));
-  if (isPlain(X) || (y && isPlain(y))) return;
-  const message = `The first row of ${X.name}${y ? ` and of ${y.name}` : ""} counts from 0, so it could be pandas' header or data. Set \`header\` (--header yes or no).`;
-  throw new InputError("invalid-file", message, "X");
 }
 
 /** For tables that are held whole. */
@@ -97,13 +91,4 @@ function readMatrices(x: Table, y: Table, roles: Roles, plan: Plan): Dataset {
   const dataset = datasetOfRows(rows, roles.X.names, roles.y.names, dropsGaps);
   dataset.notes.push(...roles.notes, ...notesOf(x.log), ...notesOf(y.log));
   return dataset;
-}
-
-export function checkValues(table: Table, { values }: Side): void {
-  const column = table.kinds && values.find((j) => table.kinds?.[j]?.problem);
-  if (column !== undefined)
-    throw new InputError(
-      "invalid-data",
-      `${table.name}, ${describeColumn(table, column)}: ${kindOf(table, column).problem}`,
-    );
 }

@@ -6,6 +6,8 @@ import type { TextForm } from "./text.js";
 export interface Traits<Value> {
   /** Whether it changes which numbers are read, and so what a stored summary holds. */
   affectsReading: boolean;
+  /** Whether it decides what the features are, so that a prediction repeats it. */
+  shapesFeatures: boolean;
   /** Whether every row must be in memory, so that no summary can stand in for them. */
   needsRows(value: Value): boolean;
   /** Whether a row's place among all rows matters, so that they cannot be read apart. */
@@ -22,6 +24,8 @@ export interface Option<Schema extends z.ZodType = z.ZodType> {
   text?: TextForm;
   /** Where the flag is not the name in kebab case. */
   flag?: string;
+  /** The formats that a source's option is for, where it is not for all. */
+  formats?: readonly string[];
   traits: Traits<NoInfer<z.infer<Schema>>>;
 }
 
@@ -37,6 +41,7 @@ const never = (): boolean => false;
 /** Changes what is done with the numbers, and nothing else. */
 export const FITTING: Traits<unknown> = {
   affectsReading: false,
+  shapesFeatures: false,
   needsRows: never,
   needsOrder: never,
   cost: (): number => 0,
@@ -44,7 +49,7 @@ export const FITTING: Traits<unknown> = {
 /** Changes how each row is read, by itself. */
 export const READING: Traits<unknown> = { ...FITTING, affectsReading: true };
 /** Rearranges a whole table. */
-export const RESHAPING: Traits<unknown> = { ...READING, needsOrder: Boolean };
+export const RESHAPING: Traits<unknown> = { ...READING, shapesFeatures: true, needsOrder: Boolean };
 
 export type ValuesOf<Registry extends Record<string, Option>> = {
   [Name in keyof Registry]?: z.infer<Registry[Name]["schema"]>;

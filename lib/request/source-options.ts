@@ -14,14 +14,24 @@ function isEncoding(label: string): boolean {
   }
 }
 
+/** The formats whose header and numbers have to be made out. */
+const CELLS: readonly string[] = ["csv", "xlsx", "json"];
+
 export const SOURCE_OPTIONS = {
   sheet: option({
     schema: z.union([z.string(), z.int().min(1)], "expected a sheet's name, or its number from 1"),
     help: "of a workbook: a name, or a number from 1",
     text: TEXT.word("name"),
+    formats: ["xlsx"],
     traits: READING,
   }),
-  array: option({ schema: z.string(), help: "of an .npz file", text: TEXT.word("name"), traits: READING }),
+  array: option({
+    schema: z.string(),
+    help: "of an .npz file",
+    text: TEXT.word("name"),
+    formats: ["npz"],
+    traits: READING,
+  }),
   transpose: option({ schema: z.boolean(), help: "swap rows and columns", traits: RESHAPING }),
   pivot: option({
     schema: z.strictObject(
@@ -36,30 +46,33 @@ export const SOURCE_OPTIONS = {
     schema: z.enum(["rows", "columns"]),
     help: "several files are parts to stack (rows) or one curve each (columns)",
     text: TEXT.word("how"),
-    traits: { ...READING, needsOrder: (how: unknown): boolean => how === "columns" },
+    traits: { ...RESHAPING, needsOrder: (how: unknown): boolean => how === "columns" },
   }),
   column: option({
     schema: z.string(),
     help: "the values in each curve's file",
     text: TEXT.word("name"),
-    traits: READING,
+    traits: { ...READING, shapesFeatures: true },
   }),
   header: option({
     schema: z.boolean(),
     help: "whether the first row names the columns",
     text: TEXT.yesOrNo,
+    formats: CELLS,
     traits: READING,
   }),
   skip: option({
     schema: z.int().min(0),
     help: "lines to pass over at the top",
     text: TEXT.number,
+    formats: CELLS,
     traits: READING,
   }),
   delimiter: option({
     schema: z.string().regex(/^[^"\r\n\d]$/, "expected one character"),
     help: "such as , or tab",
     text: TEXT.word("character", [[/^(tab|\\t)$/, "\t"]]),
+    formats: ["csv"],
     traits: READING,
   }),
   keepTotals: option({
@@ -73,7 +86,13 @@ export const SOURCE_OPTIONS = {
     text: TEXT.word("label"),
     traits: READING,
   }),
-  decimal: option({ schema: z.enum([".", ","]), help: ". or ,", text: TEXT.word("mark"), traits: READING }),
+  decimal: option({
+    schema: z.enum([".", ","]),
+    help: ". or ,",
+    text: TEXT.word("mark"),
+    formats: CELLS,
+    traits: READING,
+  }),
 };
 
 const path = z.string().min(1);

@@ -1,11 +1,12 @@
 // The steps of a batch run: plan, shards, finish each model, collect. Any of them can be repeated.
 import pMap from "p-map";
 import { InputError, messageOf } from "../base/errors.js";
-import { isRecord } from "../base/values.js";
 import { readJsonFile } from "../formats/json.js";
+import { planRequest } from "../request/plan.js";
 import { type Cache, fingerprint } from "../run/cache.js";
 import { type ResolvedRequest, acceptRequest } from "../sources/load.js";
-import type { Files, InputFile } from "../storage/input.js";
+import { sourceOf } from "../sources/source.js";
+import type { InputFile } from "../storage/input.js";
 import { getJson, putJson } from "../storage/store.js";
 import { endJob, finishJob, jobCache, jobRequest, jobState } from "./jobs.js";
 import { isModelName, takeSnapshot } from "./model-inputs.js";
@@ -135,10 +136,9 @@ async function requestOf({ space }: Service, unit: Unit, only?: InputFile): Prom
     "job" in unit
       ? await jobRequest(space.store, unit.job)
       : await readJsonFile(await files.open("model.json"));
-  if (!only || !isRecord(document)) return acceptRequest(document, files, false);
-  const X = { ...(isRecord(document.X) && document.X), path: "part" };
-  const justThat: Files = { ...files, open: (): Promise<InputFile> => Promise.resolve(only) };
-  return acceptRequest({ ...document, X }, justThat, false);
+  if (!only) return acceptRequest(document, files, false);
+  const { plan, X } = planRequest(document, false);
+  return { plan, X: { ...sourceOf(X, "X").source, files: [only] } };
 }
 
 export async function runShard(service: Service, { unit, shard }: ShardItem): Promise<void> {
@@ -146,7 +146,7 @@ export async function runShard(service: Service, { unit, shard }: ShardItem): Pr
   try {
     if ("targets" in shard)
       return void (await runTargetShard(await requestOf(service, unit), shard.targets, service, cache));
-    const file = await readableFiles(service.space).open(shard.file);
+    const file = { ...(await readableFiles(service.space).open(shard.file)), within: shard.within };
     await runRowShard(
       await requestOf(service, unit, file),
       shard.survey,

@@ -35,7 +35,8 @@ export interface ShardSizes {
 
 export const DEFAULT_SHARD_SIZES: ShardSizes = { bytes: 2 ** 30, targets: 200_000 };
 
-export type Shard = { file: string; byteRange?: ByteRange; survey: string } | { targets: TargetShard };
+export type Shard =
+  { file: string; within?: string; byteRange?: ByteRange; survey: string } | { targets: TargetShard };
 
 interface Division {
   rows: RowShard[];
@@ -77,7 +78,12 @@ export async function pendingShards(
   let bytes = 0;
   for (const shard of rows) {
     if (await cache.has(summaryKey(request, survey, shard))) continue;
-    shards.push({ file: shard.file.name, byteRange: shard.byteRange, survey: surveyKey(request) });
+    shards.push({
+      file: shard.file.name,
+      within: shard.file.within,
+      byteRange: shard.byteRange,
+      survey: surveyKey(request),
+    });
     bytes += sizeOf(shard);
   }
   return bytes > sizes.bytes ? shards : [];

@@ -5,18 +5,19 @@ import { openFile } from "../formats/open.js";
 import { type NumberStyle, Revision } from "../request/findings.js";
 import type { Plan } from "../request/plan.js";
 import type { SourceOptions } from "../request/source-options.js";
-import type { InputFile } from "../storage/input.js";
 import { HEAD_CELLS, readAhead } from "../tables/blocks.js";
 import { withStyleWatched } from "../tables/infer/style.js";
 import { type Curve, type Table, denseTable } from "../tables/table.js";
 import { alignCurves, curveOfFile, startsAtZero, tableOfCurves } from "../tables/transform/curves.js";
+import { withPartitions } from "../tables/transform/partitions.js";
 import { pivot } from "../tables/transform/pivot.js";
 import { withoutTotals } from "../tables/transform/totals.js";
 import { transpose } from "../tables/transform/transpose.js";
 import { withValues } from "../tables/transform/values.js";
 import { inlineTable } from "../tables/values.js";
+import { checkCurveOptions, checkTableOptions, noteIdleOptions } from "./idle-options.js";
 import { stackParts } from "./parts.js";
-import type { Source } from "./source.js";
+import type { Part, Source } from "./source.js";
 
 export function isStacked({ kind, options }: Source, { interpolate }: Plan): boolean {
   if (kind === "inline" || kind === "file") return false;
@@ -41,11 +42,12 @@ async function changing(table: Table, change: (table: Table) => Promise<Table>):
 
 /** One of the source's files, or a range of its bytes. */
 export async function openPart(
-  { role, kind, options }: Source,
-  file: InputFile,
+  source: Source,
+  file: Part,
   plan: Plan,
   { byteRange, style: shared }: { byteRange?: ByteRange; style?: NumberStyle } = {},
 ): Promise<Table> {
+  const { role, kind, options } = source;
   const { header = plan.findings[role]?.header } = options;
   const style = plan.findings[role]?.style ?? shared;
   const isPart = kind === "folder" || options.combine === "rows";
@@ -61,7 +63,9 @@ export async function openPart(
       }
       const isHeld = options.transpose || options.pivot || plan.interpolate || plan.findings.holdsTables;
       const table = cleaned(withStyleWatched(await readAhead(opened, isHeld ? Infinity : HEAD_CELLS), role));
-      return options.transpose ? cleaned(transpose(table)) : table;
+      noteIdleOptions(source, table);
+      const upright = options.transpose ? cleaned(transpose(table)) : table;
+      return isStacked(source, plan) ? withPartitions(upright, file.within ?? "") : upright;
     },
   );
 }
@@ -99,16 +103,18 @@ export async function openSource(source: Source, plan: Plan, isHeld: boolean): P
   const { kind, role, name, files, options } = source;
   if (kind === "inline") return inlineTable(source.value, role, plan);
   if (kind !== "file" && !isStacked(source, plan)) {
+    checkCurveOptions(source);
     const curves = await readCurves(source, plan);
     return plan.interpolate ? { ...tableOfCurves(name, curves, [], ""), curves } : alignCurves(name, curves);
   }
-  const open = (file: InputFile, style?: NumberStyle): Promise<Table> =>
-    openPart(source, file, plan, { style });
+  const open = (file: Part, style?: NumberStyle): Promise<Table> => openPart(source, file, plan, { style });
   const opened =
     kind === "file"
       ? await open(files[0])
-      : await stackParts(source, async (file, style) => denseTable(await open(file, style)));
-  if (!isHeld && !options.pivot) return opened;
-  const table = await closing(opened, readAhead);
-  return options.pivot ? pivot(denseTable(table), options.pivot) : table;
+      : await stackParts(source, plan, async (file, style) => denseTable(await open(file, style)));
+  return changing(opened, async () => {
+    checkTableOptions(source, opened);
+    const table = isHeld || options.pivot ? await closing(opened, readAhead) : opened;
+    return options.pivot ? pivot(denseTable(table), options.pivot) : table;
+  });
 }

@@ -1,77 +1,121 @@
 import { badFile } from "../base/errors.js";
-import { pickColumns } from "../base/matrix.js";
-import { firstRepeat } from "../base/names.js";
+import { denseMatrix, pickColumns } from "../base/matrix.js";
+import { firstRepeat, listOf, matches } from "../base/names.js";
 import { range } from "../base/numbers.js";
 import { quoteSome } from "../base/text.js";
 import type { NumberStyle } from "../request/findings.js";
-import type { InputFile } from "../storage/input.js";
+import type { Plan } from "../request/plan.js";
 import { blocksOf, mapBlocks } from "../tables/blocks.js";
-import { mergeLog } from "../tables/log.js";
-import type { Block, Table } from "../tables/table.js";
+import { plainName } from "../tables/infer/key-names.js";
+import { kindOf } from "../tables/infer/kinds.js";
+import { valueColumns } from "../tables/infer/labels.js";
+import { addNote, mergeLog } from "../tables/log.js";
+import { type Block, type Heading, type Table, headingOf, numericBlock } from "../tables/table.js";
 import { checkTallies } from "../tables/totals/tally.js";
-import type { Source } from "./source.js";
+import { judgeColumns } from "../tables/transform/values.js";
+import type { Part, Source } from "./source.js";
 
-/** Where each of the first part's columns is in another part. */
-function matchColumns(
-  wanted: readonly string[],
-  found: readonly string[],
-  name: string,
-  firstName: string,
-): number[] {
-  if (wanted.length === found.length && wanted.every((column, j) => column === found[j]))
-    return range(wanted.length);
-  const places = new Map(found.map((column, j) => [column, j]));
-  const known = new Set(wanted);
-  const [lacking, extra] = [
-    wanted.filter((column) => !places.has(column)),
-    found.filter((column) => !known.has(column)),
-  ];
-  if (
-    lacking.length + extra.length === 0 &&
-    firstRepeat(wanted) === undefined &&
-    wanted.length === found.length
-  ) {
-    return wanted.map((column) => places.get(column) ?? 0);
+/** Whether the request would fit a column of this name. `holdsNumbers` decides where it names none. */
+function isFitted(name: string, holdsNumbers: () => boolean, { role, options }: Source, plan: Plan): boolean {
+  if (options.pivot) return Object.values(options.pivot).includes(name);
+  const { features, target, labels, sampleWeight, isPrediction } = plan;
+  const named = [features, target, labels, typeof sampleWeight === "string" ? sampleWeight : []].flatMap(
+    listOf,
+  );
+  if (named.some((pattern) => matches(plainName(pattern), plainName(name)))) return true;
+  return !isPrediction && (role === "X" ? features : target) === undefined && holdsNumbers();
+}
+
+/** Where each of the first part's columns is in another part, or -1. They may differ only in columns that are not used. */
+function matchColumns(part: Table, first: Heading, source: Source, plan: Plan): number[] {
+  const places = new Map(part.columns.map((name, j) => [name, j]));
+  const known = new Set(first.columns);
+  const isNumeric = (j: number): boolean =>
+    ["numbers", "flags"].includes(first.kinds?.[j]?.type ?? "numbers");
+  // JSON leaves out what is null.
+  const lacking = first.columns.filter(
+    (name, j) =>
+      !places.has(name) && part.format !== "json" && isFitted(name, () => isNumeric(j), source, plan),
+  );
+  const added = range(part.columns.length).filter((j) => !known.has(part.columns[j]));
+  const values = new Set(added.length > 0 ? valueColumns(part) : []);
+  const extra = added.filter((j) =>
+    isFitted(part.columns[j], () => values.has(j) && kindOf(part, j).type !== "empty", source, plan),
+  );
+  const areNamed =
+    [first, part].every(({ columns }) => firstRepeat(columns) === undefined) &&
+    (first.header === "none") === (part.header === "none");
+  if (lacking.length + extra.length === 0 && areNamed) {
+    if (added.length > 0)
+      addNote(
+        part.log,
+        `Some parts also have ${quoteSome(added.map((j) => part.columns[j]))}, which the fit does not use.`,
+      );
+    return first.columns.map((name) => places.get(name) ?? -1);
   }
   const differences = [
     lacking.length > 0 && `it lacks ${quoteSome(lacking)}`,
-    extra.length > 0 && `it adds ${quoteSome(extra)}`,
-  ].filter(Boolean);
+    extra.length > 0 && `it adds ${quoteSome(extra.map((j) => part.columns[j]))}`,
+  ];
+  const advice =
+    first.columns.length === 2 && part.columns.length === 2
+      ? "If each file is one curve, set `combine` (--combine columns)."
+      : "Give all parts the same columns, or name those to fit in `features`.";
+  const difference =
+    differences.filter(Boolean).join(", and ") ||
+    `it has ${part.columns.length} against ${first.columns.length}, without distinct names`;
   throw badFile(
-    name,
-    `its columns differ from those of ${firstName}: ${differences.join(", and ") || `it has ${found.length} against ${wanted.length}, without distinct names`}. All parts need the same columns.`,
+    part.name,
+    `its columns differ from those of the first part of ${first.name}: ${difference}. ${advice}`,
   );
 }
 
 /** A part with the columns of the first, in their order. */
-export function alignPart(part: Table, first: Pick<Table, "name" | "columns">): Table {
-  const picks = matchColumns(first.columns, part.columns, part.name, first.name);
-  const aligned = mapBlocks(part, (block) => ({
-    ...pickColumns(block, picks),
-    texts: picks.map((j) => block.texts[j]),
-    locate: block.locate,
-  }));
-  return { ...aligned, columns: first.columns };
+export function alignPart(part: Table, first: Heading, source: Source, plan: Plan): Table {
+  const { columns } = first;
+  if (columns.length === part.columns.length && columns.every((name, j) => name === part.columns[j]))
+    return part;
+  if (part.head.rows === 0 && !part.rest)
+    return { ...part, columns, head: numericBlock(denseMatrix(0, columns.length), part.name) };
+  const picks = matchColumns(part, first, source, plan);
+  const aligned = mapBlocks(part, (block) => {
+    const picked = pickColumns(
+      block,
+      picks.map((j) => Math.max(j, 0)),
+    );
+    picks.forEach(
+      (pick, j) => pick < 0 && range(block.rows).forEach((i) => (picked.data[i * picks.length + j] = NaN)),
+    );
+    return { ...block, ...picked, texts: picks.map((j) => block.texts[j]) };
+  });
+  return { ...aligned, columns };
 }
 
 /** Several files as one table, whose head is that of the first with rows. One is open at a time. */
 export async function stackParts(
-  { name, role, files }: Source,
-  open: (file: InputFile, style?: NumberStyle) => Promise<Table>,
+  source: Source,
+  plan: Plan,
+  open: (file: Part, style?: NumberStyle) => Promise<Table>,
 ): Promise<Table> {
+  const { name, role, files } = source;
   let next = 0;
   let first = await open(files[next++]);
   while (first.head.rows === 0 && next < files.length) {
     await first.close?.();
     first = await open(files[next++]);
   }
+  const heading = {
+    ...headingOf(first),
+    name,
+    kinds: first.header === "bare" ? undefined : judgeColumns(first),
+  };
   let current = first;
   async function* rest(): AsyncGenerator<Block> {
     if (first.rest) yield* first.rest;
     for (const file of files.slice(next)) {
       await current.close?.();
       current = await open(file, first.style);
-      yield* blocksOf(alignPart(current, first));
+      yield* blocksOf(alignPart(current, heading, source, plan));
       mergeLog(first.log, current.log);
     }
     checkTallies(first.log.tallies, role);

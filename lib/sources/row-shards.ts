@@ -4,22 +4,22 @@ import type { Digest } from "../dataset/digest.js";
 import { readStreamed, rolesForFit } from "../dataset/read.js";
 import type { ByteRange } from "../formats/csv/reader.js";
 import { Revision } from "../request/findings.js";
-import type { InputFile } from "../storage/input.js";
 import type { Roles } from "../tables/infer/roles.js";
-import { type Table, denseTable } from "../tables/table.js";
+import { type Heading, denseTable, headingOf } from "../tables/table.js";
 import { withValues } from "../tables/transform/values.js";
 import { closing, isStacked, openPart } from "./assemble.js";
 import { type ResolvedRequest, withTables } from "./load.js";
 import { alignPart } from "./parts.js";
+import type { Part } from "./source.js";
 
 /** A part, or a range of its bytes. */
 export interface RowShard {
-  file: InputFile;
+  file: Part;
   byteRange?: ByteRange;
 }
 
 export interface Survey {
-  table: Pick<Table, "name" | "columns" | "style" | "kinds">;
+  table: Heading;
   roles: Roles;
 }
 
@@ -32,7 +32,7 @@ export function isDivisible({ X, y, plan }: ResolvedRequest): boolean {
 
 export function takeSurvey(request: ResolvedRequest): Promise<Survey> {
   return withTables(request, ({ X }) => ({
-    table: { name: X.name, columns: X.columns, style: X.style, kinds: X.kinds },
+    table: headingOf(X),
     roles: rolesForFit({ X }, request.plan),
   }));
 }
@@ -48,7 +48,14 @@ export async function digestShard(
       async (part) =>
         (
           await readStreamed(
-            { X: withValues(alignPart(denseTable(part), survey.table), "X", plan, survey.table.kinds) },
+            {
+              X: withValues(
+                alignPart(denseTable(part), survey.table, X, plan),
+                "X",
+                plan,
+                survey.table.kinds,
+              ),
+            },
             survey.roles,
             plan,
           )

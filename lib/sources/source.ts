@@ -1,9 +1,14 @@
 // The files that a request's X or y stands for.
-import { InputError } from "../base/errors.js";
+import { InputError, badFile } from "../base/errors.js";
 import { matches } from "../base/names.js";
 import { quote } from "../base/text.js";
 import { type SourceOptions, namesFiles, readSourceSpec } from "../request/source-options.js";
 import type { Files, InputFile } from "../storage/input.js";
+
+export interface Part extends InputFile {
+  /** Its path within the folder that was listed. */
+  within?: string;
+}
 
 export interface Source {
   role: "X" | "y";
@@ -11,30 +16,58 @@ export interface Source {
   name: string;
   kind: "inline" | "file" | "folder" | "list";
   value?: unknown;
-  files: InputFile[];
+  files: Part[];
   options: SourceOptions;
 }
 
 // What programs and people leave beside a folder's tables.
 const CLUTTER: RegExp =
-  /(^|\/)([._]|~\$|(readme|license)(\.\w+)?$|thumbs\.db$|desktop\.ini$|model\.json$)|\.(md|crc|tmp)$/i;
+  /(^|\/)([._]|~\$|(readme|license)(\.\w+)?$|thumbs\.db$|desktop\.ini$|model\.json$)|(\.(md|crc|tmp|metadata)|_\$folder\$|-manifest\.csv)$/i;
 
-export async function resolveSource(value: unknown, role: Source["role"], files: Files): Promise<Source> {
-  if (!namesFiles(value)) return { role, name: role, kind: "inline", value, files: [], options: {} };
-  const { path: given, ...options } = readSourceSpec(value, role);
-  const paths = [given].flat();
-  const found: InputFile[] = [];
-  for (const entry of paths)
-    for (const file of await expand(entry, role, files, options.combine === "rows")) found.push(file);
-  const kind = Array.isArray(given) || given.includes("*") ? "list" : given.endsWith("/") ? "folder" : "file";
-  return { role, name: paths.length > 1 ? `${paths[0]} and others` : paths[0], kind, files: found, options };
+/** These keep deleted and replaced files beside the live ones, and only their logs tell which is which. */
+const LOGGED_TABLES: readonly [log: RegExp, format: string][] = [
+  [/(^|\/)_delta_log\//, "a Delta Lake"],
+  [/(^|\/)metadata\/[^/]*\.metadata\.json(\.gz)?$/, "an Iceberg"],
+  [/(^|\/)\.hoodie\//, "a Hudi"],
+];
+
+function checkNotLogged(names: readonly string[], folder: string): void {
+  const format = LOGGED_TABLES.find(([log]) => names.some((name) => log.test(name)))?.[1];
+  if (format)
+    throw badFile(
+      folder,
+      `this is ${format} table, whose folder also holds files that were replaced. Export its current rows to Parquet or CSV.`,
+    );
 }
 
-async function expand(entry: string, role: string, files: Files, isStacked: boolean): Promise<InputFile[]> {
+/** What the request says of a source, before its files are looked for. */
+export function sourceOf(value: unknown, role: Source["role"]): { source: Source; paths: string[] } {
+  if (!namesFiles(value))
+    return { source: { role, name: role, kind: "inline", value, files: [], options: {} }, paths: [] };
+  const { path: given, ...options } = readSourceSpec(value, role);
+  const paths = [given].flat();
+  const kind = Array.isArray(given) || given.includes("*") ? "list" : given.endsWith("/") ? "folder" : "file";
+  return {
+    source: { role, name: paths.length > 1 ? `${paths[0]} and others` : paths[0], kind, files: [], options },
+    paths,
+  };
+}
+
+export async function resolveSource(value: unknown, role: Source["role"], files: Files): Promise<Source> {
+  const { source, paths } = sourceOf(value, role);
+  for (const entry of paths)
+    for (const file of await expand(entry, role, files, source.options.combine === "rows"))
+      source.files.push(file);
+  return source;
+}
+
+async function expand(entry: string, role: string, files: Files, isStacked: boolean): Promise<Part[]> {
   const cut = entry.lastIndexOf("/") + 1;
   const [folder, pattern] = [entry.slice(0, cut), entry.slice(cut)];
   if (pattern !== "" && !pattern.includes("*")) return [await files.open(entry)];
   const listed = await files.list(folder, pattern === "");
+  const log = pattern !== "" && isStacked ? await files.list(`${folder}_delta_log/`, false) : [];
+  checkNotLogged([...listed.keys(), ...Array.from(log, ([name]) => `_delta_log/${name}`)], folder || ".");
   const names = [...listed.keys()].filter(
     (name) =>
       !CLUTTER.test(name) && listed.get(name)?.size !== 0 && (pattern === "" || matches(pattern, name)),
@@ -48,6 +81,8 @@ async function expand(entry: string, role: string, files: Files, isStacked: bool
   // Parts go as people number them: part2 before part10.
   const keyOf = (name: string): string =>
     pattern === "" || isStacked ? name.replace(/\d+/g, (digits) => digits.padStart(30, "0")) : name;
-  const keyed = names.sort().map((name) => ({ key: keyOf(name), file: listed.get(name) as InputFile }));
+  const keyed = names
+    .sort()
+    .map((name) => ({ key: keyOf(name), file: { ...(listed.get(name) as InputFile), within: name } }));
   return keyed.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ file }) => file);
 }

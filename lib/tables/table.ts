@@ -156,3 +156,10 @@ export interface Curve {
   axis: number;
   column: number;
 }
+
+/** What is known of a table apart from its rows, as plain data. */
+export type Heading = Pick<Table, "name" | "format" | "columns" | "header" | "style" | "kinds" | "steps">;
+
+export function headingOf({ name, format, columns, header, style, kinds, steps }: Table): Heading {
+  return { name, format, columns, header, style, kinds, steps };
+}

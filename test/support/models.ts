@@ -1,5 +1,8 @@
+import { finishUnit, planRun, runShard } from "../../lib/service/batch";
 import { DEFAULT_SHARD_SIZES } from "../../lib/service/shards";
+import { FolderStore } from "../../lib/storage/folder-store";
 import { contentsOf, getJson } from "../../lib/storage/store";
+import { folderWith } from "./helpers";
 
 export const MODEL = JSON.stringify({ X: "data.csv", target: "y" });
 
@@ -54,3 +57,18 @@ export async function stateOf(store, name) {
 }
 
 export const settledAt = (slope, error?) => ({ slopes: [slope, slope, slope], error });
+
+/** A model's result, or its error thrown, from a batch run. Small `shardSizes` make each part a shard. */
+export async function batchResult(files, request, shardSizes = { bytes: 30, targets: 1000 }) {
+  const stored = Object.entries({ ...files, "model.json": JSON.stringify(request) });
+  const store = new FolderStore(
+    folderWith(Object.fromEntries(stored.map(([name, text]) => [`models/m/${name}`, text]))),
+  );
+  const service = serviceOn(store, { shardSizes });
+  const keys = await planRun(service, "r", {});
+  for (const shard of await getJson(store, keys.shards)) await runShard(service, shard);
+  for (const item of await getJson(store, keys.finishes)) await finishUnit(service, item);
+  const error = await getJson(store, "results/m/error.json");
+  if (error) throw Object.assign(new Error(error.message), { code: error.code });
+  return getJson(store, "results/m/result.json");
+}

@@ -80,7 +80,7 @@ test("a folder of parts is one table, matched by name", async () => {
     fit({ X: X.slice(0, 90), y: y.slice(0, 90), fitIntercept: true }),
   );
   await expect(fitContents({ ...parts, "p/4.csv": "a,z\n1,2\n" }, request)).rejects.toEqual(
-    refusal("invalid-file", /p\/4.csv.*lacks "b".*adds "z"/),
+    refusal("invalid-file", /p\/4.csv.*lacks "b"/),
   );
 });
 

@@ -1,9 +1,6 @@
 import { range, sum } from "../../lib/base/numbers";
-import { runBatch } from "../../lib/service/batch";
-import { FolderStore } from "../../lib/storage/folder-store";
-import { getJson } from "../../lib/storage/store";
-import { csv, fitContents, folderWith } from "../support/helpers";
-import { serviceOn } from "../support/models";
+import { csv, fitContents } from "../support/helpers";
+import { batchResult } from "../support/models";
 import { randomSource } from "../support/random";
 
 const { uniform } = randomSource(1);
@@ -130,14 +127,8 @@ describe("in a table that is not held", () => {
   ])("%s, in fit and in batch", async (_, parts) => {
     const files = Object.entries(parts).map(([name, rows]) => [name, csv([HEADER, ...rows])]);
     const request = { X: "p/", target: "y" };
-    const stored = [...files, ["model.json", JSON.stringify(request)]].map(([name, text]) => [
-      `models/m/${name}`,
-      text,
-    ]);
-    const store = new FolderStore(folderWith(Object.fromEntries(stored)));
-    await runBatch(serviceOn(store, { shardSizes: { bytes: 10_000, targets: 10 } }), "r", {});
     const results = [
-      await getJson(store, "results/m/result.json"),
+      await batchResult(Object.fromEntries(files), request, { bytes: 10_000, targets: 10 }),
       await fitContents(Object.fromEntries(files), { ...request, y: undefined }),
     ];
     expect(results.map(({ rows }) => rows)).toEqual([2000, 2000]);

@@ -8,7 +8,7 @@ import type { ByteRange } from "../../formats/csv/reader.js";
 import { isSplittable } from "../../formats/open.js";
 import type { ResolvedRequest } from "../../sources/load.js";
 import { type RowShard, type Survey, digestShard } from "../../sources/row-shards.js";
-import type { Source } from "../../sources/source.js";
+import type { Part, Source } from "../../sources/source.js";
 import type { InputFile } from "../../storage/input.js";
 import { checkTallies } from "../../tables/totals/tally.js";
 import type { Cache } from "../cache.js";
@@ -19,7 +19,7 @@ export interface RowsTask {
   kind: "rows";
   request: ResolvedRequest;
   survey: Survey;
-  file: Omit<InputFile, "read">;
+  file: Omit<Part, "read">;
   byteRange?: ByteRange;
   deadline: number;
 }
@@ -93,14 +93,14 @@ export function digestOn(
   { file, byteRange }: RowShard,
   { deadline, pool }: Context,
 ): Promise<Digest> {
-  const { name, size, version, locator } = file;
+  const { name, size, version, locator, within } = file;
   const own = { ...request, X: { ...request.X, files: [] } };
   if (pool && locator)
     return pool.run({
       kind: "rows",
       request: own,
       survey,
-      file: { name, size, version, locator },
+      file: { name, size, version, locator, within },
       byteRange,
       deadline,
     } satisfies RowsTask);

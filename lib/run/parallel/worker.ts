@@ -11,7 +11,7 @@ serveTasks(async (task: TargetsTask | RowsTask): Promise<unknown> => {
   return digestOn(
     request,
     survey,
-    { file: await reopen(file, file.locator as Locator), byteRange },
+    { file: { ...file, ...(await reopen(file, file.locator as Locator)) }, byteRange },
     { deadline },
   );
 });

@@ -39,6 +39,8 @@ export interface Roles {
   keys?: Keys;
   /** Of tables that are streamed: the columns that rows further on may show to be a key. */
   possibleKeys?: Keys;
+  /** Why the fit is refused if no later row revises these roles. Until then rows are only looked through. */
+  refusal?: string;
   notes: string[];
 }
 

@@ -41,7 +41,7 @@ export function withValues(
   });
 }
 
-function judgeColumns(table: Table): Record<number, ColumnKind> {
+export function judgeColumns(table: Table): Record<number, ColumnKind> {
   const kinds = table.columns.map((_, j) => [j, kindOf(table, j)] as const);
   return Object.fromEntries(
     kinds.filter(([, { type, unit, problem }]) => type !== "numbers" || unit || problem),
@@ -62,7 +62,7 @@ function contradiction(
   kind: ColumnKind,
   style: NumberStyle,
 ): ColumnKind | undefined {
-  const found = judgeColumn(block, column, style, kind.type === "flags" ? ["yes"] : kind.words);
+  const found = judgeColumn(block, column, style, kind.type === "flags" ? ["yes", "no"] : kind.words);
   if (found.type === kind.type || found.type === "empty") return undefined;
   return kind.type === "flags" && found.type === "words" ? { type: "words" } : found;
 }

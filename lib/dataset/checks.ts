@@ -1,0 +1,38 @@
+// What makes tables unfit, before any row is paired.
+import { InputError } from "../base/errors.js";
+import { plural } from "../base/text.js";
+import { kindOf } from "../tables/infer/kinds.js";
+import type { Side } from "../tables/infer/roles.js";
+import { type Table, type Tables, describeColumn } from "../tables/table.js";
+
+/** A first row of 0, 1, 2 counts as pandas' header if it is long, or stands over fractions, or the other table settles it. */
+export function checkDoubt({ X, y }: Tables): void {
+  const isPlain = ({ header, columns, head }: Table): boolean =>
+    header !== "doubtful" ||
+    columns.length > 2 ||
+    (columns.length === 2 && !head.data.every(Number.isInteger));
+  if (isPlain(X) || (y && isPlain(y))) return;
+  const message = `The first row of ${X.name}${y ? ` and of ${y.name}` : ""} counts from 0, so it could be pandas' header or data. Set \`header\` (--header yes or no).`;
+  throw new InputError("invalid-file", message, "X");
+}
+
+export function checkHasRows({ name, head }: Table): void {
+  if (head.rows === 0) throw new InputError("invalid-data", `${name} has no rows of data.`);
+}
+
+export function checkValues(table: Table, { values }: Side): void {
+  const column = table.kinds && values.find((j) => table.kinds?.[j]?.problem);
+  if (column !== undefined)
+    throw new InputError(
+      "invalid-data",
+      `${table.name}, ${describeColumn(table, column)}: ${kindOf(table, column).problem}`,
+    );
+}
+
+/** The refusal for columns with nothing in them. It stands unless later rows fill them. */
+export function emptyColumns(table: Table, { values }: Side, field: string): string | undefined {
+  const empty = table.kinds ? values.filter((j) => table.kinds?.[j]?.type === "empty") : [];
+  if (empty.length === 0) return undefined;
+  const others = empty.length > 1 ? `, as in ${plural(empty.length - 1, "other column")}` : "";
+  return `${table.name}, ${describeColumn(table, empty[0])}: every cell is empty or NaN${others}. Fill or delete the column, or name the others in \`${field}\`.`;
+}
