@@ -1,6 +1,7 @@
 export { type InputCode, InputError, LimitError } from "./base/errors.js";
 export { LIMITS } from "./base/limits.js";
 export type { DenseMatrix, SparseMatrix } from "./base/matrix.js";
+export type { Reading } from "./dataset/reading-schema.js";
 export {
   type EstimatorOptions,
   NonnegativeElasticNet,

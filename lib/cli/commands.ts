@@ -6,12 +6,14 @@ import { InputError } from "../base/errors.js";
 import { isRecord } from "../base/values.js";
 import { isJsonLines, parseJson } from "../formats/json.js";
 import { type Document, encode, toJson } from "../formats/output.js";
+import { inspectionText } from "../report/inspection.js";
 import { printable, toText } from "../report/terminal.js";
 import { withTexts } from "../request/fields.js";
 import { runFit, runPath } from "../run/fit.js";
+import { inspect } from "../run/inspect.js";
 import { Pool } from "../run/parallel/pool.js";
 import { acceptPrediction, runPrediction } from "../run/predict.js";
-import { acceptRequest, inputsOf } from "../sources/load.js";
+import { type ResolvedRequest, acceptRequest, inputsOf } from "../sources/load.js";
 import { ifPresent } from "../storage/disk.js";
 import { checkNotInput, localFiles, writeLocal } from "../storage/local-files.js";
 import { contentsOf } from "../storage/store.js";
@@ -50,12 +52,12 @@ async function storedRequest(X: string, y: string | undefined): Promise<Record<s
   return isRecord(document) && "X" in document ? document : undefined;
 }
 
-export async function fitCommand(
+async function requestOf(
   isPath: boolean,
   X: string,
   [y, ...extra]: readonly (string | undefined)[],
   flags: OutputFlags,
-): Promise<number> {
+): Promise<{ request: ResolvedRequest; directory: string; isStored: boolean }> {
   if (extra.length > 0) {
     throw new InputError(
       "invalid-request",
@@ -66,10 +68,33 @@ export async function fitCommand(
   const directory = stored ? dirname(X) : ".";
   const sources = stored ?? { X: await sourceOf(X), y: y && (await sourceOf(y)) };
   const request = await acceptRequest(withTexts(sources, flagTexts(flags)), localFiles(directory), isPath);
+  return { request, directory, isStored: stored !== undefined };
+}
 
+export async function inspectCommand(
+  X: string,
+  others: readonly string[],
+  flags: OutputFlags,
+): Promise<number> {
+  const { request } = await requestOf(false, X, others, flags);
+  const inspection = await withProgress((onProgress) =>
+    inspect(request, { deadline: Infinity, pool: poolFor(flags), onProgress }),
+  );
+  console.log(flags.json ? toJson(inspection) : inspectionText(inspection));
+  if (inspection.problem) throw new InputError(inspection.problem.code, inspection.problem.message);
+  return EXIT.optimal;
+}
+
+export async function fitCommand(
+  isPath: boolean,
+  X: string,
+  others: readonly string[],
+  flags: OutputFlags,
+): Promise<number> {
+  const { request, directory, isStored } = await requestOf(isPath, X, others, flags);
   const { output } = request.plan;
   const outputDirectory = flags.out === undefined ? directory : ".";
-  const inputs = [...inputsOf(request), ...(stored ? [await localFiles(".").open(X)] : [])];
+  const inputs = [...inputsOf(request), ...(isStored ? [await localFiles(".").open(X)] : [])];
   if (output !== undefined) await checkNotInput(output, outputDirectory, inputs);
   for (const path of [flags.report, flags.plot])
     if (path !== undefined) await checkNotInput(path, ".", inputs);

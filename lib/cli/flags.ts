@@ -23,10 +23,14 @@ const OUT: readonly Field[] = fieldsOf({ output: OPTIONS.output });
 const SOURCES: readonly Field[] = [...fieldsOf(SOURCE_OPTIONS, "X"), ...fieldsOf(SOURCE_OPTIONS, "y")];
 
 export function addFitFlags(command: Command): Command {
-  add(command, "Options:", OUT);
   add(command, "Model:", fieldsOf(MODEL_OPTIONS));
   add(command, "Columns and rows:", fieldsOf(TABLE_OPTIONS));
   add(command, "Reading X (for y: --y-sheet, --y-transpose and so on):", SOURCES);
+  return command;
+}
+
+export function addOutFlag(command: Command): Command {
+  add(command, "Options:", OUT);
   return command;
 }
 

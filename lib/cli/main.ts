@@ -9,10 +9,11 @@ import {
   type OutputFlags,
   batchCommand,
   fitCommand,
+  inspectCommand,
   predictCommand,
   serveCommand,
 } from "./commands.js";
-import { addFitFlags, addPredictFlags } from "./flags.js";
+import { addFitFlags, addOutFlag, addPredictFlags } from "./flags.js";
 
 function wholeNumber(least: number, most: number): (text: string) => number {
   return (text: string): number => {
@@ -57,8 +58,19 @@ for (const [name, summary] of [
     .action((X: string, _y: unknown, flags: OutputFlags) =>
       exitWith(fitCommand(name === "path", X, command.args.slice(1), flags)),
     );
-  addFitFlags(command);
+  addFitFlags(addOutFlag(command));
 }
+
+addFitFlags(program.command("inspect"))
+  .description("show how files are read and paired, without fitting")
+  .argument("<X>", "as for fit")
+  .argument("[y]")
+  .allowExcessArguments()
+  .option(...JSON_FLAG)
+  .option(...THREADS_FLAG)
+  .action((X: string, _y: unknown, flags: OutputFlags, { args }: Command) =>
+    exitWith(inspectCommand(X, args.slice(1), flags)),
+  );
 
 addPredictFlags(program.command("predict"))
   .description("predict from a stored result, matching columns by name")

@@ -1,8 +1,8 @@
 // What makes tables unfit, before any row is paired.
 import { InputError } from "../base/errors.js";
 import { plural } from "../base/text.js";
+import type { Side } from "../tables/infer/draft.js";
 import { kindOf } from "../tables/infer/kinds.js";
-import type { Side } from "../tables/infer/roles.js";
 import { type Table, type Tables, describeColumn } from "../tables/table.js";
 
 /** A first row of 0, 1, 2 counts as pandas' header if it is long, or stands over fractions, or the other table settles it. */

@@ -6,13 +6,14 @@ import { type Folds, foldsOf } from "../problem/folds.js";
 import type { Plan } from "../request/plan.js";
 import { readWeights } from "../tables/arrays.js";
 import { HEAD_CELLS } from "../tables/blocks.js";
-import { type Roles, labelSource } from "../tables/infer/roles.js";
+import { labelSource } from "../tables/infer/roles.js";
 import type { Pairs } from "../tables/join/pairs.js";
-import { notesOf } from "../tables/log.js";
-import type { Table, Tables } from "../tables/table.js";
+import { type Log, notesOf } from "../tables/log.js";
+import type { Heading, Tables } from "../tables/table.js";
 import { withinRange } from "../tables/transform/range.js";
-import { type Dataset, datasetOfRows } from "./dataset.js";
+import { type Dataset, type Fittable, datasetOfRows } from "./dataset.js";
 import { type Digest, type FoldSummary, datasetOfDigest, mergeFolds, summariseRows } from "./digest.js";
+import { type FitRoles, readingOf } from "./reading.js";
 import { type RowBlock, joinWeights, readRowBlock } from "./row-block.js";
 import { SAMPLE_ROWS, type Sample, joinSamples, sampleRows } from "./sample.js";
 
@@ -33,7 +34,7 @@ export class Collector {
 
   constructor(
     private readonly tables: Tables,
-    private readonly roles: Roles,
+    private readonly roles: FitRoles,
     private readonly plan: Plan,
   ) {
     this.width = roles.X.values.length + roles.y.values.length;
@@ -70,11 +71,13 @@ export class Collector {
     const { table, weights } = this.takeHeld();
     const [features, targets] = [range(X.values.length), range(y.values.length, X.values.length)];
     const rows = { X: pickColumns(table, features), Y: pickColumns(table, targets), weights };
+    const { logs, sample } = this.digest();
     return described(
       datasetOfRows(rows, X.names, y.names, plan.missing === "drop"),
-      this.digest(),
+      logs,
       tables,
       roles,
+      sample,
     );
   }
 
@@ -110,24 +113,46 @@ export class Collector {
   }
 }
 
-type Headings = Tables<Pick<Table, "name" | "columns">>;
-
-export function finishDigest(digest: Digest, tables: Headings, roles: Roles, plan: Plan): Dataset {
+export function finishDigest(digest: Digest, tables: Tables<Heading>, roles: FitRoles, plan: Plan): Dataset {
   if (roles.refusal) throw new InputError("invalid-data", roles.refusal);
   if (digest.rows > 0)
-    return described(datasetOfDigest(digest, roles.X.names, roles.y.names), digest, tables, roles);
+    return described(
+      datasetOfDigest(digest, roles.X.names, roles.y.names),
+      digest.logs,
+      tables,
+      roles,
+      digest.sample,
+    );
   throw plan.range
     ? new InputError("invalid-request", "No row has a label within `range`.", "range")
     : new InputError("invalid-data", `${tables.X.name} has no rows of data to fit.`, "X");
 }
 
-function described(dataset: Dataset, { sample, logs }: Digest, tables: Headings, roles: Roles): Dataset {
+/** With what a result and a report say of the input. */
+export function described(
+  fitted: Fittable,
+  logs: Tables<Log>,
+  tables: Tables<Heading>,
+  roles: FitRoles,
+  sample?: Sample,
+): Dataset {
   const source = labelSource(roles);
-  const names = roles[source].labels.map((j) => (tables[source] ?? tables.X).columns[j]);
+  const axis =
+    sample &&
+    roles[source].labels
+      .map((j) => (tables[source] ?? tables.X).columns[j])
+      .filter(Boolean)
+      .join(" | ");
+  const notes = roles.notes.concat(notesOf(logs.X), logs.y ? notesOf(logs.y) : []);
+  const { features, targets, rows, targetSets } = fitted;
   return {
-    ...dataset,
-    notes: [...roles.notes, ...notesOf(logs.X), ...(logs.y ? notesOf(logs.y) : [])],
+    features,
+    targets,
+    rows,
+    targetSets,
+    notes,
+    reading: readingOf(tables, logs, roles, rows),
     sample,
-    axis: names.filter(Boolean).join(" | "),
+    axis,
   };
 }

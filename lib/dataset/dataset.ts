@@ -5,6 +5,7 @@ import { range } from "../base/numbers.js";
 import { quote } from "../base/text.js";
 import type { Summary } from "../problem/summary.js";
 import type { Data, Rows } from "../problem/types.js";
+import type { Reading } from "./reading-schema.js";
 import type { Sample } from "./sample.js";
 
 /** Targets that use the same rows. */
@@ -17,13 +18,19 @@ export interface TargetSet {
   folds?: Summary[];
 }
 
-export interface Dataset {
+/** The numbers to fit. */
+export interface Fittable {
   features: string[];
   targets: string[];
   /** Before any were dropped for gaps. */
   rows: number;
   targetSets: TargetSet[];
+}
+
+export interface Dataset extends Fittable {
   notes: string[];
+  reading: Reading;
+  interpolatedAt?: number[];
   /** For a report: some rows, and the name of their labels. */
   sample?: Sample;
   axis?: string;
@@ -34,13 +41,13 @@ export function datasetOfRows(
   features: string[],
   targets: string[],
   dropsGaps: boolean,
-): Dataset {
+): Fittable {
   const { X, Y } = data;
   const targetSets = dropsGaps ? splitByGaps(data) : [{ targets: range(Y.columns), data, rows: X.rows }];
-  return checkedDataset({ features, targets, rows: X.rows, targetSets, notes: [] });
+  return checkedDataset({ features, targets, rows: X.rows, targetSets });
 }
 
-export function checkedDataset(dataset: Dataset): Dataset {
+export function checkedDataset(dataset: Fittable): Fittable {
   const { features, targets, targetSets } = dataset;
   checkLimit(
     features.length * targets.length,

@@ -5,7 +5,7 @@ import type { Folds } from "../problem/folds.js";
 import { type Summary, dataOfSummary, merge, pickFromSummary, summarise } from "../problem/summary.js";
 import { type Log, emptyLog, mergeLog } from "../tables/log.js";
 import type { Tables } from "../tables/table.js";
-import { type Dataset, type TargetSet, checkedDataset } from "./dataset.js";
+import { type Fittable, type TargetSet, checkedDataset } from "./dataset.js";
 import type { RowBlock } from "./row-block.js";
 import { SAMPLE_ROWS, type Sample, joinSamples } from "./sample.js";
 
@@ -86,7 +86,11 @@ export function mergeDigests(digests: readonly Digest[]): Digest {
   };
 }
 
-export function datasetOfDigest({ rows, summaries }: Digest, features: string[], targets: string[]): Dataset {
+export function datasetOfDigest(
+  { rows, summaries }: Digest,
+  features: string[],
+  targets: string[],
+): Fittable {
   const complete = summaries.filter(({ target }) => target === undefined).sort((a, b) => a.fold - b.fold);
   const own = new Set(summaries.map(({ target }) => target));
   const setOf = (members: number[], target?: string): TargetSet => {
@@ -110,5 +114,5 @@ export function datasetOfDigest({ rows, summaries }: Digest, features: string[],
     ...(plain.length > 0 ? [setOf(plain)] : []),
     ...targets.flatMap((target, t) => (own.has(target) ? [setOf([t], target)] : [])),
   ];
-  return checkedDataset({ features, targets, rows, targetSets, notes: [] });
+  return checkedDataset({ features, targets, rows, targetSets });
 }

@@ -4,38 +4,38 @@ import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, pickColumns, toDense } from "../base/matrix.js";
 import type { Plan } from "../request/plan.js";
 import { readWeights } from "../tables/arrays.js";
-import { type Roles, assignRoles } from "../tables/infer/roles.js";
+import { assignRoles } from "../tables/infer/roles.js";
 import { pairHeld, pairStreamed } from "../tables/join/pairing.js";
 import { ownPairs } from "../tables/join/pairs.js";
 import { checkPositions } from "../tables/join/position.js";
-import { notesOf } from "../tables/log.js";
-import { type Table, type Tables, denseTable } from "../tables/table.js";
+import { type Tables, denseTable } from "../tables/table.js";
 import { withBlankRows } from "../tables/transform/blank-rows.js";
 import { curvesOfTable } from "../tables/transform/curves.js";
 import { interpolate } from "../tables/transform/interpolate.js";
 import { withTotalsAgreed } from "../tables/transform/totals.js";
 import { withValues } from "../tables/transform/values.js";
 import { checkDoubt, checkHasRows, checkValues, emptyColumns } from "./checks.js";
-import { Collector } from "./collector.js";
+import { Collector, described } from "./collector.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
+import { type FitRoles, columnReadings } from "./reading.js";
 import { copyNumbers } from "./row-block.js";
 
 /** The transforms that come before roles are assigned. Those of one file, such as `pivot`, are already done. */
-export function transformed(given: Tables, plan: Plan): Tables {
+export function transformed(given: Tables, plan: Plan, source: "X" | "y" = "X"): Tables {
   const agreed = withTotalsAgreed(given);
-  const tables = { X: withValues(agreed.X, "X", plan), y: agreed.y && withValues(agreed.y, "y", plan) };
+  const tables = { X: withValues(agreed.X, source, plan), y: agreed.y && withValues(agreed.y, "y", plan) };
   const { X, y } = tables;
   if (plan.interpolate) {
     const curves = (y ? [X, y] : [X]).map((table) => ({
       name: table.name,
       curves: table.curves ?? curvesOfTable(denseTable(table)),
     }));
-    return interpolate(curves, plan.missing === "drop");
+    return interpolate(curves, plan);
   }
   return y && plan.findings.keepsBlanks ? { X: withBlankRows(X), y: withBlankRows(y) } : tables;
 }
 
-export function rolesForFit(tables: Tables, plan: Plan): Roles {
+export function rolesForFit(tables: Tables, plan: Plan): FitRoles {
   if (!tables.y && !plan.target)
     throw new InputError("invalid-request", "y is missing. Give y, or name a column of X as `target`.", "y");
   const { X, y = X } = tables;
@@ -48,27 +48,34 @@ export function rolesForFit(tables: Tables, plan: Plan): Roles {
   roles.refusal = emptyColumns(X, roles.X, "features") ?? emptyColumns(y, roles.y, "target");
   if (roles.refusal && !X.rest && !y.rest) throw new InputError("invalid-data", roles.refusal);
   checkLimit(roles.X.values.length, LIMITS.features, "Features", "Is X transposed?");
-  return roles;
+  const columns = {
+    X: columnReadings(X, "X", !tables.y, roles, plan),
+    y: tables.y && columnReadings(y, "y", false, roles, plan),
+  };
+  return Object.assign(roles, { columns });
 }
 
 /** For tables that are held whole. */
-export function readHeld(tables: Tables, roles: Roles, plan: Plan): Dataset {
+export function readHeld(tables: Tables, roles: FitRoles, plan: Plan): Dataset {
   const { X, y = X } = tables;
   if (X.sparse || (X.format === "array" && y.format === "array" && !plan.range && !plan.interpolate))
-    return readMatrices(X, y, roles, plan);
+    return readMatrices(tables, roles, plan);
   const collector = new Collector(tables, roles, plan);
   collector.add(pairHeld(tables, roles, plan));
-  return collector.finish();
+  const dataset = collector.finish();
+  if (plan.interpolate) dataset.interpolatedAt = Array.from(pickColumns(X.head, [0]).data);
+  return dataset;
 }
 
-export async function readStreamed(tables: Tables, roles: Roles, plan: Plan): Promise<Collector> {
+export async function readStreamed(tables: Tables, roles: FitRoles, plan: Plan): Promise<Collector> {
   const collector = new Collector(tables, roles, plan);
   for await (const pairs of pairStreamed(tables, roles)) collector.add(pairs);
   return collector;
 }
 
 /** A sparse X, or a program's arrays, are used where they lie. The solver checks arrays as it loads them. */
-function readMatrices(x: Table, y: Table, roles: Roles, plan: Plan): Dataset {
+function readMatrices(tables: Tables, roles: FitRoles, plan: Plan): Dataset {
+  const { X: x, y = x } = tables;
   if (plan.range)
     throw new InputError("unsupported", "A sparse X has no row labels, which `range` needs.", "X");
   checkPositions({ table: x, rows: x.head.rows }, { table: y, rows: y.head.rows });
@@ -89,6 +96,5 @@ function readMatrices(x: Table, y: Table, roles: Roles, plan: Plan): Dataset {
     weights: readWeights(listed, Y.rows, weight && dropsGaps),
   };
   const dataset = datasetOfRows(rows, roles.X.names, roles.y.names, dropsGaps);
-  dataset.notes.push(...roles.notes, ...notesOf(x.log), ...notesOf(y.log));
-  return dataset;
+  return described(dataset, { X: x.log, y: tables.y?.log }, tables, roles);
 }

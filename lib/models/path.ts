@@ -1,6 +1,7 @@
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { largest } from "../base/numbers.js";
 import type { Dataset } from "../dataset/dataset.js";
+import { withRowsUsed } from "../dataset/reading.js";
 import type { Spec } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
 import { fitGrids, gridOver, gridSpans } from "./grid.js";
@@ -68,5 +69,7 @@ export function tracePath(dataset: Dataset, spec: Spec, plan: Plan, progress?: P
     coef,
     ...measures,
     notes: [...notes, ...dataset.notes, ...used.notes, ...plan.notes],
+    reading: withRowsUsed(dataset.reading, used.rows),
+    ...(dataset.interpolatedAt && { interpolatedAt: dataset.interpolatedAt }),
   };
 }

@@ -1,16 +1,15 @@
-import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, multiply, pickColumns } from "../base/matrix.js";
-import { defaultFeatureNames, listOf, unknownName } from "../base/names.js";
 import { transformed } from "../dataset/read.js";
 import { copyNumbers } from "../dataset/row-block.js";
 import { type Plan, planPrediction } from "../request/plan.js";
 import type { MatrixInput, Records } from "../tables/arrays.js";
-import { valueColumns } from "../tables/infer/labels.js";
-import { type Side, assignRoles } from "../tables/infer/roles.js";
+import type { Side } from "../tables/infer/draft.js";
 import { ownPairs } from "../tables/join/pairs.js";
+import { notesOf } from "../tables/log.js";
 import { type Block, type Table, labelOf } from "../tables/table.js";
 import { inlineTable } from "../tables/values.js";
+import { featureSide } from "./feature-columns.js";
 import { checkNoOutput } from "./fit.js";
 import { type FitResult, type Prediction, readResult } from "./result-schema.js";
 
@@ -20,18 +19,6 @@ export interface PredictRequest {
   /** The names of X's columns. Without them, columns are taken in the order of `result.features`. */
   features?: string[];
   labels?: string | string[];
-}
-
-/** The names for columns that have none: x1, x2, ..., or else the result's features in order. */
-function namesFor({ features }: FitResult, table: Table, count: number, plan: Plan): readonly string[] {
-  const areNumbered =
-    table.format !== "array" && count !== features.length && features.every((name) => /^x\d+$/.test(name));
-  const names = plan.features ? listOf(plan.features) : areNumbered ? defaultFeatureNames(count) : features;
-  if (names.length === count) return names;
-  const needed = plan.features
-    ? `features has ${names.length} names`
-    : `the model has ${names.length} features`;
-  throw new InputError("size-mismatch", `${table.name} has ${count} columns, but ${needed}.`, "X");
 }
 
 /** Takes a table's rows as they come. */
@@ -45,14 +32,7 @@ export class Predictor {
     private readonly table: Table,
     plan: Plan,
   ) {
-    const columns = [...table.columns];
-    const values = valueColumns(table);
-    if (values.every((j) => columns[j] === "") && !result.features.every((name) => columns.includes(name)))
-      namesFor(result, table, values.length, plan).forEach((name, place) => (columns[values[place]] = name));
-    const known = new Set(columns);
-    const absent = result.features.find((name) => !known.has(name));
-    if (absent !== undefined) throw unknownName("X", absent, columns, table.name);
-    this.side = assignRoles({ X: { ...table, columns } }, { ...plan, features: result.features }).X;
+    this.side = featureSide(table, result, plan);
   }
 
   add(block: Block): void {
@@ -80,11 +60,13 @@ export class Predictor {
 
   finish(): Prediction {
     const { result, rows, labels, side } = this;
+    const notes = notesOf(this.table.log);
     return {
       version: 1,
       targets: result.targets,
       prediction: rows,
       ...(side.labels.length > 0 && { labels }),
+      ...(notes.length > 0 && { notes }),
     };
   }
 }

@@ -1,6 +1,7 @@
 // The documents that users get. Their types, OpenAPI and the check of a stored result all come from here.
 import * as z from "zod";
 import { InputError } from "../base/errors.js";
+import { readingSchema } from "../dataset/reading-schema.js";
 import { OPTIONS } from "../request/options.js";
 import type { Settings } from "../request/plan.js";
 import { checked } from "../request/validate.js";
@@ -19,6 +20,8 @@ const heading = z.object({
   targets: names,
   notes: names,
   notOptimal: names.optional(),
+  reading: readingSchema.optional().describe("Absent from results of release 0.1.0."),
+  interpolatedAt: numbers.optional().describe("With `interpolate`: the points of the common grid."),
 });
 
 /** Every list has one entry per target. docs/api.md describes each field. */
@@ -56,6 +59,7 @@ export const predictionSchema = z.object({
   targets: names,
   prediction: table.describe("Rows x targets."),
   labels: names.optional(),
+  notes: names.optional(),
 });
 
 export type FitResult = z.infer<typeof resultSchema>;
@@ -68,6 +72,8 @@ const neededToPredict = resultSchema.pick({
   targets: true,
   coef: true,
   intercept: true,
+  reading: true,
+  interpolatedAt: true,
 });
 
 /** Checks what prediction relies on in a stored result. */

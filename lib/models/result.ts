@@ -1,6 +1,7 @@
 import { largest } from "../base/numbers.js";
 import { plural, quoteSome } from "../base/text.js";
 import type { Dataset } from "../dataset/dataset.js";
+import { withRowsUsed } from "../dataset/reading.js";
 import type { Plan } from "../request/plan.js";
 import { STATUSES, type Status } from "../solve/types.js";
 import { type Analysis, ILL_CONDITIONED, fixedAlpha } from "./analysis.js";
@@ -15,14 +16,14 @@ export interface Description extends Omit<Dataset, "targetSets"> {
 }
 
 export function descriptionOf(
-  { features, targets, rows, notes, targetSets }: Dataset,
+  { features, targets, rows, notes, reading, interpolatedAt, targetSets }: Dataset,
   { missing }: Plan,
 ): Description {
-  if (missing !== "drop") return { features, targets, rows, notes };
+  if (missing !== "drop") return { features, targets, rows, notes, reading, interpolatedAt };
   const rowsDropped = new Array<number>(targets.length);
   for (const targetSet of targetSets)
     for (const t of targetSet.targets) rowsDropped[t] = rows - targetSet.rows;
-  return { features, targets, rows, notes, rowsDropped };
+  return { features, targets, rows, notes, reading, interpolatedAt, rowsDropped };
 }
 
 /** The worst status, the targets that are not optimal, and a note on them. */
@@ -87,7 +88,9 @@ export function buildResult(description: Description, plan: Plan, analysis: Anal
       ...analysisNotes(description, analysis),
     ],
     settings: plan.settings,
+    reading: withRowsUsed(description.reading, used.rows),
   };
+  if (description.interpolatedAt) result.interpolatedAt = description.interpolatedAt;
   if (notOptimal) result.notOptimal = notOptimal;
   if (rowsDropped) result.rowsDropped = rowsDropped;
   if (searches) result.subsetSearch = searches;

@@ -8,6 +8,7 @@ import { type Detail, chooseTargets } from "./details.js";
 import { observedFigure, qualityFigure, residualFigure } from "./fit-figures.js";
 import { describeModel, formatNumber, shorten } from "./format.js";
 import { Markup, markup } from "./markup.js";
+import { describeReading } from "./reading.js";
 
 const MOST_LISTED: number = 40;
 const MOST_PATHS: number = 6;
@@ -28,6 +29,7 @@ function page(title: string, result: FitResult | PathResult, body: Markup): stri
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title><style>${STYLE}</style></head><body><h1>${title}</h1>
 <p>${count(rows, "row")}, ${count(features.length, "feature")}, ${count(targets.length, "target")}. Status: <strong class="${status}">${status}</strong>.</p>
+${result.reading && markup`<p>${describeReading(result.reading)}</p>`}
 ${notes.length > 0 && markup`<ul>${notes.map((note) => markup`<li>${note}</li>`)}</ul>`}
 ${body}</body></html>
 `.text;

@@ -4,6 +4,7 @@ import { plural } from "../base/text.js";
 import type { Document } from "../formats/output.js";
 import type { FitResult, PathResult, Prediction } from "../models/result-schema.js";
 import { describeModel, formatNumber, hasShares, leading, shorten } from "./format.js";
+import { describeReading } from "./reading.js";
 
 const MOST_ROWS: number = 30;
 const MOST_TABLES: number = 3;
@@ -131,8 +132,13 @@ function predictionTable({ targets, prediction, labels }: Prediction): string[] 
   ];
 }
 
+export function noteLines(notes: readonly string[]): string[] {
+  return notes.length > 0 ? ["", ...notes.map((note) => `Note: ${printable(note)}`)] : [];
+}
+
 export function toText(document: Document): string {
-  if ("prediction" in document) return predictionTable(document).join("\n");
+  if ("prediction" in document)
+    return [...predictionTable(document), ...noteLines(document.notes ?? [])].join("\n");
   const { status, rows, features, targets, notes } = document;
   const first = range(Math.min(MOST_TABLES, targets.length));
   const [title, body] =
@@ -150,8 +156,8 @@ export function toText(document: Document): string {
   const size = `${plural(rows, "row")}, ${plural(features.length, "feature")}, ${plural(targets.length, "target")}`;
   return [
     `${title}: ${status} (${size})`,
+    ...(document.reading ? [printable(describeReading(document.reading))] : []),
     ...body,
-    ...(notes.length > 0 ? [""] : []),
-    ...notes.map((note) => `Note: ${printable(note)}`),
+    ...noteLines(notes),
   ].join("\n");
 }

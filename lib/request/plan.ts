@@ -30,6 +30,8 @@ export interface Plan extends Omit<Options, Defaulted>, Required<Pick<Options, D
   findings: Findings;
   /** With no y to confirm it, a row is then a total only if it is called one. */
   isPrediction: boolean;
+  /** For a prediction: the points that the fit interpolated onto. */
+  interpolatedAt?: number[];
 }
 
 export interface PlannedRequest {

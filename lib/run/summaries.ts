@@ -2,6 +2,7 @@
 import type { DenseMatrix } from "../base/matrix.js";
 import type { Digest } from "../dataset/digest.js";
 import { joinSamples } from "../dataset/sample.js";
+import { READER_VERSION } from "../formats/version.js";
 import { OPTIONS } from "../request/options.js";
 import { readingOptions } from "../request/plan.js";
 import { SOURCE_OPTIONS } from "../request/source-options.js";
@@ -11,13 +12,11 @@ import type { Source } from "../sources/source.js";
 import type { InputFile } from "../storage/input.js";
 import { type Cache, fingerprint } from "./cache.js";
 
-/** Raise it with any change to how a file is read, so that no stored summary outlives its reader. */
-export const READER_VERSION: number = 2;
 const SUMMARY_VERSION: number = 2;
 /** A report's rows come from all parts, so each keeps few. */
 const STORED_SAMPLE_ROWS: number = 32;
 
-function readingOf({ X, plan }: ResolvedRequest): unknown[] {
+function readingKey({ X, plan }: ResolvedRequest): unknown[] {
   return [
     READER_VERSION,
     readingOptions(OPTIONS, plan),
@@ -28,7 +27,7 @@ function readingOf({ X, plan }: ResolvedRequest): unknown[] {
 
 /** A summary does not depend on the model or its penalty, so changing those reuses it. */
 export function summaryKey(request: ResolvedRequest, survey: Survey, { file, byteRange }: RowShard): string {
-  return `${fingerprint([readingOf(request), survey, file.name, file.version, byteRange])}.json`;
+  return `${fingerprint([readingKey(request), survey, file.name, file.version, byteRange])}.json`;
 }
 
 export interface StoredSurvey {
@@ -43,7 +42,7 @@ function versionsOf({ files }: Source, count: number): string {
 }
 
 export function surveyKey(request: ResolvedRequest): string {
-  return `${fingerprint([readingOf(request), request.X.name, versionsOf(request.X, 1)])}.survey`;
+  return `${fingerprint([readingKey(request), request.X.name, versionsOf(request.X, 1)])}.survey`;
 }
 
 /** A survey depends only on the leading parts, so appending one does not repeat it. */

@@ -2,6 +2,7 @@
 // it finds there and works out the rest, so a lost or repeated shard changes nothing but the time.
 import { range, sum } from "../base/numbers.js";
 import type { ByteRange } from "../formats/csv/reader.js";
+import { READER_VERSION } from "../formats/version.js";
 import { type Analysis, combine } from "../models/analysis.js";
 import { type Description, buildResult } from "../models/result.js";
 import type { Detail } from "../report/details.js";
@@ -9,14 +10,7 @@ import { type Cache, fingerprint } from "../run/cache.js";
 import { type Context, bytesOf } from "../run/context.js";
 import { type Fit, fitDataset, runFit, withTimeLimit } from "../run/fit.js";
 import { cutRows, digestOn, loadShards, sizeOf } from "../run/parallel/rows.js";
-import {
-  READER_VERSION,
-  type StoredSurvey,
-  encodeDigest,
-  summaryKey,
-  surveyKey,
-  surveyOf,
-} from "../run/summaries.js";
+import { type StoredSurvey, encodeDigest, summaryKey, surveyKey, surveyOf } from "../run/summaries.js";
 import {
   type ResolvedRequest,
   type TargetShard,

@@ -8,7 +8,7 @@ import { SOURCE_OPTIONS } from "../request/source-options.js";
 import type { Files, InputFile } from "../storage/input.js";
 import { type Tables, denseTable } from "../tables/table.js";
 import { closing, openSource } from "./assemble.js";
-import { type Source, resolveSource } from "./source.js";
+import { type Source, resolveSource, withOrigin } from "./source.js";
 
 /** A request whose paths have become particular versions of files. */
 export interface ResolvedRequest extends Tables<Source> {
@@ -77,7 +77,7 @@ export async function withTables<Result>(
 ): Promise<Result> {
   const isHeld = plan.interpolate || plan.findings.holdsTables === true;
   return closing(await openSource(X, plan, isHeld), async (x) => {
-    if (!y) return use(transformed({ X: x }, plan));
+    if (!y) return use(transformed({ X: x }, plan, X.role));
     return closing(await openSource(y, plan, isHeld || x.sparse !== undefined), (table) =>
       use(transformed({ X: x, y: denseTable(table) }, plan)),
     );
@@ -93,9 +93,11 @@ export function loadDataset(request: ResolvedRequest, shard?: TargetShard): Prom
       const picks = targetsOf(shard, values.length);
       roles.y = { ...roles.y, values: picks.map((t) => values[t]), names: picks.map((t) => names[t]) };
     }
-    return tables.X.rest || tables.y?.rest
-      ? (await readStreamed(tables, roles, plan)).finish()
-      : readHeld(tables, roles, plan);
+    const dataset =
+      tables.X.rest || tables.y?.rest
+        ? (await readStreamed(tables, roles, plan)).finish()
+        : readHeld(tables, roles, plan);
+    return withOrigins(dataset, request);
   });
 }
 
@@ -105,4 +107,17 @@ export async function countTargets(request: ResolvedRequest): Promise<number> {
   return withTables(request, (tables) =>
     tables.X.sparse ? 1 : rolesForFit(tables, request.plan).y.values.length,
   );
+}
+
+/** With the files that its tables came from. */
+export function withOrigins(dataset: Dataset, { X, y }: Tables<Source>): Dataset {
+  const { reading } = dataset;
+  return {
+    ...dataset,
+    reading: {
+      ...reading,
+      X: withOrigin(reading.X, X),
+      ...(y && reading.y && { y: withOrigin(reading.y, y) }),
+    },
+  };
 }

@@ -2,9 +2,9 @@
 import { InputError } from "../base/errors.js";
 import type { Digest } from "../dataset/digest.js";
 import { readStreamed, rolesForFit } from "../dataset/read.js";
+import type { FitRoles } from "../dataset/reading.js";
 import type { ByteRange } from "../formats/csv/reader.js";
 import { Revision } from "../request/findings.js";
-import type { Roles } from "../tables/infer/roles.js";
 import { type Heading, denseTable, headingOf } from "../tables/table.js";
 import { withValues } from "../tables/transform/values.js";
 import { closing, isStacked, openPart } from "./assemble.js";
@@ -20,7 +20,7 @@ export interface RowShard {
 
 export interface Survey {
   table: Heading;
-  roles: Roles;
+  roles: FitRoles;
 }
 
 /** Whether the rows of one table, in one file or in parts, can be digested apart and merged. */

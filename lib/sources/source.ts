@@ -2,6 +2,7 @@
 import { InputError, badFile } from "../base/errors.js";
 import { matches } from "../base/names.js";
 import { quote } from "../base/text.js";
+import type { SourceReading } from "../dataset/reading-schema.js";
 import { type SourceOptions, namesFiles, readSourceSpec } from "../request/source-options.js";
 import type { Files, InputFile } from "../storage/input.js";
 
@@ -85,4 +86,15 @@ async function expand(entry: string, role: string, files: Files, isStacked: bool
     .sort()
     .map((name) => ({ key: keyOf(name), file: { ...(listed.get(name) as InputFile), within: name } }));
   return keyed.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ file }) => file);
+}
+
+const LISTED_FILES: number = 10;
+
+export function withOrigin(reading: SourceReading, { files, options }: Source): SourceReading {
+  return {
+    ...reading,
+    files: files.slice(0, LISTED_FILES).map(({ name }) => name),
+    fileCount: files.length,
+    options,
+  };
 }

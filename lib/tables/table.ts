@@ -54,6 +54,8 @@ export interface Table {
   log: Log;
   /** What was done to the table after it was read, such as "transposed". */
   steps?: string[];
+  /** The columns that those steps left behind. */
+  dropped?: string[];
   /** The leading rows, from which the columns' roles are judged. Without `rest`, all rows. */
   head: Block;
   /** The other rows, which can be read once. */
@@ -158,8 +160,11 @@ export interface Curve {
 }
 
 /** What is known of a table apart from its rows, as plain data. */
-export type Heading = Pick<Table, "name" | "format" | "columns" | "header" | "style" | "kinds" | "steps">;
+export type Heading = Pick<
+  Table,
+  "name" | "format" | "columns" | "header" | "style" | "kinds" | "steps" | "dropped"
+>;
 
-export function headingOf({ name, format, columns, header, style, kinds, steps }: Table): Heading {
-  return { name, format, columns, header, style, kinds, steps };
+export function headingOf({ name, format, columns, header, style, kinds, steps, dropped }: Table): Heading {
+  return { name, format, columns, header, style, kinds, steps, dropped };
 }

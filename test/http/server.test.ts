@@ -121,6 +121,27 @@ test("describes every request field in OpenAPI", async () => {
   ]);
 });
 
+test("describes every field of a result in OpenAPI", async () => {
+  const { properties } = (await call("/openapi.json")).body.components.schemas.Result;
+  const X = [1, 2, 3, 4, 5].map((t) => ({ t, a: t % 3, b: t % 2 }));
+  const request = {
+    X,
+    y: X.map(({ t }) => ({ t, y: t * t })),
+    interpolate: true,
+    missing: "drop",
+    model: "ridge",
+  };
+  const options = [
+    { alpha: "cv", folds: 2, bootstrap: 5 },
+    { maxFeatures: 1 },
+    { bootstrap: 100_000, timeLimit: 0.01 },
+  ];
+  const results = await Promise.all(options.map((more) => call("/v1/fit", { ...request, ...more })));
+  expect([...new Set(results.flatMap(({ body }) => Object.keys(body)))].sort()).toEqual(
+    Object.keys(properties).sort(),
+  );
+});
+
 test("an upload and a job, which succeeds or fails", async () => {
   const { body: upload } = await call("/v1/uploads", { name: "big.csv" });
   await fetch(upload.url, { method: "PUT", body: lineData(7) });

@@ -105,7 +105,9 @@ describeWith(["chromium"], "in a browser", () => {
       metafile: true,
     });
     expect(
-      Object.keys(metafile.inputs).filter((path) => /aws|hono|csv-parse|lib\/tables/.test(path)),
+      Object.keys(metafile.inputs).filter((path) =>
+        /aws|hono|csv-parse|lib\/(storage|formats|sources|run)\//.test(path),
+      ),
     ).toEqual([]);
     await open(
       folderWith({ "nonneg.js": outputFiles[0].text, "index.html": '<script src="nonneg.js"></script>' }),

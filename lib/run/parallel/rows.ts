@@ -6,7 +6,7 @@ import type { Dataset } from "../../dataset/dataset.js";
 import { type Digest, mergeDigests } from "../../dataset/digest.js";
 import type { ByteRange } from "../../formats/csv/reader.js";
 import { isSplittable } from "../../formats/open.js";
-import type { ResolvedRequest } from "../../sources/load.js";
+import { type ResolvedRequest, withOrigins } from "../../sources/load.js";
 import { type RowShard, type Survey, digestShard } from "../../sources/row-shards.js";
 import type { Part, Source } from "../../sources/source.js";
 import type { InputFile } from "../../storage/input.js";
@@ -83,7 +83,7 @@ export async function loadShards(
     merged = [mergeDigests([...merged, ...digests.filter((digest) => digest !== undefined)])];
   }
   checkTallies(merged[0].logs.X.tallies, "X");
-  return finishDigest(merged[0], { X: survey.table }, survey.roles, request.plan);
+  return withOrigins(finishDigest(merged[0], { X: survey.table }, survey.roles, request.plan), request);
 }
 
 /** On another thread, where there is a pool. */

@@ -46,3 +46,13 @@ export class Draft {
     return column;
   }
 }
+
+/** One table's part in the roles, once they are settled. */
+export interface Side {
+  labels: number[];
+  /** Why each is a label, by column. */
+  reasons: Record<number, string>;
+  /** The features of X, or the targets of y. */
+  values: number[];
+  names: string[];
+}

@@ -1,11 +1,10 @@
 // What a user could not take for granted about the roles.
 import { range } from "../../base/numbers.js";
-import { quoteSome } from "../../base/text.js";
+import { quote, quoteSome } from "../../base/text.js";
 import type { Table } from "../table.js";
-import type { Draft } from "./draft.js";
+import type { Draft, Side } from "./draft.js";
 import { isDefaultName } from "./key-names.js";
 import { holdsWords } from "./labels.js";
-import type { Side } from "./roles.js";
 
 /** Numbers, or further words, that were left out. */
 export function labelNotes(
@@ -76,6 +75,24 @@ export function headerNotes({ name, header, columns }: Table): string[] {
   return header === "doubtful" && columns.length <= 2
     ? [
         `Read the first row of ${name} (${columns.join(", ")}) as pandas' header. If it is data, set \`header\` to no.`,
+      ]
+    : [];
+}
+
+/** A list such as x2, x1 could be meant to pick columns, but names them. */
+export function namingNotes(
+  { table, open }: Draft,
+  names: readonly string[],
+  field: string,
+  defaults: (count: number) => string[],
+): string[] {
+  const own = open.every((j) => table.columns[j] === "") ? defaults(open.length) : [];
+  const known = new Set(own);
+  const isPermuted =
+    open.every((j) => known.has(names[j])) && open.some((j, place) => names[j] !== own[place]);
+  return isPermuted
+    ? [
+        `\`${field}\` lists every column of ${table.name}, so it names them in order: the first is ${quote(names[open[0]])}.`,
       ]
     : [];
 }

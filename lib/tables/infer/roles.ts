@@ -14,20 +14,11 @@ import { quote, quoteSome } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
 import type { Keys } from "../join/key-texts.js";
 import type { Tables } from "../table.js";
-import { Draft } from "./draft.js";
+import { Draft, type Side } from "./draft.js";
 import { isDefaultName, plainName } from "./key-names.js";
 import { findKeys } from "./keys.js";
-import { axisNotes, headerNotes, labelNotes, namesakeNotes } from "./role-notes.js";
+import { axisNotes, headerNotes, labelNotes, namesakeNotes, namingNotes } from "./role-notes.js";
 import { possibleKeys } from "./shared-columns.js";
-
-export interface Side {
-  labels: number[];
-  /** Why each is a label, by column. */
-  reasons: Record<number, string>;
-  /** The features of X, or the targets of y. */
-  values: number[];
-  names: string[];
-}
 
 /** Plain data, so that it is worked out once and every shard is handed the same. */
 export interface Roles {
@@ -155,6 +146,8 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
   if (both !== undefined)
     throw new InputError("invalid-request", `${quote(both)} is both a feature and a target.`, "features");
   const notes = [
+    ...namingNotes(x, xNames, "features", defaultFeatureNames),
+    ...(yTable ? namingNotes(y, yNames, "target", defaultTargetNames) : []),
     ...headerNotes(xTable),
     ...(yTable ? [...headerNotes(yTable), ...namesakeNotes(xSide, ySide)] : []),
     ...(features.length > 0 || x.isToldLabels ? [] : labelNotes(x, keys?.x ?? [], "features", yTable)),

@@ -93,7 +93,7 @@ export function sharedByValues(x: Draft, y: Draft, mayRepeat: boolean): SharedCo
   const yColumns = possibleKeys(y, mayRepeat);
   const owners = new Map<number | string, Column[]>();
   for (const column of yColumns.length > 0 ? possibleKeys(x, mayRepeat) : [])
-    for (const cell of column.cells) owners.get(cell)?.push(column) ?? owners.set(cell, [column]);
+    for (const cell of column.cells) if (!owners.get(cell)?.push(column)) owners.set(cell, [column]);
   return yColumns.flatMap((other) => {
     const counts = new Map<Column, number>();
     for (const cell of other.cells)

@@ -5,6 +5,7 @@ import { range } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
 import { Column } from "../infer/column.js";
 import { labelColumns } from "../infer/labels.js";
+import { emptyLog, mergeLog } from "../log.js";
 import { type Curve, type Table, cellOf, emptyBlock, setCell, wholeTable } from "../table.js";
 
 /** Whether a first row of 0, 1 is a point of the curve, as in a decay, rather than pandas' header. */
@@ -61,6 +62,9 @@ export function tableOfCurves(
     name,
     (row) => `${name}, at ${quote(labels[row])}`,
   );
+  const used = new Map<Table, Set<number>>();
+  for (const { table, axis, column } of curves)
+    used.set(table, (used.get(table) ?? new Set([axis])).add(column));
   labels.forEach((label, row) => setCell(block, row, 0, label));
   return {
     ...wholeTable(
@@ -73,6 +77,19 @@ export function tableOfCurves(
     index: [0],
     hasOnlyValues: true,
     combine: "columns",
+    steps: [
+      ...(curves[0].table.steps ?? []),
+      ...(curves[0].name === curves[0].table.columns[curves[0].column] ? [] : ["one curve from each file"]),
+    ],
+    dropped: [
+      ...new Set(
+        [...used].flatMap(([{ columns, dropped = [] }, own]) => [
+          ...dropped,
+          ...columns.flatMap((column, j) => (own.has(j) ? [] : [column || `column ${j + 1}`])),
+        ]),
+      ),
+    ],
+    log: [...used.keys()].reduce((log, table) => mergeLog(log, table.log), emptyLog()),
   };
 }
 

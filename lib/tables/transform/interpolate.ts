@@ -1,5 +1,6 @@
 import { InputError, badFile } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
+import type { Plan } from "../../request/plan.js";
 import { badCell } from "../bad-cell.js";
 import { addNote } from "../log.js";
 import { type Curve, type Tables, setCell } from "../table.js";
@@ -28,13 +29,15 @@ function pointsOf(
  */
 export function interpolate(
   groups: readonly { name: string; curves: Curve[] }[],
-  dropsGaps: boolean,
+  { missing, interpolatedAt }: Plan,
 ): Tables {
-  const points = groups.map(({ curves }) => curves.map((curve) => pointsOf(curve, dropsGaps)));
+  const points = groups.map(({ curves }) => curves.map((curve) => pointsOf(curve, missing === "drop")));
   const from = points.flat().reduce((most, { at }) => Math.max(most, at[0]), -Infinity);
   const to = points.flat().reduce((least, { at }) => Math.min(least, at[at.length - 1]), Infinity);
   const [guide] = groups[groups.length - 1].curves;
-  const grid = [...new Set(points[groups.length - 1][0].at)].filter((at) => at >= from && at <= to);
+  const grid = [...new Set(interpolatedAt ?? points[groups.length - 1][0].at)].filter(
+    (at) => at >= from && at <= to,
+  );
   if (grid.length === 0) {
     throw new InputError(
       "pairing",
@@ -55,11 +58,11 @@ export function interpolate(
         setCell(table.head, row, k + 1, values[left] + rise);
       });
     });
-    return table;
+    return { ...table, steps: [...(table.steps ?? []), "interpolated"] };
   });
   addNote(
     tables[0].log,
-    `Interpolated onto the ${grid.length} points of ${guide.table.name} from ${grid[0]} to ${grid[grid.length - 1]}, which all curves cover.`,
+    `Interpolated onto the ${grid.length} points of ${interpolatedAt ? "the fit" : guide.table.name} from ${grid[0]} to ${grid[grid.length - 1]}, which all curves cover.`,
   );
   return { X: tables[0], y: tables[1] };
 }

@@ -1,6 +1,6 @@
 import { InputError } from "../../base/errors.js";
 import { selectColumns } from "../../base/names.js";
-import { quote } from "../../base/text.js";
+import { plural, quote } from "../../base/text.js";
 import type { SourceSpec } from "../../request/source-options.js";
 import { type Table, cellOf, emptyBlock, setCell, wholeTable } from "../table.js";
 
@@ -49,6 +49,8 @@ export function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>): Tab
     ),
     index: [0],
     hasOnlyValues: true,
+    steps: [...(table.steps ?? []), `pivoted from ${plural(long.rows, "row")}`],
+    dropped: table.columns.filter((_, j) => ![index, columns, values].includes(j)),
     log: table.log,
     style: table.style,
   };

@@ -3,6 +3,7 @@ import type { Plan } from "../../request/plan.js";
 import { badCell } from "../bad-cell.js";
 import { type Roles, labelSource } from "../infer/roles.js";
 import { type Pairs, pickPairs } from "../join/pairs.js";
+import { leaveOut } from "../log.js";
 import { type Tables, cellOf } from "../table.js";
 
 /** The paired rows whose numeric label lies within the plan's `range`. */
@@ -18,10 +19,13 @@ export function withinRange(pairs: Pairs, tables: Tables, roles: Roles, { range:
       "range",
     );
   const { block, rows } = pairs[source];
-  return pickPairs(pairs, (i) => {
+  const kept = pickPairs(pairs, (i) => {
     const position = cellOf(block, rows[i], column);
     if (typeof position !== "number")
       throw badCell(table, block, rows[i], column, "`range` needs a number in each row.");
     return position >= (within[0] ?? -Infinity) && position <= (within[1] ?? Infinity);
   });
+  for (const each of tables.y ? [tables.X, tables.y] : [tables.X])
+    leaveOut(each.log, "outOfRange", rows.length - kept.X.rows.length, table.name);
+  return kept;
 }

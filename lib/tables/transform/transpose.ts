@@ -17,7 +17,8 @@ import {
 /** Row labels become column names, and column names row labels. */
 export function transpose(table: Table): Table {
   const { name, columns } = table;
-  if (table.sparse) return bareTable(name, table.format, transposeSparse(table.sparse));
+  if (table.sparse)
+    return { ...bareTable(name, table.format, transposeSparse(table.sparse)), steps: ["transposed"] };
   const labels = labelColumns(table);
   const kept = range(columns.length).filter((j) => !labels.includes(j));
   const source = table.head;
@@ -38,6 +39,7 @@ export function transpose(table: Table): Table {
   return {
     ...wholeTable(name, table.format, [...unnamed(margin), ...names], header, block),
     index: range(margin),
+    steps: ["transposed"],
     log: table.log,
     style: table.style,
   };

@@ -1,0 +1,54 @@
+// The account of how the input was read. It stays small for any size of input.
+import * as z from "zod";
+import type { InputCode } from "../base/errors.js";
+import type { SourceOptions } from "../request/source-options.js";
+import { LEFT_OUT_REASONS } from "../tables/log.js";
+
+const column = z.object({
+  name: z.string(),
+  role: z.enum(["feature", "target", "weight", "key", "label", "unused"]),
+  why: z.string(),
+  position: z.int().optional().describe("From 1. Absent for a column that a reshaping left behind."),
+  count: z
+    .int()
+    .optional()
+    .describe("Where this entry also stands for later columns of its role: how many in all."),
+});
+
+const source = z.object({
+  name: z.string(),
+  files: z.array(z.string()).describe("The first few."),
+  fileCount: z.int(),
+  options: z.custom<SourceOptions>().meta({ type: "object", description: "As the request gave them." }),
+  format: z.string(),
+  header: z.boolean(),
+  decimal: z.string().optional(),
+  steps: z.array(z.string()).describe("What was done to the table before its columns got their roles."),
+  columns: z.array(column),
+  rows: z.object({
+    read: z.int(),
+    used: z.int(),
+    leftOut: z.partialRecord(z.enum([...LEFT_OUT_REASONS, "gaps"]), z.int()),
+  }),
+});
+
+export const readingSchema = z.object({
+  X: source,
+  y: source.optional(),
+  pairing: z.enum(["label", "position", "row"]).describe('"row" where one table holds both X and y.'),
+});
+
+export type ColumnReading = z.infer<typeof column>;
+export type SourceReading = z.infer<typeof source>;
+export type Reading = z.infer<typeof readingSchema>;
+
+/** What `nonneg inspect` shows. */
+export interface Inspection {
+  version: 1;
+  reading: Partial<Reading>;
+  /** The column names and then a few rows; or, of a file that is no table, its first lines. */
+  firstRows: Partial<Record<"X" | "y", string[][]>>;
+  notes: string[];
+  /** Why a fit would be refused. */
+  problem?: { code: InputCode; message: string };
+}

@@ -1,0 +1,137 @@
+// Accounts for every column and row of the input.
+import { quote } from "../base/text.js";
+import type { Plan } from "../request/plan.js";
+import type { Side } from "../tables/infer/draft.js";
+import type { Roles } from "../tables/infer/roles.js";
+import type { LeftOutReason, Log } from "../tables/log.js";
+import type { Heading, Tables } from "../tables/table.js";
+import type { ColumnReading, Reading, SourceReading } from "./reading-schema.js";
+
+/** Of each role. The last entry stands for all the rest. */
+const MOST_LISTED: number = 60;
+
+type Role = ColumnReading["role"];
+
+function whyFitted({ kinds }: Heading, column: number, chosenBy: string | undefined): string {
+  const kind = kinds?.[column];
+  const cells =
+    kind?.type === "flags"
+      ? "yes and no, as 1 and 0"
+      : kind?.unit
+        ? `numbers in ${quote(kind.unit)}`
+        : "numbers";
+  return kind?.type === "empty"
+    ? "it is empty"
+    : chosenBy
+      ? `\`${chosenBy}\` names it, and it holds ${cells}`
+      : `it holds ${cells}`;
+}
+
+export function columnReadings(
+  table: Heading,
+  source: "X" | "y",
+  isOnly: boolean,
+  roles: Roles,
+  plan: Plan,
+): ColumnReading[] {
+  const { columns, kinds, dropped = [] } = table;
+  const readings: ColumnReading[] = [];
+  const counts: Partial<Record<Role, { listed: number; last: ColumnReading }>> = {};
+  const isTaken = new Uint8Array(columns.length);
+  const add = (j: number, role: Role, name: string, why: string): void => {
+    if (isTaken[j]) return;
+    isTaken[j] = 1;
+    const count = counts[role];
+    if (count && count.listed >= MOST_LISTED) return void (count.last.count = (count.last.count ?? 1) + 1);
+    const reading = j < 0 ? { name, role, why } : { name, role, why, position: j + 1 };
+    readings.push(reading);
+    counts[role] = { listed: (count?.listed ?? 0) + 1, last: reading };
+  };
+  const addSide = ({ values, names }: Side, role: Role, chosenBy: string | undefined): void =>
+    values.forEach((j, place) =>
+      add(j, role, names[place], kinds || chosenBy ? whyFitted(table, j, chosenBy) : "it holds numbers"),
+    );
+  if (source === "X") addSide(roles.X, "feature", plan.features && "features");
+  if (source === "y" || isOnly) addSide(roles.y, "target", plan.target && "target");
+  if (roles.weight?.source === source)
+    add(roles.weight.column, "weight", columns[roles.weight.column], "`sampleWeight` names it");
+  if (
+    readings.length === columns.length &&
+    dropped.length === 0 &&
+    source === "X" &&
+    !isOnly &&
+    !plan.features
+  )
+    return readings;
+  const { labels, reasons } = roles[source];
+  const keys = roles.keys?.[source === "X" ? "x" : "y"] ?? [];
+  for (const j of labels) add(j, keys.includes(j) ? "key" : "label", columns[j], reasons[j]);
+  const unchosen = `\`${source === "X" ? "features" : "target"}\` does not name it`;
+  columns.forEach((name, j) =>
+    add(
+      j,
+      keys.includes(j) ? "key" : "unused",
+      name,
+      keys.includes(j) ? "both tables have it" : kinds?.[j]?.type === "empty" ? "it is empty" : unchosen,
+    ),
+  );
+  for (const name of dropped) add(-1, "unused", name, "the reshaping does not use it");
+  return readings.sort((a, b) => (a.position ?? Infinity) - (b.position ?? Infinity));
+}
+
+/** `rows` are those that were paired and kept. */
+export function sourceReading(
+  table: Heading,
+  columns: ColumnReading[],
+  log: Log,
+  rows: number,
+): SourceReading {
+  const counts: SourceReading["rows"] = { read: rows, used: rows, leftOut: {} };
+  for (const reason in log.leftOut) {
+    const left = log.leftOut[reason as LeftOutReason]?.rows ?? 0;
+    counts.read += left;
+    counts.leftOut[reason as LeftOutReason] = left;
+  }
+  const { name, format, header, style, steps = [] } = table;
+  const hasHeader = header === "names" || header === "doubtful";
+  const reading: SourceReading = {
+    name,
+    files: [],
+    fileCount: 0,
+    options: {},
+    format,
+    header: hasHeader,
+    steps,
+    columns,
+    rows: counts,
+  };
+  if (style) reading.decimal = style.decimal;
+  return reading;
+}
+
+export function readingOf(
+  { X, y }: Tables<Heading>,
+  logs: Tables<Log>,
+  { columns, keys }: FitRoles,
+  rows: number,
+): Reading {
+  const own = sourceReading(X, columns.X, logs.X, rows);
+  if (!y || !logs.y || !columns.y) return { X: own, pairing: "row" };
+  return { X: own, y: sourceReading(y, columns.y, logs.y, rows), pairing: keys ? "label" : "position" };
+}
+
+/** `used` is how many rows some target used. The others had gaps. */
+export function withRowsUsed(reading: Reading, used: number): Reading {
+  const gaps = reading.X.rows.used - used;
+  if (gaps === 0) return reading;
+  const counted = (source: SourceReading): SourceReading => ({
+    ...source,
+    rows: { ...source.rows, used, leftOut: { ...source.rows.leftOut, gaps } },
+  });
+  return { ...reading, X: counted(reading.X), ...(reading.y && { y: counted(reading.y) }) };
+}
+
+/** The roles of a fit, with their account. */
+export interface FitRoles extends Roles {
+  columns: Tables<ColumnReading[]>;
+}

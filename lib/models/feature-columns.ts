@@ -1,0 +1,69 @@
+// Finds a result's features among the columns of a table to predict from.
+import { InputError } from "../base/errors.js";
+import { defaultFeatureNames, listOf, unknownName } from "../base/names.js";
+import { sum } from "../base/numbers.js";
+import { checkValues } from "../dataset/checks.js";
+import type { Plan } from "../request/plan.js";
+import type { Side } from "../tables/infer/draft.js";
+import { plainName } from "../tables/infer/key-names.js";
+import { labelColumns, valueColumns } from "../tables/infer/labels.js";
+import { assignRoles } from "../tables/infer/roles.js";
+import type { Table } from "../tables/table.js";
+import type { FitResult } from "./result-schema.js";
+
+/** The names for columns that have none: as in the fit, or x1, x2, ..., or else the result's features in order. */
+function namesFor(
+  { features, settings }: FitResult,
+  table: Table,
+  count: number,
+  isAsFitted: boolean,
+  plan: Plan,
+): readonly string[] {
+  const listed = listOf(settings?.features);
+  const isNaming = listed.length === count && new Set([...listed, ...features]).size === count;
+  if (isAsFitted && !plan.features) return isNaming ? listed : defaultFeatureNames(count);
+  const areNumbered =
+    table.format !== "array" && count > features.length && features.every((name) => /^x\d+$/.test(name));
+  const names = plan.features ? listOf(plan.features) : areNumbered ? defaultFeatureNames(count) : features;
+  if (names.length === count) return names;
+  const needed = plan.features
+    ? `features has ${names.length} names`
+    : `the model has ${names.length} features`;
+  throw new InputError("size-mismatch", `${table.name} has ${count} columns, but ${needed}.`, "X");
+}
+
+/** A table without names is read as the fit's was, if it is as wide: the same columns are labels, and have the same names. */
+function withNames(table: Table, result: FitResult, plan: Plan): Table {
+  const fitted = result.reading?.X;
+  const placed = fitted?.columns.filter(({ position }) => position !== undefined) ?? [];
+  const width = sum(placed.map(({ count = 1 }) => count));
+  const isAsFitted =
+    width === table.columns.length &&
+    placed.some(({ name, role }) => role === "feature" && (!fitted?.header || /^x\d+$/.test(name)));
+  const labels = isAsFitted
+    ? placed.filter(({ role }) => role === "key" || role === "label").map(({ position = 1 }) => position - 1)
+    : labelColumns(table);
+  const values = valueColumns(table, labels);
+  if (
+    values.some((j) => table.columns[j] !== "") ||
+    result.features.every((name) => table.columns.includes(name))
+  )
+    return table;
+  const columns = [...table.columns];
+  namesFor(result, table, values.length, isAsFitted, plan).forEach(
+    (name, place) => (columns[values[place]] = name),
+  );
+  return { ...table, columns, index: labels };
+}
+
+export function featureSide(given: Table, result: FitResult, plan: Plan): Side {
+  const table = withNames(given, result, plan);
+  // Only a name from a file may differ in case or by a comment mark.
+  const spell = given.header === "bare" ? String : plainName;
+  const known = new Set(table.columns.map((name) => spell(name)));
+  const absent = result.features.find((name) => !known.has(spell(name)));
+  if (absent !== undefined) throw unknownName("X", absent, table.columns, table.name);
+  const side = assignRoles({ X: table }, { ...plan, features: result.features }).X;
+  checkValues(table, side);
+  return side;
+}

@@ -1,0 +1,130 @@
+// How a request's files are read, without a fit. Of files that a fit refuses, it shows as much as it can.
+import { InputError } from "../base/errors.js";
+import { defaultFeatureNames, defaultTargetNames } from "../base/names.js";
+import { range } from "../base/numbers.js";
+import type { Inspection, SourceReading } from "../dataset/reading-schema.js";
+import { columnReadings, sourceReading, withRowsUsed } from "../dataset/reading.js";
+import { descriptionOf, rowsUsed } from "../models/result.js";
+import { Revision } from "../request/findings.js";
+import { type Plan, planOf } from "../request/plan.js";
+import { type ResolvedRequest, revising, withTables } from "../sources/load.js";
+import { type Source, withOrigin } from "../sources/source.js";
+import { type InputFile, readWhole } from "../storage/input.js";
+import { blocksOf } from "../tables/blocks.js";
+import { labelReasons, valueColumns } from "../tables/infer/labels.js";
+import { assignRoles } from "../tables/infer/roles.js";
+import { notesOf } from "../tables/log.js";
+import { type Table, writtenCell } from "../tables/table.js";
+import type { Context } from "./context.js";
+import { load } from "./fit.js";
+
+const SHOWN_ROWS: number = 6;
+const SHOWN_COLUMNS: number = 200;
+const SHOWN_BYTES: number = 2048;
+
+/** What one source shows. */
+interface Look {
+  rows: string[][];
+  reading?: SourceReading;
+  notes?: string[];
+  error?: InputError;
+}
+
+async function orProblem<Value>(work: Promise<Value>): Promise<Value | InputError> {
+  return work.catch((error: unknown) =>
+    error instanceof InputError ? error : Promise.reject(error as Error),
+  );
+}
+
+function firstRows({ head, columns, sparse }: Table): string[][] {
+  const shown = range(Math.min(columns.length, SHOWN_COLUMNS));
+  const rows = range(Math.min(sparse ? 0 : head.rows, SHOWN_ROWS)).map((i) =>
+    shown.map((j) => String(writtenCell(head, i, j))),
+  );
+  return [shown.map((j) => columns[j]), ...rows];
+}
+
+/** Of a file that is text, but no table. */
+async function firstLines([file]: readonly InputFile[]): Promise<string[][]> {
+  const bytes = file
+    ? await readWhole(file.read(0, Math.min(file.size, SHOWN_BYTES)), file.name)
+    : Buffer.alloc(1);
+  return bytes.includes(0)
+    ? []
+    : String(bytes)
+        .split(/\r\n|\r|\n/)
+        .slice(0, 2 * SHOWN_ROWS)
+        .map((line) => [line]);
+}
+
+/** One table by itself, with all its rows counted unless one is broken. */
+function inspectAlone(source: Source, plan: Plan): Promise<Look> {
+  return revising({ X: source, plan }, (request) =>
+    withTables(request, async ({ X }) => {
+      const labels = labelReasons(X);
+      const values = valueColumns(X, [...labels.keys()]);
+      const names = (source.role === "X" ? defaultFeatureNames : defaultTargetNames)(values.length).map(
+        (name, place) => X.columns[values[place]] || name,
+      );
+      const side = { labels: [...labels.keys()], reasons: Object.fromEntries(labels), values, names };
+      const columns = columnReadings(X, source.role, false, { X: side, y: side, notes: [] }, planOf({}));
+      let count = 0;
+      const counting = async (): Promise<undefined> => {
+        for await (const block of blocksOf(X)) count += block.rows;
+      };
+      const error = await orProblem(counting());
+      if (error instanceof Revision) throw error;
+      return {
+        reading: withOrigin(sourceReading(X, columns, X.log, count), source),
+        rows: firstRows(X),
+        notes: notesOf(X.log),
+        error,
+      };
+    }),
+  );
+}
+
+export async function inspect(request: ResolvedRequest, context: Context): Promise<Inspection> {
+  const { X, y, plan } = request;
+  const dataset = y || plan.target ? await orProblem(load(request, context)) : undefined;
+  const inspection: Inspection = { version: 1, reading: {}, firstRows: {}, notes: [] };
+  let problem = dataset instanceof InputError ? dataset : undefined;
+  for (const source of y ? [X, y] : [X]) {
+    const { role } = source;
+    const alone = await orProblem(dataset && !problem ? peek(source, plan) : inspectAlone(source, plan));
+    if (alone instanceof InputError) {
+      problem ??= alone;
+      inspection.firstRows[role] = await firstLines(source.files);
+      continue;
+    }
+    inspection.firstRows[role] = alone.rows;
+    inspection.reading[role] = alone.reading;
+    inspection.notes.push(...(alone.notes ?? []));
+    problem ??= alone.error;
+  }
+  if (dataset && !(dataset instanceof InputError)) {
+    const used = rowsUsed(descriptionOf(dataset, plan));
+    return {
+      ...inspection,
+      reading: withRowsUsed(dataset.reading, used.rows),
+      notes: [...dataset.notes, ...used.notes, ...plan.notes],
+    };
+  }
+  if (dataset) await orProblem(addRoles(inspection, request));
+  return { ...inspection, problem: problem && { code: problem.code, message: problem.message } };
+}
+
+function peek(source: Source, plan: Plan): Promise<Look> {
+  return revising({ X: source, plan }, (request) => withTables(request, ({ X }) => ({ rows: firstRows(X) })));
+}
+
+/** Where the fit was refused after its columns had their roles, those replace what each table shows alone. */
+function addRoles({ reading }: Inspection, request: ResolvedRequest): Promise<void> {
+  return withTables(request, (tables) => {
+    const roles = assignRoles(tables, request.plan);
+    for (const source of ["X", "y"] as const) {
+      const [own, table] = [reading[source], tables[source]];
+      if (own && table) own.columns = columnReadings(table, source, !tables.y, roles, request.plan);
+    }
+  });
+}

@@ -1,0 +1,148 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { fit } from "../../lib";
+import { fitContents, folderWith, memoryFiles, refusal } from "../support/helpers";
+import { ROOT } from "../support/needs";
+import { OPTIONS } from "../../lib/request/options";
+import { planOf } from "../../lib/request/plan";
+import { SOURCE_OPTIONS } from "../../lib/request/source-options";
+import { summaryKey } from "../../lib/run/summaries";
+import { acceptRequest } from "../../lib/sources/load";
+import { isDivisible } from "../../lib/sources/row-shards";
+import { memoryFile } from "../../lib/storage/input";
+
+// A value for every option. Those under `reading` change which numbers are read.
+const VALUES = {
+  reading: {
+    target: "z",
+    features: "a",
+    labels: "a",
+    sampleWeight: 2,
+    pair: "label",
+    missing: "drop",
+    interpolate: true,
+    range: [0, 1],
+  },
+  source: {
+    sheet: 2,
+    array: "X",
+    transpose: true,
+    pivot: { index: "i", columns: "c", values: "v" },
+    combine: "rows",
+    column: "a",
+    header: true,
+    skip: 1,
+    delimiter: ";",
+    keepTotals: true,
+    encoding: "latin1",
+    decimal: ",",
+  },
+  fitting: {
+    model: "lasso",
+    alpha: 2,
+    alphas: [1],
+    l1Ratio: 0.1,
+    fitIntercept: true,
+    standardize: true,
+    free: ["a"],
+    lower: 1,
+    upper: 2,
+    sumToOne: true,
+    constraints: [],
+    maxFeatures: 1,
+    folds: 3,
+    timeOrdered: true,
+    bootstrap: 9,
+    level: 0.5,
+    seed: 1,
+    solver: "quadprog",
+    timeLimit: 9,
+    output: "r.json",
+    version: 1,
+  },
+};
+
+const file = memoryFile("t.csv", Buffer.from("a,y\n1,2\n"));
+const keyWith = (options, source = {}) =>
+  summaryKey({ plan: planOf({ target: "y", ...options }), X: { options: source } }, {}, { file });
+
+test("every option has a value here", () => {
+  expect(Object.keys({ ...VALUES.reading, ...VALUES.fitting }).sort()).toEqual(Object.keys(OPTIONS).sort());
+  expect(Object.keys(VALUES.source).sort()).toEqual(Object.keys(SOURCE_OPTIONS).sort());
+});
+
+test.each(Object.entries(VALUES.reading))("%s changes a summary's key", (name, value) =>
+  expect(keyWith({ [name]: value })).not.toBe(keyWith({})),
+);
+
+test.each(Object.entries(VALUES.source))("X.%s changes a summary's key", (name, value) =>
+  expect(keyWith({}, { [name]: value })).not.toBe(keyWith({})),
+);
+
+test("no other option does", () => expect(keyWith(VALUES.fitting)).toBe(keyWith({})));
+
+test("the reader's version does", async () => {
+  jest.resetModules();
+  jest.doMock("../../lib/formats/version", () => ({ READER_VERSION: -1 }));
+  const other = await import("../../lib/run/summaries");
+  expect(other.summaryKey({ plan: planOf({ target: "y" }), X: { options: {} } }, {}, { file })).not.toBe(
+    keyWith({}),
+  );
+});
+
+test.each([
+  [{}, {}, true],
+  [{ model: "ridge", alpha: "gcv" }, {}, true],
+  [{ model: "ridge", alpha: "cv" }, {}, false],
+  [{ bootstrap: 9 }, {}, false],
+  [{ sampleWeight: [1] }, {}, false],
+  [{}, { transpose: true }, false],
+])("with %j and %j, that rows can be read apart is %s", async (options, source, expected) => {
+  const request = await acceptRequest(
+    { X: { path: "t", ...source }, target: "y", ...options },
+    memoryFiles({ t: "a,y\n1,2\n" }),
+    false,
+  );
+  expect(isDivisible(request)).toBe(expected);
+});
+
+test("an option does not compile without all its traits", () => {
+  const entry = (traits) => `option({ schema: z.boolean(), help: "" ${traits} });`;
+  const source = [
+    `import { FITTING, option } from ${JSON.stringify(join(ROOT, "dist/lib/request/option.js"))};`,
+    `import { z } from ${JSON.stringify(join(ROOT, "node_modules/zod"))};`,
+    ...[", traits: FITTING", "", ", traits: { affectsReading: true }"].map(entry),
+  ];
+  const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "node16", "new.cts"];
+  const { stdout } = spawnSync(join(ROOT, "node_modules/.bin/tsc"), flags, {
+    cwd: folderWith({ "new.cts": source.join("\n") }),
+    encoding: "utf8",
+  });
+  expect(stdout.match(/^new\.cts\(\d+/gm)).toEqual(["new.cts(4", "new.cts(5"]);
+});
+
+describe("an option that cannot apply", () => {
+  const files = { "X.csv": "nm,a\n1,1\n2,3\n", "y.csv": "nm,u,v\n1,2,1\n2,6,1\n", "r/a.txt": "1 1\n2 3\n" };
+
+  test.each([
+    [{ X: { path: "X.csv", sheet: "Data" } }, "`sheet` has no effect on X, which is csv."],
+    [{ X: { path: "X.csv", combine: "rows" } }, "`combine` has no effect on X, which is one file."],
+    [{ X: { path: "X.csv", column: "a" } }, "`column` has no effect on X, which is one table."],
+    [{ seed: 3 }, 'seed has no effect without bootstrap or alpha: "cv".'],
+  ])("%j is noted", async (request, note) =>
+    expect((await fitContents(files, request)).notes).toEqual([note]),
+  );
+
+  test.each([
+    [{ y: { path: "y.csv", column: "u" } }, /^`column` is for one curve per file.*`target`/],
+    [
+      { X: { path: ["r/a.txt"], pivot: { index: "i", columns: "c", values: "v" } } },
+      /^`pivot` needs one long table/,
+    ],
+  ])("%j is refused", (request, message) =>
+    expect(fitContents(files, request)).rejects.toEqual(refusal("unsupported", message)),
+  );
+
+  test("`output` is refused in the plain library", () =>
+    expect(() => fit({ X: [[1]], y: [1], output: "r.json" })).toThrow(/nonneg\/files/));
+});
