@@ -14,6 +14,7 @@ type Role = ColumnReading["role"];
 
 function whyFitted({ kinds }: Heading, column: number, chosenBy: string | undefined): string {
   const kind = kinds?.[column];
+  if (!kind && !chosenBy) return "it holds numbers";
   const cells =
     kind?.type === "flags"
       ? "yes and no, as 1 and 0"
@@ -47,22 +48,20 @@ export function columnReadings(
     readings.push(reading);
     counts[role] = { listed: (count?.listed ?? 0) + 1, last: reading };
   };
-  const addSide = ({ values, names }: Side, role: Role, chosenBy: string | undefined): void =>
-    values.forEach((j, place) =>
-      add(j, role, names[place], kinds || chosenBy ? whyFitted(table, j, chosenBy) : "it holds numbers"),
-    );
+  const addSide = ({ values, names }: Side, role: Role, chosenBy: string | undefined): void => {
+    const listed = Math.min(values.length, MOST_LISTED);
+    for (let place = 0; place < listed; place++)
+      add(values[place], role, names[place], whyFitted(table, values[place], chosenBy));
+    for (let place = listed; place < values.length; place++) isTaken[values[place]] = 1;
+    if (values.length > listed) readings[readings.length - 1].count = values.length - listed + 1;
+    fitted += values.length;
+  };
+  let fitted = 0;
   if (source === "X") addSide(roles.X, "feature", plan.features && "features");
   if (source === "y" || isOnly) addSide(roles.y, "target", plan.target && "target");
   if (roles.weight?.source === source)
     add(roles.weight.column, "weight", columns[roles.weight.column], "`sampleWeight` names it");
-  if (
-    readings.length === columns.length &&
-    dropped.length === 0 &&
-    source === "X" &&
-    !isOnly &&
-    !plan.features
-  )
-    return readings;
+  if (fitted === columns.length && dropped.length === 0 && !plan.features && !plan.target) return readings;
   const { labels, reasons } = roles[source];
   const keys = roles.keys?.[source === "X" ? "x" : "y"] ?? [];
   for (const j of labels) add(j, keys.includes(j) ? "key" : "label", columns[j], reasons[j]);

@@ -42,6 +42,11 @@ export function copyNumbers(
   }
 }
 
+function isAllFinite(data: Float64Array): boolean {
+  for (let cell = 0; cell < data.length; cell++) if (data[cell] - data[cell] !== 0) return false;
+  return true;
+}
+
 export function readRowBlock(pairs: Pairs, tables: Tables, roles: Roles, plan: Plan): RowBlock {
   const { X, y } = roles;
   const { block, rows } = pairs.X;
@@ -56,8 +61,10 @@ export function readRowBlock(pairs: Pairs, tables: Tables, roles: Roles, plan: P
   const table = isInPlace
     ? { rows: block.rows, columns: width, data: block.data }
     : denseMatrix(rows.length, width);
-  copyNumbers(tables.X, pairs.X, X.values, table, 0, dropsGaps);
-  copyNumbers(tables.y ?? tables.X, pairs.y, y.values, table, X.values.length, dropsGaps);
+  if (!isInPlace || !isAllFinite(block.data)) {
+    copyNumbers(tables.X, pairs.X, X.values, table, 0, dropsGaps);
+    copyNumbers(tables.y ?? tables.X, pairs.y, y.values, table, X.values.length, dropsGaps);
+  }
   const source = labelSource(roles);
   const { labels } = roles[source];
   const label = (row: number): string => labelOf(pairs[source].block, pairs[source].rows[row], labels);

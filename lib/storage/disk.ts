@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { BigIntStats } from "node:fs";
+import { type BigIntStats, fstatSync } from "node:fs";
 import { mkdir, open, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
 import type { InputFile } from "./input.js";
@@ -28,15 +28,22 @@ export function diskFile(name: string, path: string, size: number, version: stri
   async function* read(start: number = 0, end: number = size): AsyncGenerator<Uint8Array> {
     const handle = await ifPresent(open(path));
     if (!handle) throw new Conflict(name);
+    const last = Math.min(end, size);
+    const readAt = async (position: number): Promise<Uint8Array | undefined> => {
+      if (position >= last) return undefined;
+      const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, last - position));
+      const { bytesRead } = await handle.read(chunk, 0, chunk.length, position);
+      return chunk.subarray(0, bytesRead);
+    };
+    let next = readAt(start);
     try {
-      for (let position = start; position < Math.min(end, size);) {
-        const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, Math.min(end, size) - position));
-        const { bytesRead } = await handle.read(chunk, 0, chunk.length, position);
+      for (let position = start, chunk = await next; chunk; chunk = await next) {
+        // The next chunk is read while this one is parsed. Its failure is met when it is awaited.
+        (next = readAt((position += chunk.length))).catch(() => undefined);
         // A program may be writing to the file in place.
-        if (bytesRead === 0 || versionOf(await handle.stat({ bigint: true })) !== version)
+        if (chunk.length === 0 || versionOf(fstatSync(handle.fd, { bigint: true })) !== version)
           throw new Conflict(name);
-        position += bytesRead;
-        yield chunk.subarray(0, bytesRead);
+        yield chunk;
       }
     } finally {
       await handle.close();

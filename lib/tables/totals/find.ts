@@ -12,9 +12,7 @@ const MOST_SIBLINGS: number = 64;
 
 /** `isWhole` is false where the table goes on, so that only subtotals can be told. */
 export function findTotals(block: Block, probes: Probes, isWhole: boolean): Total[] {
-  const columns = probes.list.map((_, k) =>
-    new Float64Array(block.rows).map((_, i) => probes.valueAt(block, i, k)),
-  );
+  const columns = probes.list.map((_, k) => probes.valuesOf(block, k));
   const search = new Search(block, probes, columns);
   // Subtotals stand below their rows or above them.
   const [below, above] = [

@@ -9,6 +9,8 @@ import { statisticNamed, stepOf } from "./evidence.js";
 import type { Candidate, Probe, Statistic } from "./types.js";
 
 const MOST_PROBES: number = 12;
+/** The totals of a table too long to hold have many digits, so fewer columns prove them. */
+const STREAMED_PROBES: number = 4;
 const JUDGED_ROWS: number = 200;
 
 export class Probes {
@@ -26,7 +28,7 @@ export class Probes {
     const numeric = range(head.columns).filter(
       (j) => 2 * numbersOf(j, leading).length >= leading.length && leading.length > 0,
     );
-    const count = Math.min(numeric.length, MOST_PROBES);
+    const count = Math.min(numeric.length, table.rest ? STREAMED_PROBES : MOST_PROBES);
     this.columns = range(count).map(
       (k) => numeric[Math.round((k * (numeric.length - 1)) / (count - 1 || 1))],
     );
@@ -44,7 +46,39 @@ export class Probes {
     });
   }
 
-  valueAt(block: Block, row: number, probe: number): number {
+  /** One probe's numbers in a block. */
+  valuesOf(block: Block, probe: number): Float64Array {
+    const { rows, columns, data } = block;
+    const column = this.columns[probe];
+    const values = new Float64Array(rows);
+    for (let i = 0; i < rows; i++) values[i] = data[i * columns + column];
+    block.texts[column]?.forEach((_, i) => (values[i] = this.valueAt(block, i, probe)));
+    return values;
+  }
+
+  /** One probe's sum and sum of squares, and the row of its largest value. Every streamed block comes through here. */
+  addUp(block: Block, probe: number): [number, number, number] {
+    const column = this.columns[probe];
+    const isPlain = !block.texts[column];
+    const values = isPlain ? block.data : this.valuesOf(block, probe);
+    const stride = isPlain ? block.columns : 1;
+    let total = 0;
+    let squares = 0;
+    let largest = 0;
+    let most = 0;
+    for (let i = 0, cell = isPlain ? column : 0; i < block.rows; i++, cell += stride) {
+      const square = values[cell] * values[cell];
+      if (!(square > 0)) continue;
+      total += values[cell];
+      squares += square;
+      if (square <= largest) continue;
+      largest = square;
+      most = i;
+    }
+    return [total, squares, most];
+  }
+
+  private valueAt(block: Block, row: number, probe: number): number {
     return numberAt(block, row, this.columns[probe], this.style);
   }
 

@@ -16,12 +16,17 @@ function sizeOf({ values }: Candidate): number {
 export function mergeTallies(tallies: readonly Tally[]): Tally {
   const filled = tallies.filter(({ rows }) => rows > 0);
   const [first = tallies[0]] = filled;
-  const probes = first.probes.filter(({ name }) =>
-    filled.every((tally) => tally.probes.some((probe) => probe.name === name)),
-  );
+  const areAlike = filled.every((tally) => tally.probes === first.probes);
+  const probes = areAlike
+    ? first.probes
+    : first.probes.filter(({ name }) =>
+        filled.every((tally) => tally.probes.some((probe) => probe.name === name)),
+      );
   const merged: Tally = { file: first.file, probes, ...noSums(probes.length), suspects: [] };
   for (const tally of filled) {
-    const picks = probes.map(({ name }) => tally.probes.findIndex((probe) => probe.name === name));
+    const picks = probes.map(({ name }, k) =>
+      areAlike ? k : tally.probes.findIndex((probe) => probe.name === name),
+    );
     picks.forEach((pick, k) => {
       merged.sums[k] += tally.sums[pick];
       merged.squares[k] += tally.squares[pick];
@@ -50,14 +55,7 @@ export function tallyOf(file: string, block: Block, probes: Probes): Tally {
   const last = probes.list.length - 1;
   let most = 0;
   const { sums, squares } = noSums(last + 1);
-  for (let i = 0, largest = 0; i < rows; i++) {
-    for (let k = 0; k <= last; k++) {
-      const value = probes.valueAt(block, i, k) || 0;
-      sums[k] += value;
-      squares[k] += value * value;
-      if (k === last && Math.abs(value) > largest) [most, largest] = [i, Math.abs(value)];
-    }
-  }
+  for (let k = 0; k <= last; k++) [sums[k], squares[k], most] = probes.addUp(block, k);
   const places = [...new Set([0, 1, most, rows - 2, rows - 1])]
     .filter((place) => place >= 0 && place < rows)
     .sort((a, b) => a - b);
