@@ -1,8 +1,9 @@
 // What makes tables unfit, before any row is paired.
 import { InputError } from "../base/errors.js";
-import { plural } from "../base/text.js";
+import { plural, quote } from "../base/text.js";
 import type { Side } from "../tables/infer/draft.js";
 import { kindOf } from "../tables/infer/kinds.js";
+import { isMissing, looksNumeric } from "../tables/infer/numbers.js";
 import { type Table, type Tables, describeColumn } from "../tables/table.js";
 
 /** A first row of 0, 1, 2 counts as pandas' header if it is long, or stands over fractions, or the other table settles it. */
@@ -35,4 +36,19 @@ export function emptyColumns(table: Table, { values }: Side, field: string): str
   if (empty.length === 0) return undefined;
   const others = empty.length > 1 ? `, as in ${plural(empty.length - 1, "other column")}` : "";
   return `${table.name}, ${describeColumn(table, empty[0])}: every cell is empty or NaN${others}. Fill or delete the column, or name the others in \`${field}\`.`;
+}
+
+/** A row such as "USD, -, clicks" below the header. Skipping the header instead would make these the names. */
+export function checkNoUnitsRow(table: Table, { values }: Side): void {
+  const { head, header } = table;
+  if (header !== "names" || !values.every((j) => Number.isNaN(head.data[j]))) return;
+  const isUnit = (text: string | undefined): boolean =>
+    text !== undefined && !isMissing(text) && !looksNumeric(text) && !/\d\d|^\d/.test(text);
+  const column = values.find(
+    (j) => isUnit(head.texts[j]?.[0]) && Number.isFinite(head.data[head.columns + j]),
+  );
+  if (column === undefined) return;
+  const place = `${head.locate(0)}, ${describeColumn(table, column)}`;
+  const message = `${place}: ${quote(head.texts[column]?.[0])} is not a number. This looks like a row of units, or of more names, below the header. Delete it, or put each of its cells in brackets.`;
+  throw new InputError("invalid-data", message);
 }

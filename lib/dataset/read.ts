@@ -14,7 +14,7 @@ import { curvesOfTable } from "../tables/transform/curves.js";
 import { interpolate } from "../tables/transform/interpolate.js";
 import { withTotalsAgreed } from "../tables/transform/totals.js";
 import { withValues } from "../tables/transform/values.js";
-import { checkDoubt, checkHasRows, checkValues, emptyColumns } from "./checks.js";
+import { checkDoubt, checkHasRows, checkNoUnitsRow, checkValues, emptyColumns } from "./checks.js";
 import { Collector, described } from "./collector.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
 import { type FitRoles, columnReadings } from "./reading.js";
@@ -45,6 +45,10 @@ export function rolesForFit(tables: Tables, plan: Plan): FitRoles {
   const roles = assignRoles(tables, plan);
   checkValues(X, roles.X);
   checkValues(y, roles.y);
+  if (plan.missing === "error") {
+    checkNoUnitsRow(X, roles.X);
+    if (tables.y) checkNoUnitsRow(y, roles.y);
+  }
   roles.refusal = emptyColumns(X, roles.X, "features") ?? emptyColumns(y, roles.y, "target");
   if (roles.refusal && !X.rest && !y.rest) throw new InputError("invalid-data", roles.refusal);
   checkLimit(roles.X.values.length, LIMITS.features, "Features", "Is X transposed?");

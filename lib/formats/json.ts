@@ -15,13 +15,20 @@ export function parseJson(text: string, name: string): unknown {
 }
 
 /** A string, with the colon after it if it is a key; or a number. */
-const TOKEN: RegExp = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*/g;
+const TOKEN: RegExp = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*|NaN|-?Infinity/g;
 
-/** JavaScript sorts keys that are whole numbers, and rounds long ones. A space, trimmed later, and quotes prevent that. */
+/**
+ * JavaScript sorts keys that are whole numbers, and rounds long ones. A space, trimmed later, and quotes prevent that.
+ * Python's NaN is not JSON until it is quoted too.
+ */
 function protect(text: string): string {
-  if (!/"\d+"\s*:|[^.\d]\d{16}/.test(text)) return text;
+  if (!/"\d+"\s*:|[^.\d]\d{16}|NaN|Infinity/.test(text)) return text;
   return text.replace(TOKEN, (token, colon) =>
-    colon && /^"\d+"/.test(token) ? `" ${token.slice(1)}` : /^-?\d{16,}$/.test(token) ? `"${token}"` : token,
+    colon && /^"\d+"/.test(token)
+      ? `" ${token.slice(1)}`
+      : /^-?(\d{16,}|NaN|Infinity)$/.test(token)
+        ? `"${token}"`
+        : token,
   );
 }
 
@@ -42,7 +49,9 @@ export function readJson(written: string, name: string, options: ReadSettings): 
       .split(/\r\n|\r|\n/)
       .flatMap((line, i) => (line.trim() ? [parseJson(line, `${name}, line ${i + 1}`)] : []));
   const value =
-    /\.(jsonl|ndjson)(\.gz)?$/i.test(name) || isJsonLines(text) ? parseLines() : parseJson(text, name);
+    (/\.(jsonl|ndjson)(\.gz)?$/i.test(name) && !/^\s*\[\s*\{/.test(text)) || isJsonLines(text)
+      ? parseLines()
+      : parseJson(text, name);
   // Alone, an object of plain values is pandas' Series. As a part, it is one record.
   const isOneRecord =
     options.isPart &&

@@ -1,6 +1,5 @@
 // The error for a cell that is not a number. Its advice follows the likeliest cause.
 import { InputError } from "../base/errors.js";
-import { range } from "../base/numbers.js";
 import { quote } from "../base/text.js";
 import { kindOf } from "./infer/kinds.js";
 import { isMissing, looksNumeric } from "./infer/numbers.js";
@@ -24,12 +23,8 @@ function causeOf(cell: string, table: Table, block: Block, row: number, column: 
   if (/^[-–—]$/.test(cell))
     return 'Write 0 if a dash stands for zero. Only if it marks a gap, set missing: "drop" (--missing drop).';
   if (isMissing(cell)) return undefined;
-  if (row === 0 && block === table.head && !looksNumeric(cell)) {
-    if (table.header === "none")
-      return "If this line is the header, set `header` (--header yes). If it is above the table, set `skip` (--skip).";
-    if (range(block.columns).every((j) => Number.isNaN(block.data[j])))
-      return "This looks like a row of units, or of more names, below the header. Delete it, or put each of its cells in brackets.";
-  }
+  if (row === 0 && block === table.head && table.header === "none" && !looksNumeric(cell))
+    return "If this line is the header, set `header` (--header yes). If it is above the table, set `skip` (--skip).";
   const { unit } = kindOf(table, column);
   if (/\d/.test(cell))
     return `Write it as ${unit ? `a number of ${quote(unit)}` : "a plain number"}, like the others in its column.`;

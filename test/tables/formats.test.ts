@@ -220,3 +220,8 @@ describe("encoding", () => {
     expect(fitTable("t", bytes, { encoding })).rejects.toEqual(refusal(code, message)),
   );
 });
+
+test("Python's NaN in JSON is a gap", async () => {
+  const text = `${lines(RECORDS)}{"a": NaN, "b": -Infinity, "c": 1}\n`;
+  expect((await fitContents({ t: text }, { target: "c", missing: "drop" })).rowsDropped).toEqual([1]);
+});

@@ -97,6 +97,7 @@ describe("three digits after a mark", () => {
   test.each([
     [written(THOUSANDS, ","), ";"],
     [written(THOUSANDS, "."), ";"],
+    [written(DECIMALS, "."), ";"],
     [written(THOUSANDS, "."), "\t"],
     [quoted(written(DECIMALS, ",")), ","],
   ])("%j between %j are a question", (cells, delimiter) =>
@@ -135,7 +136,7 @@ describe("marks and headers", () => {
     expectRight(`900.5,902.5,c\n${BODY}`, {}, ["900.5", "902.5"]));
 
   test("a row of units without brackets is named as the cause", () =>
-    expect(fitText(`a,b,c\nUSD,clicks,USD\n${BODY}`)).rejects.toThrow(
+    expect(fitText(`a,b,c\n-,clicks,USD\n${BODY}`)).rejects.toThrow(
       /row of units.*below the header(?!.*skip)/,
     ));
 

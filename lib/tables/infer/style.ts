@@ -71,10 +71,8 @@ export function detectStyle(
     rows.map((row) => splitUnit(row[j] ?? "").number),
   );
   const isGrouped = columns.some(looksGrouped);
-  if (!withComma) {
-    const hasWhole = columns.some((column) => column.some((number) => /^-?[1-9]\d{0,2}$/.test(number)));
-    if (delimiter === "," || !(delimiter === ";" ? hasWhole : isGrouped)) return PLAIN_STYLE;
-  }
+  // Semicolons between cells go with a decimal comma, so a point among them is in doubt.
+  if (!withComma && (delimiter === "," || (delimiter !== ";" && !isGrouped))) return PLAIN_STYLE;
   if (delimiter === ";" && !withPoint && !isGrouped) return { decimal: ",", groups: true, isSettled: false };
   const isMoney = open.some(({ number, unit }) => number.includes(",") && /[$£¥₹]/.test(unit));
   if (delimiter === "," && (isGrouped || isMoney || withPoint)) return settled(".");
