@@ -1,21 +1,19 @@
-// Compiles the AssemblyScript kernels and embeds them in a module, so that no bundler needs a loader.
+// Embeds both builds of the kernels in a module, so that no bundler needs a loader.
 import { writeFileSync } from "node:fs";
-import asc from "assemblyscript/asc";
-import binaryen from "assemblyscript/binaryen";
+import { compileKernels } from "./compile-kernels.mjs";
 
-// Node 20 does not inline WebAssembly calls, and one call in an inner loop halves its speed.
-binaryen.setAlwaysInlineMaxSize(60);
+const plain = await compileKernels("-O3", "--noAssert");
+const fused = await compileKernels("-O3", "--noAssert", "--enable", "relaxed-simd");
+const { declarations } = await compileKernels("--bindings", "raw");
 
-const entries = ["kernels", "solve", "certify"].map((layer) => `lib/${layer}/assembly/index.ts`);
-const options = `${entries.join(" ")} --outFile kernels.wasm -O3 --runtime stub --noAssert
-  --enable simd,threads --importMemory --sharedMemory --noExportMemory
-  --initialMemory 1 --maximumMemory 65536 --disableWarning 112`;
+// Called without glue code, a record is its address, and a boolean comes back as 0 or 1.
+const signatures = [...declarations.matchAll(/export function (.*)/g)].map(([, signature]) =>
+  signature.replace(/__Record\d+<\w+>/g, "number").replace(/boolean;$/, "0 | 1;"),
+);
 
-const { error } = await asc.main(options.split(/\s+/), {
-  stderr: process.stderr,
-  writeFile(_name, bytes) {
-    const text = Buffer.from(bytes).toString("base64");
-    writeFileSync("lib/kernels/binary.generated.ts", `export const BINARY: string = "${text}";\n`);
-  },
-});
-if (error) throw error;
+writeFileSync(
+  "lib/kernels/binary.generated.ts",
+  `export interface Kernels {\n  ${signatures.join("\n  ")}\n}
+export const PLAIN: string = "${plain.binary.toString("base64")}";
+export const FUSED: string = "${fused.binary.toString("base64")}";\n`,
+);

@@ -1,29 +1,17 @@
 // The optimality check. It sees the data and a proposed point, and nothing of how that was found.
 import { EPSILON } from "../base/numbers.js";
 import { at, even, scratch, zeros } from "../kernels/heap.js";
-import { compiled, kernels } from "../kernels/index.js";
+import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { correlateAlongPath } from "./path-products.js";
 import type { Proposal } from "./proposal.js";
 
-const check = compiled as {
-  worstViolation(
-    terms: number,
-    stride: number,
-    x: number,
-    descent: number,
-    constraintSizes: number,
-    targetNorm: number,
-    out: number,
-  ): number;
-};
-
 /** Rounding in sums over millions of rows reaches tens of eps; an early stop lands far above this. */
 export const KKT_TOLERANCE: number = 1024 * EPSILON;
 
 /** Fewer proposals, or fewer columns, do not repay bounding their products. */
-const PATH_CLAIMS: number = 24;
+const PATH_PROPOSALS: number = 24;
 const PATH_COLUMNS: number = 128;
 
 /**
@@ -54,7 +42,9 @@ export class Certificate {
     design.residuals(proposals, first, count, residuals);
     const { target, terms: firstTerms } = proposals[first];
     const isPath =
-      count >= PATH_CLAIMS && design.count > PATH_COLUMNS && target === proposals[first + count - 1].target;
+      count >= PATH_PROPOSALS &&
+      design.count > PATH_COLUMNS &&
+      target === proposals[first + count - 1].target;
     if (isPath && firstTerms.constraints.length === 0)
       correlateAlongPath(design, proposals, first, count, residuals, duals);
     else design.correlate(residuals, first, count, duals);
@@ -64,7 +54,7 @@ export class Certificate {
       proposal.residualSquare = kernels.dot(residuals.at(slot), residuals.at(slot), design.rows);
       const breach = terms.constraints.length > 0 ? this.applyConstraints(proposal, slot) : 0;
       // prettier-ignore
-      const violation = check.worstViolation(
+      const violation = kernels.worstViolation(
         terms.address, terms.stride, proposal.address, duals.at(slot), this.constraintSizesAddress, proposal.target.norm, this.sumsAddress,
       );
       proposal.kktResidual = breach >= 0 ? Math.max(breach, violation) : Infinity;

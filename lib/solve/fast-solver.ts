@@ -1,6 +1,7 @@
+import { kernels } from "../kernels/index.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
-import { Link, REFINABLE_CONDITION, core, createState, runToEnd } from "./method.js";
+import { Link, REFINABLE_CONDITION, createState, runToEnd } from "./method.js";
 import { tieTolerance } from "./screening.js";
 import type { Instance } from "./types.js";
 import type { WorkingSet } from "./working-set.js";
@@ -40,9 +41,9 @@ export class FastSolver {
     link.load(instance, size);
     link.bind(state, instance, size, start === "grown" || start === "continued");
     const guesses = (start === "cold" || start === "grown") && !instance.terms.sum;
-    core.beginGram(state, products, address, guesses ? this.guessSweeps() : 0);
+    kernels.beginGram(state, products, address, guesses ? this.guessSweeps() : 0);
     if (runToEnd(state, 100 + 10 * size, size * size, deadline) === "converged") {
-      instance.condition = core.condition(state);
+      instance.condition = kernels.condition(state);
       if (instance.condition < REFINABLE_CONDITION) return this.finish(instance);
     }
     link.close(state, instance);
@@ -52,24 +53,24 @@ export class FastSolver {
   private finish(instance: Instance): boolean {
     const { state, link } = this;
     const { condition } = instance;
-    if (core.lacksDigits(state, condition)) link.refine(state, instance);
-    const isPruned = core.prune(state);
+    if (kernels.lacksDigits(state, condition)) link.refine(state, instance);
+    const isPruned = kernels.prune(state);
     if (isPruned) {
-      core.settle(state);
+      kernels.settle(state);
       link.refine(state, instance);
     }
     link.close(state, instance);
-    if (isPruned) core.measure(state);
+    if (isPruned) kernels.measure(state);
     instance.unique = true;
-    const ties = core.findTies(state, tieTolerance(condition) * core.magnitude(state));
+    const ties = kernels.findTies(state, tieTolerance(condition) * kernels.magnitude(state));
     if (ties === 0) return true;
 
     // A gradient near zero hides a large move if its column is nearly spanned by the others. So the
     // tied columns must be well separated, and a Newton step that frees them must go nowhere.
-    const size = core.freeCount(state);
-    const joint = core.freeTies(state, ties) ? core.condition(state) : Infinity;
+    const size = kernels.freeCount(state);
+    const joint = kernels.freeTies(state, ties) ? kernels.condition(state) : Infinity;
     const isHarmless = joint < REFINABLE_CONDITION && link.isAtRest(state, instance, joint);
-    core.truncate(state, size);
+    kernels.truncate(state, size);
     return isHarmless;
   }
 

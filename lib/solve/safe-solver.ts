@@ -6,7 +6,7 @@ import type { Design } from "../linalg/design.js";
 import { reduceDesign } from "../linalg/reduce-design.js";
 import { emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
-import { Link, REFINABLE_CONDITION, core, createState, runToEnd } from "./method.js";
+import { Link, REFINABLE_CONDITION, createState, runToEnd } from "./method.js";
 import { startFeasible } from "./start.js";
 import type { Instance, Outcome } from "./types.js";
 
@@ -37,8 +37,8 @@ export function solveSafely(
       const state = createState(matrix, count, matrix.rows);
       link.bind(state, instance, count, false);
       const outcome = runFromStart(state, matrix, deadline);
-      if (core.prune(state)) core.settle(state);
-      instance.condition = core.condition(state);
+      if (kernels.prune(state)) kernels.settle(state);
+      instance.condition = kernels.condition(state);
       if (instance.condition < REFINABLE_CONDITION) link.refine(state, instance);
       link.close(state, instance);
       instance.unique =
@@ -50,8 +50,8 @@ export function solveSafely(
 }
 
 function runFromStart(state: number, matrix: Columns, deadline: number): Outcome {
-  core.start(state);
-  core.settle(state);
+  kernels.start(state);
+  kernels.settle(state);
   // Ill-conditioned problems take many times the textbook's 3n steps. This limit only stops a cycle.
   return runToEnd(state, 1000 + 100 * matrix.count, 6 * matrix.rows * matrix.count, deadline);
 }
@@ -78,19 +78,19 @@ function stackRows(reduced: Columns, t: number, { l2, sum }: Terms, sumTotal: nu
  * outside the free span. That is one more nonnegative least squares problem.
  */
 function isUnique(state: number, matrix: Columns): boolean {
-  core.measure(state);
-  const ties = core.keepOneWayTies(state, core.findTies(state, TIE * core.magnitude(state)));
+  kernels.measure(state);
+  const ties = kernels.keepOneWayTies(state, kernels.findTies(state, TIE * kernels.magnitude(state)));
   if (ties <= 0) return ties === 0;
 
-  const hull = new Columns(matrix.rows - core.freeCount(state) + 1, ties + 1).clear();
-  core.projectTies(state, ties, hull.address, hull.stride);
+  const hull = new Columns(matrix.rows - kernels.freeCount(state) + 1, ties + 1).clear();
+  kernels.projectTies(state, ties, hull.address, hull.stride);
   for (let p = 0; p <= ties; p++) hull.data[p * hull.stride + hull.rows - 1] = 1;
   const terms = emptyTerms(ties, false, 0);
   for (const vector of [terms.norms, terms.dataNorms, terms.inverseNorms]) vector.fill(1);
   terms.upper.fill(Infinity);
   const nearest = createState(hull, ties, hull.rows);
-  core.bind(nearest, terms.address, terms.stride, 0, 1, at(zeros(even(ties))), ties, 0);
+  kernels.bind(nearest, terms.address, terms.stride, 0, 1, at(zeros(even(ties))), ties, false);
   runFromStart(nearest, hull, Infinity);
-  const size = core.freeCount(nearest);
+  const size = kernels.freeCount(nearest);
   return Math.sqrt(kernels.dot(hull.at(ties, size), hull.at(ties, size), hull.rows - size)) > TIE;
 }

@@ -1,7 +1,7 @@
 import { at, scratch } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Terms } from "../problem/types.js";
-import { core } from "./method.js";
 import type { Instance } from "./types.js";
 
 /** The tableau packs a column's number into five bits. With more columns it would be no faster anyway. */
@@ -15,7 +15,7 @@ export class TableauSolver {
   private terms: Terms | undefined;
 
   private constructor(private readonly gram: Columns) {
-    this.address = at(scratch(core.tableauDoubles(gram.count)));
+    this.address = at(scratch(kernels.tableauDoubles(gram.count)));
   }
 
   /** `gram` is of all columns. */
@@ -31,7 +31,7 @@ export class TableauSolver {
       terms.lower.every((bound) => bound === 0) &&
       terms.upper.every((bound) => bound === Infinity);
     this.terms =
-      isPlain && core.prepareTableau(this.address, address, stride, count, terms.address, terms.stride)
+      isPlain && kernels.prepareTableau(this.address, address, stride, count, terms.address, terms.stride)
         ? terms
         : undefined;
   }
@@ -40,7 +40,7 @@ export class TableauSolver {
   solve(instance: Instance, products: number): "solved" | "near" | "failed" {
     const condition =
       instance.terms === this.terms
-        ? core.solveByTableau(this.address, products, instance.target.norm, instance.address)
+        ? kernels.solveByTableau(this.address, products, instance.target.norm, instance.address)
         : 0;
     if (condition <= 0) return condition < 0 ? "near" : "failed";
     instance.condition = condition;

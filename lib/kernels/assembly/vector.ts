@@ -9,7 +9,7 @@ export function laneSum(pair: v128): f64 {
 }
 
 export function addProduct(sum: v128, a: v128, b: v128): v128 {
-  return f64x2.add(sum, f64x2.mul(a, b));
+  return ASC_FEATURE_RELAXED_SIMD ? f64x2.relaxed_madd(a, b, sum) : f64x2.add(sum, f64x2.mul(a, b));
 }
 
 export function dot(a: usize, b: usize, length: i32): f64 {

@@ -47,14 +47,14 @@ export function remove(s: State, position: i32): void {
 
 export function project(s: State, out: Vector): void {
   loadHeldResidual(s);
-  writePull(s, out, 0);
+  writePenaltyTerm(s, out, 0);
   for (let p = 0; p < s.size; p++) out[p] = s.residual[p] - out[p];
 }
 
 export function measure(s: State): f64 {
   loadHeldResidual(s);
   // At the minimiser the leading part of the residual balances the penalty and the constraint.
-  writePull(s, s.residual, s.multiplier);
+  writePenaltyTerm(s, s.residual, s.multiplier);
   clear(s.descent.at(), s.count);
   crossProduct(
     s.descent.at(),
@@ -84,7 +84,7 @@ function loadHeldResidual(s: State): void {
 }
 
 /** R^-T (slope + multiplier row) */
-function writePull(s: State, out: Vector, multiplier: f64): void {
+function writePenaltyTerm(s: State, out: Vector, multiplier: f64): void {
   for (let p = 0; p < s.size; p++) out[p] = s.slope[s.free[p]] + multiplier * s.sumRow[s.free[p]];
   s.solveTransposed(out);
 }
