@@ -4,7 +4,7 @@ import { Columns } from "../linalg/columns.js";
 import type { StandardProblem } from "../problem/standard.js";
 import { emptyTerms } from "../problem/terms.js";
 import type { Alpha, Target, Terms } from "../problem/types.js";
-import { QuadprogSolver } from "../solve/quadprog-solver.js";
+import { QuadprogSolver } from "../solve/methods/quadprog.js";
 import { Solver } from "../solve/solver.js";
 import { type Instance, STATUSES, emptyInstance } from "../solve/types.js";
 import { type Solutions, UNKNOWN } from "./solutions.js";

@@ -1,7 +1,7 @@
 import { kernels } from "../kernels/index.js";
 import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
-import { Link, REFINABLE_CONDITION, createState, runToEnd } from "./method.js";
+import { Link, REFINABLE_CONDITION, createState, runToEnd } from "./link.js";
 import { tieTolerance } from "./screening.js";
 import type { Instance } from "./types.js";
 import type { WorkingSet } from "./working-set.js";

@@ -6,7 +6,7 @@ import type { Design } from "../linalg/design.js";
 import { reduceDesign } from "../linalg/reduce-design.js";
 import { emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
-import { Link, REFINABLE_CONDITION, createState, runToEnd } from "./method.js";
+import { Link, REFINABLE_CONDITION, createState, runToEnd } from "./link.js";
 import { startFeasible } from "./start.js";
 import type { Instance, Outcome } from "./types.js";
 

@@ -5,11 +5,11 @@ import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { FastSolver, type Start } from "./fast-solver.js";
-import { solveInRowSpace, suitsRowSpace } from "./row-space.js";
+import { solveInRowSpace, suitsRowSpace } from "./methods/row-space.js";
+import { TableauSolver } from "./methods/tableau.js";
 import { solveSafely } from "./safe-solver.js";
 import { firstCandidates, supportSize, violators } from "./screening.js";
 import { startFeasible } from "./start.js";
-import { TableauSolver } from "./tableau-solver.js";
 import { type Instance, type Outcome, isPast } from "./types.js";
 import { WorkingSet } from "./working-set.js";
 

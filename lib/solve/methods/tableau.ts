@@ -1,8 +1,8 @@
-import { at, scratch } from "../kernels/heap.js";
-import { kernels } from "../kernels/index.js";
-import type { Columns } from "../linalg/columns.js";
-import type { Terms } from "../problem/types.js";
-import type { Instance } from "./types.js";
+import { at, scratch } from "../../kernels/heap.js";
+import { kernels } from "../../kernels/index.js";
+import type { Columns } from "../../linalg/columns.js";
+import type { Terms } from "../../problem/types.js";
+import type { Instance } from "../types.js";
 
 /** The tableau packs a column's number into five bits. With more columns it would be no faster anyway. */
 const MOST_COLUMNS: number = 32;

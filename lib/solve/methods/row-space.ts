@@ -1,15 +1,15 @@
 // A wide ridge or elastic net can use far more features than it has rows. Its answer is then a
 // function of the residual, x_j = shrink(a_j'r) / l2_j, and Newton's method finds r instead: the
 // dual problem, as in Li, Sun and Toh's semismooth Newton method (2018). rows^2 support flops a step.
-import { EPSILON, clamp } from "../base/numbers.js";
-import { scoped } from "../kernels/heap.js";
-import { kernels } from "../kernels/index.js";
-import { Columns } from "../linalg/columns.js";
-import type { Design } from "../linalg/design.js";
-import { fillRowGram } from "../linalg/row-gram.js";
-import { Triangle } from "../linalg/triangle.js";
-import type { Terms } from "../problem/types.js";
-import { type Instance, isPast } from "./types.js";
+import { EPSILON, clamp } from "../../base/numbers.js";
+import { scoped } from "../../kernels/heap.js";
+import { kernels } from "../../kernels/index.js";
+import { Columns } from "../../linalg/columns.js";
+import type { Design } from "../../linalg/design.js";
+import { fillRowGram } from "../../linalg/row-gram.js";
+import { Triangle } from "../../linalg/triangle.js";
+import type { Terms } from "../../problem/types.js";
+import { type Instance, isPast } from "../types.js";
 
 const MOST_STEPS: number = 60;
 const BISECTIONS: number = 50;

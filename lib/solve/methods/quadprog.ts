@@ -1,15 +1,15 @@
 import { LuDecomposition, Matrix } from "ml-matrix";
-import { InputError } from "../base/errors.js";
-import { LIMITS, checkLimit } from "../base/limits.js";
-import { EPSILON, clamp, range } from "../base/numbers.js";
-import { Certificate, KKT_TOLERANCE } from "../certify/certificate.js";
-import { scoped } from "../kernels/heap.js";
-import { Columns } from "../linalg/columns.js";
-import type { Design } from "../linalg/design.js";
-import { Triangle } from "../linalg/triangle.js";
-import { findFeasiblePoint, meetsConstraints } from "./feasible-point.js";
-import { type Instance, isPast } from "./types.js";
-import { WorkingSet } from "./working-set.js";
+import { InputError } from "../../base/errors.js";
+import { LIMITS, checkLimit } from "../../base/limits.js";
+import { EPSILON, clamp, range } from "../../base/numbers.js";
+import { Certificate, KKT_TOLERANCE } from "../../certify/certificate.js";
+import { scoped } from "../../kernels/heap.js";
+import { Columns } from "../../linalg/columns.js";
+import type { Design } from "../../linalg/design.js";
+import { Triangle } from "../../linalg/triangle.js";
+import { findFeasiblePoint, meetsConstraints } from "../feasible-point.js";
+import { type Instance, isPast } from "../types.js";
+import { WorkingSet } from "../working-set.js";
 import { type Inequality as Plain, callQuadprog } from "./quadprog-call.js";
 
 /** Beyond this Q has too few digits left to show which constraints are active. */
