@@ -1,19 +1,31 @@
 // npm run soak -- [COUNT] [FIRST_SEED]: random hard problems, each answer checked from its objective.
+import { METHOD_NAMES } from "../lib/solve/types";
+import { hardProblem, largerProblem } from "../test/support/random";
 import { trial } from "../test/support/trial";
 
 const [count = 100_000, first = 0] = process.argv.slice(2).map(Number);
-const outcomes = new Map<string, number[]>();
+const methods = new Set<string | undefined>();
 let faults = 0;
-let slowest = 0;
-for (let seed = first; seed < first + count; seed++) {
-  const started = performance.now();
-  const { outcome, fault } = trial(seed);
-  slowest = Math.max(slowest, performance.now() - started);
-  if (!outcomes.has(outcome)) outcomes.set(outcome, []);
-  outcomes.get(outcome)?.push(seed);
-  if (fault && faults++ < 30) console.log(`seed ${seed}: ${outcome}, but ${fault}`);
+for (const [makeProblem, problems] of [
+  [hardProblem, count],
+  [largerProblem, Math.ceil(count / 50)],
+] as const) {
+  const outcomes = new Map<string, number[]>();
+  let slowest = 0;
+  for (let seed = first; seed < first + problems; seed++) {
+    const started = performance.now();
+    const { outcome, method, fault } = trial(seed, makeProblem);
+    slowest = Math.max(slowest, performance.now() - started);
+    const name = method ? `${outcome} by ${method}` : outcome;
+    methods.add(method);
+    if (!outcomes.has(name)) outcomes.set(name, []);
+    outcomes.get(name)?.push(seed);
+    if (fault && faults++ < 30) console.log(`${makeProblem.name} ${seed}: ${name}, but ${fault}`);
+  }
+  console.log(`${makeProblem.name}: ${problems} problems; the slowest took ${Math.round(slowest)} ms`);
+  for (const [name, seeds] of [...outcomes].sort())
+    console.log(`  ${name}: ${seeds.length} (seeds ${seeds.slice(0, 12).join(", ")})`);
 }
-for (const [outcome, seeds] of outcomes)
-  console.log(`${outcome}: ${seeds.length} (seeds ${seeds.slice(0, 12).join(", ")})`);
-console.log(`${count} problems, ${faults} faults; the slowest took ${Math.round(slowest)} ms`);
+const unused = METHOD_NAMES.filter((name) => !methods.has(name));
+console.log(`${faults} faults. Methods that finished nothing: ${unused.join(", ") || "none"}.`);
 process.exitCode = faults > 0 ? 1 : 0;

@@ -1,6 +1,6 @@
 import { indexes } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
-import type { Columns } from "./columns.js";
+import { Columns } from "./columns.js";
 
 /** The addresses of a b and of an x. */
 export interface Point {
@@ -31,6 +31,8 @@ export interface Design {
   /** Fills columns from..to of the picked columns' Gram matrix, down to the diagonal. */
   gram(picks: Int32Array, from: number, to: number, out: Columns): void;
   copyRows(column: number, top: number, height: number, out: Columns, outColumn: number): void;
+  /** A copy with these rows below it, and for each one more column that holds -1 in that row. */
+  withSlackRows(added: readonly Float64Array[]): Design;
 }
 
 /** Several fits share a block of A's rows while it is in cache. */
@@ -134,5 +136,16 @@ export class DenseDesign implements Design {
 
   copyRows(column: number, top: number, height: number, out: Columns, outColumn: number): void {
     kernels.copy(out.at(outColumn), this.matrix.at(column, top), height);
+  }
+
+  withSlackRows(added: readonly Float64Array[]): Design {
+    const { rows, count } = this;
+    const stacked = new Columns(rows + added.length, count + added.length).clear();
+    for (let j = 0; j < count; j++) this.copyRows(j, 0, rows, stacked, j);
+    added.forEach((row, i) => {
+      row.forEach((entry, j) => (stacked.data[j * stacked.stride + rows + i] = entry));
+      stacked.column(count + i)[rows + i] = -1;
+    });
+    return new DenseDesign(stacked);
   }
 }

@@ -1,9 +1,9 @@
-import { at, indexView, scratch, view } from "../kernels/heap.js";
+import { at, indexes, scoped, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Columns } from "./columns.js";
 import type { Design, Point } from "./design.js";
 
-/** Compressed columns with ascending, distinct rows. */
+/** Compressed columns with ascending, distinct rows, on the kernels' heap. */
 export interface CompressedColumns {
   starts: Int32Array;
   rowIndexes: Int32Array;
@@ -14,28 +14,34 @@ export interface CompressedColumns {
 export class SparseDesign implements Design {
   readonly rows: number;
   readonly count: number;
-  private readonly dense: Float64Array;
+  /** The addresses of S and the means, as the sparse kernels take them. */
+  readonly addresses: readonly [starts: number, rows: number, values: number, means: number];
+  /** unit'unit, or 0 where nothing is centred. */
+  readonly weight: number;
 
   constructor(
-    private readonly sparse: CompressedColumns,
+    readonly sparse: CompressedColumns,
     private readonly unit: Float64Array,
     private readonly means: Float64Array,
   ) {
     this.rows = unit.length;
     this.count = means.length;
-    this.dense = scratch(this.rows).fill(0);
+    this.addresses = [sparse.starts.byteOffset, sparse.rowIndexes.byteOffset, at(sparse.values), at(means)];
+    this.weight = means.some((mean) => mean !== 0) ? kernels.dot(at(unit), at(unit), this.rows) : 0;
   }
 
-  residual(r: number, b: number, coefficients: number): void {
-    const [residual, x] = [view(r, this.rows), view(coefficients, this.count)];
+  /** vector += sign sum weights[p] (column picks[p]). A null `picks` is all columns. */
+  addPicked(vector: number, picks: number, count: number, weights: number, sign: number): void {
+    this.addUnit(vector, -kernels.addSparseColumns(...this.addresses, picks, count, weights, sign, vector));
+  }
+
+  addUnit(vector: number, multiple: number): void {
+    if (multiple !== 0) kernels.addScaled(vector, at(this.unit), multiple, this.rows);
+  }
+
+  residual(r: number, b: number, x: number): void {
     kernels.copy(r, b, this.rows);
-    let shift = 0;
-    for (let j = 0; j < this.count; j++) {
-      if (x[j] === 0) continue;
-      this.addColumn(j, -x[j], residual);
-      shift += this.means[j] * x[j];
-    }
-    if (shift !== 0) kernels.addScaled(r, at(this.unit), shift, this.rows);
+    this.addPicked(r, 0, this.count, x, -1);
   }
 
   residuals(fits: readonly Point[], first: number, count: number, out: Columns): void {
@@ -44,42 +50,44 @@ export class SparseDesign implements Design {
   }
 
   correlate(vectors: Columns, first: number, count: number, out: Columns): void {
-    for (let t = first; t < first + count; t++) {
-      const [vector, products] = [vectors.column(t), out.column(t)];
-      kernels.clear(out.at(t), out.stride);
-      const level = kernels.dot(at(vector), at(this.unit), this.rows);
-      for (let j = 0; j < this.count; j++) products[j] = this.dot(j, vector, level);
-    }
+    kernels.clear(out.at(first), count * out.stride);
+    this.correlatePicked(vectors.at(first), 0, this.count, out.at(first), count, vectors.stride, out.stride);
   }
 
   correlatePicked(
     r: number,
-    columns: number,
+    picks: number,
     count: number,
     out: number,
     vectors: number = 1,
     rStride: number = 0,
     outStride: number = count,
   ): void {
-    const picks = indexView(columns, count);
     for (let t = 0; t < vectors; t++) {
-      const [vector, products] = [view(r + 8 * t * rStride, this.rows), view(out + 8 * t * outStride, count)];
-      const level = kernels.dot(at(vector), at(this.unit), this.rows);
-      for (let p = 0; p < count; p++) products[p] = this.dot(picks[p], vector, level);
+      const vector = r + 8 * t * rStride;
+      const level = this.weight > 0 ? kernels.dot(vector, at(this.unit), this.rows) : 0;
+      kernels.sparseProducts(...this.addresses, picks, count, vector, level, out + 8 * t * outStride);
     }
   }
 
   gram(picks: Int32Array, from: number, to: number, out: Columns): void {
-    const { dense, means, unit } = this;
-    const weight = kernels.dot(at(unit), at(unit), this.rows);
-    for (let q = from; q < to; q++) {
-      const j = picks[q];
-      this.addColumn(j, 1, dense);
-      for (let p = 0; p <= q; p++) {
-        out.data[q * out.stride + p] = this.dot(picks[p], dense, means[j] * weight);
+    const [starts, rows, values] = this.addresses;
+    scoped(() => {
+      const dense = at(zeros(this.rows));
+      for (let q = from; q < to; q++) {
+        const j = picks[q];
+        kernels.addColumn(starts, rows, values, j, 1, dense);
+        kernels.sparseProducts(
+          ...this.addresses,
+          picks.byteOffset,
+          q + 1,
+          dense,
+          this.means[j] * this.weight,
+          out.at(q),
+        );
+        kernels.addColumn(starts, rows, values, j, -1, dense);
       }
-      this.addColumn(j, -1, dense);
-    }
+    });
   }
 
   copyRows(column: number, top: number, height: number, out: Columns, outColumn: number): void {
@@ -97,16 +105,34 @@ export class SparseDesign implements Design {
     }
   }
 
-  private addColumn(j: number, factor: number, vector: Float64Array): void {
-    const { starts, rowIndexes, values } = this.sparse;
-    for (let p = starts[j]; p < starts[j + 1]; p++) vector[rowIndexes[p]] += factor * values[p];
-  }
-
-  /** Column j times a vector whose product with `unit` is `level`. */
-  private dot(j: number, vector: Float64Array, level: number): number {
-    const { starts, rowIndexes, values } = this.sparse;
-    let total = 0;
-    for (let p = starts[j]; p < starts[j + 1]; p++) total += values[p] * vector[rowIndexes[p]];
-    return total - this.means[j] * level;
+  withSlackRows(added: readonly Float64Array[]): Design {
+    const { rows, count, sparse } = this;
+    const entries = added.reduce(
+      (total, row) => total + row.filter(Boolean).length + 1,
+      sparse.values.length,
+    );
+    const [starts, rowIndexes, values] = [
+      indexes(count + added.length + 1),
+      indexes(entries),
+      scratch(entries),
+    ];
+    let end = (starts[0] = 0);
+    for (let j = 0; j < count + added.length; j++) {
+      for (let p = sparse.starts[j]; j < count && p < sparse.starts[j + 1]; p++) {
+        rowIndexes[end] = sparse.rowIndexes[p];
+        values[end++] = sparse.values[p];
+      }
+      added.forEach((row, i) => {
+        const value = j < count ? row[j] : -Number(j === count + i);
+        if (value === 0) return;
+        rowIndexes[end] = rows + i;
+        values[end++] = value;
+      });
+      starts[j + 1] = end;
+    }
+    const [unit, means] = [zeros(rows + added.length), zeros(count + added.length)];
+    unit.set(this.unit);
+    means.set(this.means);
+    return new SparseDesign({ starts, rowIndexes, values }, unit, means);
   }
 }

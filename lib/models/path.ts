@@ -7,7 +7,7 @@ import type { Plan } from "../request/plan.js";
 import { fitGrids, gridOver, gridSpans } from "./grid.js";
 import type { PathResult } from "./result-schema.js";
 import { descriptionOf, rowsUsed, verdict } from "./result.js";
-import { type Solutions, toRows } from "./solutions.js";
+import { type Solutions, type SolvedBy, countMethods, toRows } from "./solutions.js";
 import type { Progress } from "./targets.js";
 
 function commonGrid({ targetSets }: Dataset, spec: Spec): number[] {
@@ -37,6 +37,7 @@ export function tracePath(dataset: Dataset, spec: Spec, plan: Plan, progress?: P
     kktResidual: table<number>(),
   };
   const statuses = new Float64Array(targets.length);
+  const solvedBy: SolvedBy = {};
   let done = 0;
   for (const targetSet of targetSets) {
     fitGrids(
@@ -51,6 +52,7 @@ export function tracePath(dataset: Dataset, spec: Spec, plan: Plan, progress?: P
             solutions[name].forEach((value, k) => (measures[name][k][t] = value));
           }
           statuses[t] = largest(solutions.status);
+          countMethods(solutions, solvedBy);
           progress?.(++done / targets.length);
         },
       },
@@ -68,6 +70,7 @@ export function tracePath(dataset: Dataset, spec: Spec, plan: Plan, progress?: P
     alphas,
     coef,
     ...measures,
+    solvedBy,
     notes: [...notes, ...dataset.notes, ...used.notes, ...plan.notes],
     reading: withRowsUsed(dataset.reading, used.rows),
     ...(dataset.interpolatedAt && { interpolatedAt: dataset.interpolatedAt }),

@@ -5,7 +5,7 @@ import { readingSchema } from "../dataset/reading-schema.js";
 import { OPTIONS } from "../request/options.js";
 import type { Settings } from "../request/plan.js";
 import { checked } from "../request/validate.js";
-import { STATUSES } from "../solve/types.js";
+import { METHOD_NAMES, STATUSES } from "../solve/types.js";
 
 const names = z.array(z.string());
 const numbers = z.array(z.number());
@@ -20,6 +20,10 @@ const heading = z.object({
   targets: names,
   notes: names,
   notOptimal: names.optional(),
+  solvedBy: z
+    .partialRecord(z.enum(METHOD_NAMES), z.int())
+    .optional()
+    .describe("How many fits each method finished. Absent from results of release 0.1.0."),
   reading: readingSchema.optional().describe("Absent from results of release 0.1.0."),
   interpolatedAt: numbers.optional().describe("With `interpolate`: the points of the common grid."),
 });

@@ -7,7 +7,7 @@ import { STATUSES, type Status } from "../solve/types.js";
 import { type Analysis, ILL_CONDITIONED, fixedAlpha } from "./analysis.js";
 import { bestAlpha } from "./cross-validation.js";
 import type { FitResult } from "./result-schema.js";
-import { TIME_LIMIT, UNKNOWN, toList, toRows } from "./solutions.js";
+import { TIME_LIMIT, UNKNOWN, countMethods, toList, toRows } from "./solutions.js";
 
 /** What a result needs to know of the data. */
 export interface Description extends Omit<Dataset, "targetSets"> {
@@ -80,6 +80,7 @@ export function buildResult(description: Description, plan: Plan, analysis: Anal
     },
     kktResidual: toList(solutions.kktResidual),
     unique: uniquenessOf(solutions.unique),
+    solvedBy: countMethods(solutions),
     notes: [
       ...notes,
       ...description.notes,
@@ -155,7 +156,7 @@ function analysisNotes(
   );
   note(
     (t) => unique[t] === UNKNOWN && status[t] === 0,
-    (names) => `Too many features tie for ${names} to tell whether the answer is unique.`,
+    (names) => `Too many features tie or are in use for ${names} to tell whether the answer is unique.`,
   );
   note(
     (t) => unique[t] !== 0 && condition[t] > ILL_CONDITIONED,

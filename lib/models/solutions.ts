@@ -1,5 +1,5 @@
 import { copyRun } from "../base/matrix.js";
-import { STATUSES } from "../solve/types.js";
+import { METHOD_NAMES, type MethodName, STATUSES } from "../solve/types.js";
 
 const MEASURES = [
   "intercept",
@@ -10,17 +10,18 @@ const MEASURES = [
   "kktResidual",
   "condition",
   "status",
+  "method",
   "unique",
 ] as const;
 
 export const TIME_LIMIT: number = STATUSES.indexOf("time-limit");
 
-/** How `unique` is stored. */
+/** How `unique` and `method` are stored where there is none to give. */
 export const UNKNOWN: number = -1;
 
 /**
  * Several fits in the user's units, one entry each; `coef` has a row for each. `status` indexes
- * STATUSES. Typed arrays cross threads cheaply.
+ * STATUSES, and `method` METHOD_NAMES. Typed arrays cross threads cheaply.
  */
 export type Solutions = Record<(typeof MEASURES)[number] | "coef", Float64Array> & {
   count: number;
@@ -63,4 +64,16 @@ export function toList(values: Float64Array, start: number = 0, length: number =
   const list = new Array<number>(length);
   for (let i = 0; i < length; i++) list[i] = values[start + i];
   return list;
+}
+
+export type SolvedBy = Partial<Record<MethodName, number>>;
+
+/** Adds to `counts` how many fits each method finished. */
+export function countMethods({ method }: Solutions, counts: SolvedBy = {}): SolvedBy {
+  for (let from = 0, to = 1; from < method.length; from = to++) {
+    while (to < method.length && method[to] === method[from]) to++;
+    const name = METHOD_NAMES[method[from]];
+    if (name) counts[name] = (counts[name] ?? 0) + to - from;
+  }
+  return counts;
 }

@@ -2,6 +2,7 @@ import { largest } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { StandardProblem } from "../problem/standard.js";
 import type { Alpha, Data, Spec } from "../problem/types.js";
+import type { MethodName } from "../solve/types.js";
 import { type Solutions, emptySolutions } from "./solutions.js";
 import { Workspace, targetSlots } from "./workspace.js";
 
@@ -21,7 +22,7 @@ export function fitTargets(
   spec: Spec,
   alphas: Alphas,
   progress?: Progress,
-  isSafeOnly?: boolean,
+  only?: readonly MethodName[],
 ): Solutions {
   const { columns: count } = data.Y;
   const solutions = emptySolutions(count, data.X.columns);
@@ -32,7 +33,7 @@ export function fitTargets(
       alphas instanceof Float64Array ? largest(alphas) : alphas,
     );
     const slots = targetSlots(problem, count);
-    const workspace = new Workspace(problem, slots, isSafeOnly);
+    const workspace = new Workspace(problem, slots, only);
     for (let first = 0; first < count; first += slots) {
       const size = Math.min(slots, count - first);
       workspace.loadTargets(first, size, (target) => alphaAt(alphas, target));

@@ -4,9 +4,8 @@ import { Columns } from "../linalg/columns.js";
 import type { StandardProblem } from "../problem/standard.js";
 import { emptyTerms } from "../problem/terms.js";
 import type { Alpha, Target, Terms } from "../problem/types.js";
-import { QuadprogSolver } from "../solve/methods/quadprog.js";
 import { Solver } from "../solve/solver.js";
-import { type Instance, STATUSES, emptyInstance } from "../solve/types.js";
+import { type Instance, METHOD_NAMES, type MethodName, STATUSES, emptyInstance } from "../solve/types.js";
 import { type Solutions, UNKNOWN } from "./solutions.js";
 
 /** A workspace's targets and residuals should stay in the second-level cache. */
@@ -40,23 +39,25 @@ function kindOf(kinds: readonly Kind[], alpha: Alpha, exponent: number, sumSize:
 export class Workspace {
   readonly instances: Instance[];
   private readonly targets: Columns;
-  private readonly solver: Solver | QuadprogSolver;
+  private readonly solver: Solver;
   private loaded: Target[] = [];
   private readonly termsPool: Terms[] = [];
 
   constructor(
     readonly problem: StandardProblem,
     slots: number,
-    isSafeOnly: boolean = false,
+    only?: readonly MethodName[],
   ) {
     const { design, spec, data } = problem;
-    const options = { slots, targets: data.Y.columns, deadline: spec.deadline, isSafeOnly };
-    const needsQuadprog = spec.solver === "quadprog" || spec.constraints.length > 0;
-    this.solver = needsQuadprog ? new QuadprogSolver(design, options) : new Solver(design, options);
     this.targets = new Columns(design.rows, Math.min(slots, data.Y.columns));
     const points = new Columns(design.count, slots);
     const terms = this.termsAt(0);
     this.instances = range(slots).map((slot) => emptyInstance(slot, terms, points));
+    this.solver = new Solver(design, this.instances, {
+      targets: data.Y.columns,
+      deadline: spec.deadline,
+      only: spec.solver === "quadprog" ? ["quadprog"] : only,
+    });
   }
 
   /** Sets the leading instances to `count` targets, from `first`. */
@@ -79,7 +80,7 @@ export class Workspace {
   }
 
   solveTargets(count: number): void {
-    this.solver.solveTargets(this.instances, count, this.targets);
+    this.solver.solveTargets(count, this.targets);
   }
 
   /** Solves one target at each alpha, best given in falling order. */
@@ -90,7 +91,7 @@ export class Workspace {
       instance.target = target;
       this.problem.fillTerms((instance.terms = this.termsAt(slot)), alpha, target);
     });
-    this.solver.solvePath(this.instances, alphas.length, this.targets);
+    this.solver.solvePath(alphas.length, this.targets);
   }
 
   /** A'r at a solved instance, less the sum constraint's term. */
@@ -121,6 +122,8 @@ export class Workspace {
     out.kktResidual[index] = instance.kktResidual;
     out.condition[index] = instance.condition;
     out.status[index] = instance.status === "optimal" ? 0 : STATUSES.indexOf(instance.status);
+    out.method[index] =
+      instance.status === "optimal" && instance.method ? METHOD_NAMES.indexOf(instance.method) : UNKNOWN;
     out.unique[index] =
       problem.hasEmptyFeature && hasIdleFeature(instance.terms) ? 0 : Number(instance.unique ?? UNKNOWN);
   }

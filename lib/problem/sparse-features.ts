@@ -1,5 +1,6 @@
 import { type SparseMatrix, transposeSparse } from "../base/matrix.js";
 import { timesPowerOfTwo } from "../base/numbers.js";
+import { indexes, scratch } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import { type CompressedColumns, SparseDesign } from "../linalg/sparse-design.js";
 import type { ExtraExponent, Feature, Features } from "./types.js";
@@ -11,7 +12,7 @@ export function prepareSparse(X: SparseMatrix, weighting: Weighting, extra: Extr
   const source = inRowOrder(X);
   // A column this full can have a mean far above its spread, so it is made dense and centred outright.
   const isFull = new Uint8Array(X.columns);
-  const starts = new Int32Array(X.columns + 1);
+  const starts = indexes(X.columns + 1).fill(0);
   for (let j = 0; j < X.columns; j++) {
     const [from, to] = [source.columnStarts[j], source.columnStarts[j + 1]];
     let weight = weighting.roots ? 0 : to - from;
@@ -21,11 +22,11 @@ export function prepareSparse(X: SparseMatrix, weighting: Weighting, extra: Extr
   }
   const sparse = {
     starts,
-    rowIndexes: new Int32Array(starts[X.columns]),
-    values: new Float64Array(starts[X.columns]),
+    rowIndexes: indexes(starts[X.columns]),
+    values: scratch(starts[X.columns]),
   };
   const dense = new Columns(X.rows, 1);
-  const means = new Float64Array(X.columns);
+  const means = scratch(X.columns);
   const features = Array.from(isFull, (full, j) => {
     const feature = full
       ? copyFull(source, sparse, j, weighting, dense)

@@ -26,3 +26,8 @@ export function emptyTerms(count: number, hasSum: boolean, generalConstraints: n
     constraints,
   };
 }
+
+/** Any besides sum to one. */
+export function hasGeneralConstraints({ constraints, sum }: Terms): boolean {
+  return constraints.length > (sum ? 1 : 0);
+}

@@ -1,21 +1,22 @@
-import { range } from "../base/numbers.js";
+import { InputError } from "../base/errors.js";
+import { largest, range } from "../base/numbers.js";
 import { at, even, scoped, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import { DenseDesign } from "../linalg/design.js";
-import { emptyTerms } from "../problem/terms.js";
+import { emptyTerms, hasGeneralConstraints } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
+import { meetsConstraints } from "./best-point.js";
 import { solveSafely } from "./safe-solver.js";
-import { emptyInstance } from "./types.js";
-
-/** A constraint is met if it misses by less than this fraction of its terms. */
-const MET: number = 1e-10;
+import { startFeasible } from "./start.js";
+import { type Instance, emptyInstance } from "./types.js";
 
 /**
  * A point within the bounds that meets every constraint, if there is one: the minimiser of
  * |Cx - s|^2 with min <= s <= max, which is a problem for the active-set core.
  */
-export function findFeasiblePoint({ lower, upper, constraints }: Terms): Float64Array | undefined {
+function findFeasiblePoint(given: Terms): Float64Array | undefined {
+  const { lower, upper, constraints } = given;
   return scoped(() => {
     const count = lower.length;
     const matrix = new Columns(constraints.length, count + constraints.length).clear();
@@ -23,7 +24,8 @@ export function findFeasiblePoint({ lower, upper, constraints }: Terms): Float64
     terms.lower.set(lower);
     terms.upper.set(upper);
     constraints.forEach(({ row, min, max }, i) => {
-      const scale = Math.max(...[min, max].filter(Number.isFinite).map(Math.abs)) || Math.hypot(...row);
+      const scale =
+        Math.max(...[min, max].filter(Number.isFinite).map(Math.abs)) || largest(row.map(Math.abs));
       row.forEach((entry, j) => (matrix.column(j)[i] = entry / scale));
       matrix.column(count + i)[i] = -1;
       terms.lower[count + i] = min / scale;
@@ -37,14 +39,16 @@ export function findFeasiblePoint({ lower, upper, constraints }: Terms): Float64
     instance.target.address = at(zeros(even(matrix.rows)));
     solveSafely(new DenseDesign(matrix), range(matrix.count), [instance], Infinity);
     const point = instance.x.slice(0, count);
-    return meetsConstraints(constraints, point) ? point : undefined;
+    return meetsConstraints({ ...given, sum: undefined }, point) ? point : undefined;
   });
 }
 
-export function meetsConstraints(constraints: Terms["constraints"], x: Float64Array): boolean {
-  return constraints.every(({ row, min, max }) => {
-    const value = row.reduce((total, entry, j) => total + entry * x[j], 0);
-    const rounding = MET * row.reduce((total, entry, j) => total + Math.abs(entry * x[j]), 0);
-    return value >= min - rounding && value <= max + rounding;
-  });
+/** Refuses constraints that no point meets. */
+export function startWithinConstraints({ terms, x }: Instance): void {
+  if (!hasGeneralConstraints(terms)) return startFeasible(terms, x, x.length);
+  const point = findFeasiblePoint(terms);
+  if (point) return x.set(point);
+  const message =
+    "The constraints are infeasible: no coefficients meet all of them and the bounds. Relax one.";
+  throw new InputError("infeasible", message, "constraints");
 }

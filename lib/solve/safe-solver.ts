@@ -8,7 +8,7 @@ import { emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
 import { Link, REFINABLE_CONDITION, createState, runToEnd } from "./link.js";
 import { startFeasible } from "./start.js";
-import type { Instance, Outcome } from "./types.js";
+import { type Instance, type Outcome, isPast } from "./types.js";
 
 /** A dual or a distance below this fraction of its terms counts as a tie. */
 const TIE: number = 256 * EPSILON;
@@ -19,8 +19,8 @@ export function solveSafely(
   picks: ArrayLike<number>,
   instances: readonly Instance[],
   deadline: number,
-): Outcome[] {
-  return scoped(() => {
+): void {
+  scoped(() => {
     const count = picks.length;
     const columns = indexes(count);
     columns.set(picks);
@@ -45,7 +45,9 @@ export function solveSafely(
         outcome === "converged" ? link.terms.l2.every((l2) => l2 > 0) || isUnique(state, matrix) : null;
       return outcome;
     };
-    return instances.map((instance, t) => scoped(() => solve(instance, t)));
+    instances.forEach(
+      (instance, t) => (instance.outcome = isPast(deadline) ? "declined" : scoped(() => solve(instance, t))),
+    );
   });
 }
 

@@ -4,6 +4,8 @@ import { KKT_TOLERANCE } from "../certify/certificate.js";
 import type { Instance } from "./types.js";
 import type { WorkingSet } from "./working-set.js";
 
+type Members = Pick<WorkingSet, "isMember">;
+
 const FIRST_ADMISSION: number = 48;
 
 /** Rounding in a held coefficient's gradient on the Gram route, per unit of norm and magnitude. */
@@ -21,7 +23,7 @@ export function supportSize({ x }: Instance): number {
 function best(
   { terms }: Instance,
   duals: Float64Array,
-  { isMember }: WorkingSet,
+  { isMember }: Members,
   least: number,
   most: number,
 ): number[] {
@@ -39,7 +41,7 @@ function best(
 }
 
 /** The worst violators of optimality, as many as the support has; or, if no dual is clearly positive, all that tie. */
-export function violators(instance: Instance, duals: Float64Array, set: WorkingSet): number[] {
+export function violators(instance: Instance, duals: Float64Array, set: Members): number[] {
   const gaining = best(
     instance,
     duals,
@@ -53,7 +55,7 @@ export function violators(instance: Instance, duals: Float64Array, set: WorkingS
 }
 
 /** The first columns to try, from A'b alone. That saves a pass over the data. */
-export function firstCandidates(instance: Instance, products: Float64Array, set: WorkingSet): number[] {
+export function firstCandidates(instance: Instance, products: Float64Array, set: Members): number[] {
   const { lower, upper, l1 } = instance.terms;
   const duals = new Float64Array(products.length);
   for (let j = 0; j < duals.length; j++) {

@@ -1,23 +1,68 @@
+import type { Certificate } from "../certify/certificate.js";
 import type { Proposal } from "../certify/proposal.js";
 import type { Columns } from "../linalg/columns.js";
+import type { Design } from "../linalg/design.js";
 import type { Terms } from "../problem/types.js";
 import { emptyTarget } from "../problem/weighting.js";
 
 export const STATUSES = ["optimal", "inaccurate", "iteration-limit", "time-limit"] as const;
 export type Status = (typeof STATUSES)[number];
 
-/** How a run of the method ended. Only the certificate turns "converged" into "optimal". */
-export type Outcome = "converged" | "iteration-limit" | "time-limit";
+export const METHOD_NAMES = [
+  "multipliers",
+  "quadprog",
+  "tableau",
+  "gradient",
+  "cholesky",
+  "row-space",
+  "qr",
+] as const;
+export type MethodName = (typeof METHOD_NAMES)[number];
+
+/**
+ * How a method left an instance. "converged" proposes its point, and "checked" adds that the certificate
+ * has just measured that very point. "declined" offers nothing. The others leave a point that may be the best so far.
+ */
+export type Outcome = "converged" | "checked" | "declined" | "doubtful" | "iteration-limit" | "time-limit";
 
 /** One target at one alpha. */
 export interface Instance extends Proposal {
   /** Its place in the workspace. */
   slot: number;
+  /** Whether `x` is worth starting from. Otherwise it holds anything. */
+  isWarm: boolean;
+  outcome: Outcome;
+  /** The place in the list of the first method not yet tried. */
+  nextMethod: number;
+  /** The feasible point of least objective, once a method has fallen short. */
+  best: { x: Float64Array; multipliers: number[]; objective: number } | undefined;
   status: Status;
+  /** The method that made the last proposal. */
+  method: MethodName | undefined;
   /** Null where there were too many ties to examine. */
   unique: boolean | null;
   /** An estimate for the columns in use, scaled to unit norm. */
   condition: number;
+}
+
+export interface Method {
+  readonly name: MethodName;
+  suits(instance: Instance): boolean;
+  /** Sets each instance's `outcome`. */
+  solve(instances: readonly Instance[]): void;
+}
+
+/** What the methods of one solver share. */
+export interface SolverContext {
+  readonly design: Design;
+  readonly certificate: Certificate;
+  readonly deadline: number;
+  /** How many targets will come in all. */
+  readonly targets: number;
+  /** The address of A'b. */
+  productsOf(instance: Instance): number;
+  /** Has the certificate measure the instance's point. */
+  check(instance: Instance): void;
 }
 
 export function isPast(deadline: number): boolean {
@@ -38,7 +83,12 @@ export function emptyInstance(slot: number, terms: Terms, points: Columns): Inst
     penalty: NaN,
     magnitude: NaN,
     condition: NaN,
+    isWarm: false,
+    outcome: "declined",
+    nextMethod: 0,
+    best: undefined,
     status: "inaccurate",
+    method: undefined,
     unique: null,
   };
 }

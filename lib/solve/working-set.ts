@@ -7,6 +7,15 @@ import type { Design } from "../linalg/design.js";
 // The mirror image is written in strips, to stay in cache.
 const STRIP: number = 32;
 
+export function checkFeaturesInUse(count: number): void {
+  checkLimit(
+    count,
+    LIMITS.workingSet,
+    "Features in use at once",
+    "Use fewer features, a lasso with a larger alpha, or a sparse X.",
+  );
+}
+
 /** The columns that the fast route may use, with their Gram matrix. */
 export class WorkingSet {
   readonly columns: Int32Array;
@@ -39,12 +48,7 @@ export class WorkingSet {
   add(newcomers: readonly number[]): void {
     const from = this.size;
     const to = from + newcomers.length;
-    checkLimit(
-      to,
-      LIMITS.workingSet,
-      "Features in use at once",
-      "Use fewer features, or a lasso with a larger alpha.",
-    );
+    checkFeaturesInUse(to);
     if (to > this.gram.count) this.grow(to);
     for (const j of newcomers) {
       this.isMember[j] = 1;

@@ -32,12 +32,12 @@ test("hard random problems are never falsely optimal", () => {
 test.each([427, 684, 2424, 3906, 6079, 6881, 9027, 13319, 16713, 27875])(
   "problem %d of the soak, with extreme columns or degenerate constraints",
   (seed) => {
-    expect(trial(seed)).toEqual({ outcome: "optimal", fault: "" });
+    expect(trial(seed)).toMatchObject({ outcome: "optimal", fault: "" });
   },
 );
 
 test("constraints of wildly different scales are not called infeasible", () => {
-  expect(trial(6762)).toEqual({ outcome: expect.stringMatching(/optimal|inaccurate/), fault: "" });
+  expect(trial(6762)).toMatchObject({ outcome: expect.stringMatching(/optimal|inaccurate/), fault: "" });
 });
 
 test("the tests' own check rejects a nearby point", () => {

@@ -100,16 +100,18 @@ export function findFault(request, coef, intercept, tolerance = 1e-11) {
 /** Any multipliers are a proof if they balance the gradient, so it does not matter what finds them. */
 function balance(descent, slopes, scales, pushes) {
   const all = range(descent.length);
-  const walls = all.flatMap((j) =>
-    slopes[j].flatMap((slope) =>
-      Number.isFinite(slope) ? [] : [all.map((i) => Math.sign(slope) * Number(i === j))],
+  // A held coefficient takes up any slope between its two.
+  const held = all.filter((j) => slopes[j][0] < slopes[j][1]);
+  const columns = [all.map(() => 0), ...pushes, ...held.map((j) => all.map((i) => Number(i === j)))];
+  const [lower, upper] = [0, 1].map((end) =>
+    [...range(1 + pushes.length).map(() => (end ? null : 0)), ...held.map((j) => slopes[j][end])].map(
+      (bound) => (Number.isFinite(bound) ? bound : null),
     ),
   );
-  const columns = [all.map(() => 0), ...pushes, ...walls];
   const X = all.map((j) => columns.map((column) => column[j] / (scales[j] || 1)));
-  const y = all.map((j) => (descent[j] - (slopes[j].find(Number.isFinite) ?? 0)) / (scales[j] || 1));
+  const y = all.map((j) => (descent[j] - (held.includes(j) ? 0 : slopes[j][0])) / (scales[j] || 1));
   const misfit = (rows) => {
-    const found = fit({ X: rows.map((j) => X[j]), y: rows.map((j) => y[j]) }).coef[0].slice(
+    const found = fit({ X: rows.map((j) => X[j]), y: rows.map((j) => y[j]), lower, upper }).coef[0].slice(
       1,
       1 + pushes.length,
     );

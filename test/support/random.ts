@@ -1,3 +1,4 @@
+import { fromEntries } from "../../lib/base/matrix";
 import { range, seededRandom } from "../../lib/base/numbers";
 
 export function randomSource(seed) {
@@ -86,4 +87,55 @@ export function hardProblem(seed) {
     }));
   }
   return { kind, request: { ...request, X, y } };
+}
+
+/** Problems for the methods that `hardProblem` seldom reaches: very wide, sparse, or under many constraints. */
+export function largerProblem(seed) {
+  const random = randomSource(seed);
+  const { chance, integer, pick, uniform, normal, matrix } = random;
+  const kind = pick(["wide", "sparse", "constrained", "constrained", "constrained", "constrained"]);
+  const request = { model: pick(["linear", "ridge", "lasso", "elasticNet"]), fitIntercept: chance(0.3) };
+  let X;
+  if (kind === "wide") {
+    X = matrix(integer(2, 12), integer(600, 900), pick([uniform, normal]));
+    Object.assign(request, { model: pick(["ridge", "elasticNet"]), l1Ratio: 1e-3 });
+  } else if (kind === "sparse") {
+    const [rows, width] = [integer(420, 900), pick([0.5, 0.8, 1.5, 0])];
+    const blur = (gap) => (Math.abs(gap) <= 4 ? Math.exp(-((gap / width) ** 2) / 2) : 0);
+    X = range(rows).map((i) => range(620).map((j) => (width ? blur(i - j) : chance(0.01) ? normal() : 0)));
+  } else X = DESIGNS[pick(Object.keys(DESIGNS))](random, integer(2, 40), integer(2, 30));
+  const n = X[0].length;
+  const truth = range(n).map(() => pick([0, uniform(), uniform()]));
+  const noise = pick([0, 1e-3, 0.1, 1]);
+  const y = X.map((row) => dot(row, truth) + noise * normal());
+  if (request.model !== "linear") request.alpha = pick([1e-4, 1e-2, 1]);
+  if (chance(0.2)) request.upper = 1;
+  if (chance(0.2)) request.free = range(n).filter(() => chance(0.2));
+  if (kind === "constrained" || (kind === "sparse" && chance(0.15))) {
+    // Each holds at this point, so that together they are feasible.
+    const inside = range(n).map(() => (pick([0, 1, 1, 1]) * integer(1, 8)) / 8);
+    request.constraints = range(integer(1, kind === "sparse" ? 2 : 8)).map(() => {
+      const [first, scale, share] = [integer(0, n - 1), 2 ** pick([0, 0, integer(-40, 40)]), pick([0.1, 1])];
+      const coef = range(n).map((j) => scale * (j === first ? 1 : chance(share) ? integer(-2, 2) : 0));
+      const value = dot(coef, inside);
+      return {
+        coef,
+        ...pick([
+          { max: value },
+          { min: value },
+          { min: value, max: value },
+          { min: value - scale, max: value + scale },
+        ]),
+      };
+    });
+  }
+  return { kind, request: { ...request, X, y } };
+}
+
+export function sparseOf(X) {
+  const entries = X.flatMap((row, i) => row.flatMap((value, j) => (value === 0 ? [] : [[i, j, value]])));
+  return fromEntries(
+    { rows: X.length, columns: X[0].length },
+    ...range(3).map((k) => entries.map((entry) => entry[k])),
+  );
 }

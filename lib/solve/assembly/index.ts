@@ -5,3 +5,5 @@ export { prepareTableau, solveByTableau, tableauDoubles } from "./tableau";
 export { measure } from "./route";
 export { bind, condition, createState, freeCount, magnitude, stateDoubles } from "./state";
 export { findTies, freeTies, keepOneWayTies, projectTies, truncate } from "./ties";
+export { sweepSparse } from "./sparse-sweep";
+export { addColumn, addSparseColumns, sparseProducts } from "../../kernels/assembly/sparse";

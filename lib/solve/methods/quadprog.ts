@@ -2,13 +2,21 @@ import { LuDecomposition, Matrix } from "ml-matrix";
 import { InputError } from "../../base/errors.js";
 import { LIMITS, checkLimit } from "../../base/limits.js";
 import { EPSILON, clamp, range } from "../../base/numbers.js";
-import { Certificate, KKT_TOLERANCE } from "../../certify/certificate.js";
-import { scoped } from "../../kernels/heap.js";
+import { KKT_TOLERANCE } from "../../certify/certificate.js";
+import { scoped, view } from "../../kernels/heap.js";
 import { Columns } from "../../linalg/columns.js";
-import type { Design } from "../../linalg/design.js";
 import { Triangle } from "../../linalg/triangle.js";
-import { findFeasiblePoint, meetsConstraints } from "../feasible-point.js";
-import { type Instance, isPast } from "../types.js";
+import { hasGeneralConstraints } from "../../problem/terms.js";
+import { scaledNorm } from "../active-constraints.js";
+import { keepIfBest } from "../best-point.js";
+import {
+  type Instance,
+  type Method,
+  type MethodName,
+  type Outcome,
+  type SolverContext,
+  isPast,
+} from "../types.js";
 import { WorkingSet } from "../working-set.js";
 import { type Inequality as Plain, callQuadprog } from "./quadprog-call.js";
 
@@ -17,6 +25,7 @@ const MAX_CONDITION: number = 1e6;
 /** Tried in turn until an answer passes the certificate. */
 const SLACKS: readonly number[] = [1e-14, 1e-12, 1e-10, 1e-8, 1e-6];
 const REFINEMENTS: number = 3;
+const ADVICE: string = 'Leave out `solver: "quadprog"`: the default solver has no such limit.';
 
 /** On coefficients u scaled to give Q a unit diagonal. */
 interface Inequality extends Plain {
@@ -29,42 +38,47 @@ interface Inequality extends Plain {
  * Goldfarb and Idnani's dual method, from the quadprog package, finds the active constraints.
  * Newton steps against the data then restore the digits that forming Q lost.
  */
-export class QuadprogSolver {
-  readonly certificate: Certificate;
-  private readonly set: WorkingSet;
-  private readonly products: Columns;
+export class QuadprogMethod implements Method {
+  readonly name: MethodName = "quadprog";
+  private set: WorkingSet | undefined;
 
+  /** Unless it is asked for, it is only a last try on general constraints, and refuses nothing. */
   constructor(
-    private readonly design: Design,
-    private readonly options: { slots: number; deadline: number },
+    private readonly context: SolverContext,
+    private readonly isAskedFor: boolean,
   ) {
-    const advice = 'Leave out `constraints` and `solver: "quadprog"`: bounds and sumToOne work at any size.';
-    checkLimit(design.count, LIMITS.quadprogFeatures, "Features for quadprog", advice);
-    this.certificate = new Certificate(design, options.slots);
-    this.products = new Columns(design.count, options.slots);
-    this.set = new WorkingSet(design, design.count);
-    this.set.add(range(design.count));
+    if (isAskedFor)
+      checkLimit(context.design.count, LIMITS.quadprogFeatures, "Features for quadprog", ADVICE);
   }
 
-  solveTargets(instances: readonly Instance[], count: number, targets: Columns): void {
-    this.design.correlate(targets, 0, count, this.products);
-    for (let slot = 0; slot < count; slot++) this.solve(instances, slot, this.products.column(slot));
+  suits({ terms }: Instance): boolean {
+    return (
+      this.isAskedFor ||
+      (hasGeneralConstraints(terms) && this.context.design.count <= LIMITS.quadprogFeatures)
+    );
   }
 
-  solvePath(instances: readonly Instance[], count: number, targets: Columns): void {
-    this.design.correlate(targets, 0, 1, this.products);
-    for (let slot = 0; slot < count; slot++) this.solve(instances, slot, this.products.column(0));
+  solve(instances: readonly Instance[]): void {
+    for (const instance of instances)
+      instance.outcome = isPast(this.context.deadline) ? "declined" : this.solveOne(instance);
   }
 
-  private solve(instances: readonly Instance[], slot: number, products: Float64Array): void {
-    const instance = instances[slot];
+  private decline(message: string): Outcome {
+    if (this.isAskedFor) throw new InputError("unsupported", `${message} ${ADVICE}`, "solver");
+    return "declined";
+  }
+
+  private solveOne(instance: Instance): Outcome {
+    const { context } = this;
     const { norms, l1, lower, upper, sum } = instance.terms;
-    if (l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0)) {
-      const message =
-        "quadprog cannot put an L1 penalty on a coefficient of either sign. Use ridge, or leave out `free`.";
-      throw new InputError("unsupported", message, "free");
-    }
+    if (l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0))
+      return this.decline("quadprog cannot put an L1 penalty on a coefficient of either sign.");
     const Q = this.scaledHessian(instance);
+    if (!(instance.condition < MAX_CONDITION))
+      return this.decline(
+        "quadprog needs a positive definite Q, and the columns of X are dependent, nearly so, or more than its rows.",
+      );
+    const products = view(context.productsOf(instance), norms.length);
     const unit = unitOf(instance);
     const d = Array.from(
       products,
@@ -72,41 +86,27 @@ export class QuadprogSolver {
         (product + (sum ? sum.row[j] * sum.max : 0) - (lower[j] < 0 ? -l1[j] : l1[j])) / (norms[j] * unit),
     );
     const inequalities = listInequalities(instance, unit);
-    const { deadline } = this.options;
-    let best: { x: Float64Array; objective: number } | undefined;
     for (const slack of SLACKS) {
-      const answer = callQuadprog(Q, d, inequalities, slack, deadline);
+      const answer = callQuadprog(Q, d, inequalities, slack, context.deadline);
       if (!answer) continue;
       instance.multipliers.fill(0);
       answer.solution.forEach((u, j) => (instance.x[j] = (u * unit) / norms[j]));
       this.refine(instance, Q, answer.active, unit);
-      this.certificate.check(instances, slot, 1);
-      if (instance.kktResidual <= KKT_TOLERANCE)
-        return void Object.assign(instance, { status: "optimal", unique: true });
-      const objective = instance.residualSquare + instance.penalty;
-      if (
-        objective < (best?.objective ?? Infinity) &&
-        meetsConstraints(instance.terms.constraints, instance.x)
-      )
-        best = { x: instance.x.slice(), objective };
+      context.check(instance);
+      instance.unique = true;
+      if (instance.kktResidual <= KKT_TOLERANCE) return "checked";
+      keepIfBest(instance);
     }
-    // quadprog also says "inconsistent" when rounding defeats it, so that is checked apart.
-    const point = best?.x ?? findFeasiblePoint(instance.terms);
-    if (!point) {
-      const message =
-        "The constraints are infeasible: no coefficients meet all of them and the bounds. Relax one.";
-      throw new InputError("infeasible", message, "constraints");
-    }
-    instance.x.set(point);
-    this.certificate.check(instances, slot, 1);
-    Object.assign(instance, { status: isPast(deadline) ? "time-limit" : "inaccurate", unique: null });
+    return "declined";
   }
 
-  /** Q with a unit diagonal, once it is known to be positive definite: quadprog does not reliably check. */
+  /** Q with a unit diagonal. Its condition is measured here, as quadprog does not reliably check. */
   private scaledHessian(instance: Instance): number[][] {
+    const { design } = this.context;
+    if (!this.set) (this.set = new WorkingSet(design, design.count)).add(range(design.count));
     const { gram } = this.set;
     const { norms, l2, sum } = instance.terms;
-    const all = range(this.design.count);
+    const all = range(design.count);
     const entry = (i: number, j: number): number =>
       gram.data[j * gram.stride + i] + (i === j ? l2[j] : 0) + (sum ? sum.row[i] * sum.row[j] : 0);
     const Q = all.map((i) => all.map((j) => entry(i, j) / (norms[i] * norms[j])));
@@ -115,18 +115,12 @@ export class QuadprogSolver {
       Q.forEach((column, j) => factor.column(j).set(column));
       return factor.factor() ? factor.condition(all.map(() => 1)) : Infinity;
     });
-    if (instance.condition < MAX_CONDITION) return Q;
-    throw new InputError(
-      "unsupported",
-      "quadprog needs a positive definite Q, and the columns of X are dependent, nearly so, or more than its rows. " +
-        'Use ridge with a larger alpha, or leave out `constraints` and `solver: "quadprog"`.',
-      "solver",
-    );
+    return Q;
   }
 
   /** Minus the gradient of the smooth part, from the data, with the constraints' term. */
   private descentAt({ target, address, x, terms, multipliers }: Instance): number[] {
-    const { design } = this;
+    const { design } = this.context;
     return scoped(() => {
       const [residual, products] = [new Columns(design.rows, 1), new Columns(design.count, 1)];
       design.residual(residual.address, target.address, address);
@@ -187,13 +181,9 @@ function unitOf({ target, terms }: Instance): number {
     0,
   );
   const forced = constraints.map(
-    ({ row, min, max }) => Math.abs(clamp(0, min, max)) / scaledNorm(row, norms),
+    ({ row, min, max }) => Math.abs(clamp(0, min, max)) / scaledNorm(row, norms, range(norms.length)),
   );
   return Math.max(target.norm, forcedByBounds, ...forced) || 1;
-}
-
-function scaledNorm(row: Float64Array, norms: Float64Array): number {
-  return Math.hypot(...row.map((entry, j) => entry / norms[j]));
 }
 
 function listInequalities({ terms }: Instance, unit: number): Inequality[] {
@@ -209,7 +199,7 @@ function listInequalities({ terms }: Instance, unit: number): Inequality[] {
       both({ row: all.map((i) => Number(i === j)), bound: j }, lower[j] * norms[j], upper[j] * norms[j]),
     ),
     ...constraints.flatMap(({ row, min, max }, index) => {
-      const norm = scaledNorm(row, norms);
+      const norm = scaledNorm(row, norms, range(norms.length));
       return both(
         { row: all.map((j) => row[j] / norms[j] / norm), constraint: { index, norm } },
         min / norm,

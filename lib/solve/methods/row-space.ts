@@ -1,6 +1,7 @@
 // A wide ridge or elastic net can use far more features than it has rows. Its answer is then a
 // function of the residual, x_j = shrink(a_j'r) / l2_j, and Newton's method finds r instead: the
 // dual problem, as in Li, Sun and Toh's semismooth Newton method (2018). rows^2 support flops a step.
+import { LIMITS } from "../../base/limits.js";
 import { EPSILON, clamp } from "../../base/numbers.js";
 import { scoped } from "../../kernels/heap.js";
 import { kernels } from "../../kernels/index.js";
@@ -9,7 +10,9 @@ import type { Design } from "../../linalg/design.js";
 import { fillRowGram } from "../../linalg/row-gram.js";
 import { Triangle } from "../../linalg/triangle.js";
 import type { Terms } from "../../problem/types.js";
-import { type Instance, isPast } from "../types.js";
+import { supportSize } from "../screening.js";
+import { startFeasible } from "../start.js";
+import { type Instance, type Method, type MethodName, type SolverContext, isPast } from "../types.js";
 
 const MOST_STEPS: number = 60;
 const BISECTIONS: number = 50;
@@ -17,8 +20,34 @@ const BISECTIONS: number = 50;
 const BACKWARD_ERROR: number = 16 * EPSILON;
 
 /** Whether a fit with this many features in use is better solved for its residual. */
-export function suitsRowSpace({ rows }: Design, { sum, l2 }: Terms, support: number): boolean {
-  return support > Math.max(2 * rows, 256) && !sum && l2.every((weight) => weight > 0);
+export function suitsRowSpace({ rows }: Design, { constraints, l2 }: Terms, support: number): boolean {
+  return (
+    support > Math.max(2 * rows, 256) &&
+    rows <= LIMITS.workingSet &&
+    constraints.length === 0 &&
+    l2.every((weight) => weight > 0)
+  );
+}
+
+export class RowSpaceMethod implements Method {
+  readonly name: MethodName = "row-space";
+
+  constructor(private readonly context: SolverContext) {}
+
+  /** A faint ridge spreads the fit over many features that other methods see only as ties. */
+  suits(instance: Instance): boolean {
+    const { design } = this.context;
+    const support = Math.max(design.count / 2, instance.isWarm ? supportSize(instance) : 0);
+    return suitsRowSpace(design, instance.terms, support);
+  }
+
+  solve(instances: readonly Instance[]): void {
+    const { design, deadline } = this.context;
+    for (const instance of instances) {
+      if (!instance.isWarm) startFeasible(instance.terms, instance.x, design.count);
+      instance.outcome = solveInRowSpace(design, instance, deadline) ? "converged" : "doubtful";
+    }
+  }
 }
 
 function coefficientAt({ l1, l2, lower, upper }: Terms, j: number, product: number): number {
@@ -26,7 +55,7 @@ function coefficientAt({ l1, l2, lower, upper }: Terms, j: number, product: numb
 }
 
 /** Starts from the residual of `instance.x`, and leaves that as it was unless it succeeds. */
-export function solveInRowSpace(design: Design, instance: Instance, deadline: number): boolean {
+function solveInRowSpace(design: Design, instance: Instance, deadline: number): boolean {
   const { rows, count } = design;
   const { terms, target } = instance;
   return scoped(() => {

@@ -1,0 +1,80 @@
+import { range } from "../base/numbers.js";
+import { at, indexes, scratch } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
+import type { SparseDesign } from "../linalg/sparse-design.js";
+import type { Terms } from "../problem/types.js";
+
+/** The Hessian H of some columns of a sparse design, used without being formed. It lives in a heap scope. */
+export class SparseHessian {
+  readonly size: number;
+  readonly columns: Int32Array;
+  /** The least of p'Hp over the directions so far, with columns and p scaled to unit norm. */
+  leastCurvature: number = 1;
+  private readonly ridge: Float64Array;
+  private readonly inverseSquares: Float64Array;
+  private readonly image: number;
+  private readonly direction: Float64Array;
+  private readonly product: Float64Array;
+
+  constructor(
+    private readonly design: SparseDesign,
+    { l2, norms }: Terms,
+    picks: readonly number[],
+  ) {
+    const size = (this.size = picks.length);
+    this.columns = indexes(size);
+    this.columns.set(picks);
+    [this.ridge, this.inverseSquares, this.direction, this.product] = range(4).map(() => scratch(size));
+    picks.forEach((j, p) => {
+      this.ridge[p] = l2[j];
+      this.inverseSquares[p] = 1 / norms[j] ** 2;
+    });
+    this.image = at(scratch(design.rows));
+  }
+
+  /** v'Hv */
+  curvature(vector: Float64Array): number {
+    const { design, image, ridge } = this;
+    kernels.clear(image, design.rows);
+    design.addPicked(image, this.columns.byteOffset, this.size, at(vector), 1);
+    let total = kernels.dot(image, image, design.rows);
+    for (let p = 0; p < ridge.length; p++) total += ridge[p] * vector[p] * vector[p];
+    return total;
+  }
+
+  /** Writes Hv to `out`, and returns v'Hv. */
+  multiply(vector: Float64Array, out: Float64Array): number {
+    const { ridge } = this;
+    const curvature = this.curvature(vector);
+    this.design.correlatePicked(this.image, this.columns.byteOffset, this.size, at(out));
+    for (let p = 0; p < ridge.length; p++) out[p] += ridge[p] * vector[p];
+    return curvature;
+  }
+
+  /**
+   * Conjugate gradients on Hz = g, preconditioned by the diagonal. Adds to `z`, and leaves in `g` what remains.
+   * `goesOn` is asked before each step, with the largest entry of that per unit of column norm.
+   */
+  solve(g: Float64Array, z: Float64Array, goesOn: (remainder: number) => boolean): void {
+    const { size, inverseSquares, direction, product } = this;
+    direction.fill(0);
+    for (let before = Infinity, length = 0; ;) {
+      let [square, most] = [0, 0];
+      for (let p = 0; p < size; p++) {
+        const term = g[p] * g[p] * inverseSquares[p];
+        square += term;
+        if (term > most) most = term;
+      }
+      if (!goesOn(Math.sqrt(most))) return;
+      const kept = square / before;
+      for (let p = 0; p < size; p++) direction[p] = g[p] * inverseSquares[p] + kept * direction[p];
+      length = square + kept * kept * length;
+      const curvature = this.multiply(direction, product);
+      if (!(curvature > 0)) return;
+      this.leastCurvature = Math.min(this.leastCurvature, curvature / length);
+      kernels.addScaled(at(z), at(direction), square / curvature, size);
+      kernels.addScaled(at(g), at(product), -square / curvature, size);
+      before = square;
+    }
+  }
+}

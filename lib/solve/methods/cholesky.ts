@@ -1,0 +1,165 @@
+import { LIMITS } from "../../base/limits.js";
+import { range } from "../../base/numbers.js";
+import { KKT_TOLERANCE } from "../../certify/certificate.js";
+import { view } from "../../kernels/heap.js";
+import type { Design } from "../../linalg/design.js";
+import { hasGeneralConstraints } from "../../problem/terms.js";
+import { keepIfBest } from "../best-point.js";
+import { FastSolver, type Start } from "../fast-solver.js";
+import { firstCandidates, supportSize, violators } from "../screening.js";
+import { startFeasible } from "../start.js";
+import {
+  type Instance,
+  type Method,
+  type MethodName,
+  type Outcome,
+  type SolverContext,
+  isPast,
+} from "../types.js";
+import { WorkingSet } from "../working-set.js";
+import { suitsRowSpace } from "./row-space.js";
+
+/** Up to here the whole Gram matrix costs less than repeated passes over the rows. */
+const FEW_COLUMNS: number = 128;
+const SHARED_GRAM_COLUMNS: number = 4096;
+/** Up to this many features in use, a dense factor is quick whatever the design. */
+export const SMALL_SUPPORT: number = 1000;
+
+/** Whether the Gram matrix of all columns is worth having. */
+export function suitsWholeGram({ design: { rows, count }, targets }: SolverContext): boolean {
+  return (
+    count <= FEW_COLUMNS ||
+    (targets > 2 && count <= Math.min(SHARED_GRAM_COLUMNS, (rows * (targets - 1)) / 2))
+  );
+}
+
+/** Whether the instance is solved, and its newcomers are just more ties than are worth examining. */
+export function isOnlyCrowded({ rows }: Design, instance: Instance, columns: number): boolean {
+  return instance.kktResidual <= KKT_TOLERANCE && columns > Math.min(SHARED_GRAM_COLUMNS, rows);
+}
+
+/** The active-set core on the normal equations: of all columns, or of a working set that grows as needed. */
+export class CholeskyMethod implements Method {
+  readonly name: MethodName = "cholesky";
+  readonly isWhole: boolean;
+  private workingSet: WorkingSet | undefined;
+  private fast: FastSolver | undefined;
+  private deferred: Instance[] = [];
+
+  constructor(private readonly context: SolverContext) {
+    this.isWhole = suitsWholeGram(context);
+  }
+
+  get set(): WorkingSet {
+    if (this.workingSet) return this.workingSet;
+    const { design } = this.context;
+    const { rows, count } = design;
+    this.workingSet = new WorkingSet(
+      design,
+      this.isWhole ? count : Math.min(count, rows >= count ? 1024 : 256),
+    );
+    if (this.isWhole) this.workingSet.add(range(count));
+    return this.workingSet;
+  }
+
+  suits(instance: Instance): boolean {
+    return (
+      !hasGeneralConstraints(instance.terms) &&
+      (this.isWhole || fitsWorkingSet(instance) || this.defers(instance))
+    );
+  }
+
+  solve(instances: readonly Instance[]): void {
+    if (!this.isWhole) this.deferred = [];
+    for (const instance of instances) {
+      if (!instance.isWarm) this.coldStart(instance);
+      if (this.isWhole) this.solveOnSet(instance, instance.isWarm ? "warm" : "cold");
+      else instance.outcome = this.solveAlone(instance, true);
+    }
+  }
+
+  /** The same method, for the instances that it left to the row space in vain. */
+  resumed(): Method {
+    return {
+      name: this.name,
+      suits: (instance: Instance): boolean => this.deferred.includes(instance) && fitsWorkingSet(instance),
+      solve: (instances: readonly Instance[]): void => {
+        for (const instance of instances) instance.outcome = this.solveAlone(instance, false);
+      },
+    };
+  }
+
+  /** Whether the fits with more penalty than this one, if any is known, are best traced on the working set. */
+  canTraceFrom(instance: Instance | undefined): boolean {
+    if (this.isWhole || !instance) return this.isWhole;
+    return (
+      !this.defers(instance) && (instance.method === this.name || supportSize(instance) <= SMALL_SUPPORT)
+    );
+  }
+
+  coldStart(instance: Instance): void {
+    startFeasible(instance.terms, instance.x, this.context.design.count);
+  }
+
+  admitSupport({ x }: Instance): void {
+    const { set } = this;
+    if (set.isComplete) return;
+    const outside: number[] = [];
+    for (let j = 0; j < x.length; j++) if (x[j] !== 0 && !set.isMember[j]) outside.push(j);
+    if (outside.length > 0) set.add(outside);
+  }
+
+  /** False when the answer cannot be trusted. The instance's support must be in the set. */
+  solveOnSet(instance: Instance, start: Start): boolean {
+    const { context, set } = this;
+    if (this.fast?.gram !== set.gram) this.fast = new FastSolver(context.design, set, this.isWhole);
+    const isTrusted =
+      !isPast(context.deadline) &&
+      this.fast.solve(instance, context.productsOf(instance), start, context.deadline);
+    instance.outcome = isTrusted ? "converged" : "doubtful";
+    return isTrusted;
+  }
+
+  /** Of an instance that the certificate has just measured, at `place`. */
+  violators(instance: Instance, place: number = instance.slot): number[] {
+    const { set, context } = this;
+    return set.isComplete ? [] : violators(instance, context.certificate.duals.column(place), set);
+  }
+
+  private defers(instance: Instance): boolean {
+    return suitsRowSpace(this.context.design, instance.terms, supportSize(instance));
+  }
+
+  /** Fit on the working set, check every column, admit the violators, and repeat. */
+  private solveAlone(instance: Instance, mayDefer: boolean): Outcome {
+    const { set, context } = this;
+    const { design } = context;
+    const defers = (): boolean => mayDefer && this.defers(instance) && this.deferred.push(instance) > 0;
+    if (isPast(context.deadline)) return "time-limit";
+    if (instance.isWarm && defers()) return "declined";
+    if (design.rows < design.count || set.size > SHARED_GRAM_COLUMNS) set.clear();
+    this.admitSupport(instance);
+    if (set.size === 0) {
+      const first = firstCandidates(instance, view(context.productsOf(instance), design.count), set);
+      if (first.length > 0) set.add(first);
+    }
+    for (
+      let start: Start = instance.isWarm ? "warm" : "cold";
+      this.solveOnSet(instance, start);
+      start = "grown"
+    ) {
+      context.check(instance);
+      const newcomers = this.violators(instance);
+      if (newcomers.length === 0) return "checked";
+      if (isOnlyCrowded(design, instance, set.size + newcomers.length) || defers()) break;
+      // The next round starts with a guess, which may be worse.
+      if (context.deadline < Infinity) keepIfBest(instance);
+      set.add(newcomers);
+    }
+    return "doubtful";
+  }
+}
+
+export function fitsWorkingSet(instance: Instance): boolean {
+  return !instance.isWarm || supportSize(instance) <= LIMITS.workingSet;
+}

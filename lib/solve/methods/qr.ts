@@ -1,0 +1,68 @@
+import { range } from "../../base/numbers.js";
+import { hasGeneralConstraints } from "../../problem/terms.js";
+import { keepIfBest } from "../best-point.js";
+import { solveSafely } from "../safe-solver.js";
+import { violators } from "../screening.js";
+import { startFeasible } from "../start.js";
+import {
+  type Instance,
+  type Method,
+  type MethodName,
+  type Outcome,
+  type SolverContext,
+  isPast,
+} from "../types.js";
+import { checkFeaturesInUse } from "../working-set.js";
+import { fitsWorkingSet, isOnlyCrowded, suitsWholeGram } from "./cholesky.js";
+import { suitsRowSpace } from "./row-space.js";
+
+/** Past this many cells QR keeps to a working set. */
+const MOST_CELLS: number = 40_000_000;
+
+/** The active-set core on an orthogonal factor: slower, and right at any conditioning. */
+export class QrMethod implements Method {
+  readonly name: MethodName = "qr";
+
+  constructor(private readonly context: SolverContext) {}
+
+  suits(instance: Instance): boolean {
+    return !hasGeneralConstraints(instance.terms) && fitsWorkingSet(instance);
+  }
+
+  solve(instances: readonly Instance[]): void {
+    const { design, deadline } = this.context;
+    const ridgeRows = instances.some(({ terms }) => terms.l2.some((l2) => l2 > 0)) ? design.count : 0;
+    const cells = (Math.min(design.rows, design.count) + ridgeRows) * design.count;
+    if (cells <= MOST_CELLS || suitsWholeGram(this.context))
+      solveSafely(design, range(design.count), instances, deadline);
+    else
+      for (const instance of instances)
+        instance.outcome = isPast(deadline) ? "declined" : this.solveOnGrowingSet(instance);
+  }
+
+  private solveOnGrowingSet(instance: Instance): Outcome {
+    const { context } = this;
+    const { design, certificate, deadline } = context;
+    const { x, terms, slot } = instance;
+    const start = new Float64Array(design.count);
+    startFeasible(terms, start, design.count);
+    if (!instance.isWarm) x.set(start);
+    const isMember = Int32Array.from(x, (value, j) => Number(value !== 0 || start[j] !== 0));
+    context.check(instance);
+    for (let newcomers = violators(instance, certificate.duals.column(slot), { isMember }); ;) {
+      for (const j of newcomers) isMember[j] = 1;
+      const columns = range(design.count).filter((j) => isMember[j]);
+      checkFeaturesInUse(columns.length);
+      solveSafely(design, columns, [instance], deadline);
+      if (instance.outcome !== "converged") return instance.outcome;
+      context.check(instance);
+      keepIfBest(instance);
+      newcomers = violators(instance, certificate.duals.column(slot), { isMember });
+      if (newcomers.length === 0) return "checked";
+      if (!isOnlyCrowded(design, instance, columns.length + newcomers.length)) continue;
+      instance.unique &&= null;
+      // A faint ridge spreads the fit over many features that look like ties here.
+      return suitsRowSpace(design, terms, design.count / 2) ? "doubtful" : "checked";
+    }
+  }
+}
