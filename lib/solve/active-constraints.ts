@@ -46,8 +46,26 @@ export function meetActiveConstraints(
       isHeld = true;
     });
   }
-  terms.constraints.forEach(({ min, max }, i) => {
-    if (multipliers[i] > 0 ? limits[i] !== max : limits[i] !== min) multipliers[i] = 0;
+  const rounding =
+    8 *
+    EPSILON *
+    x.reduce((total, value, j) => total + terms.norms[j] * Math.abs(value), instance.target.norm);
+  const hasData = (row: Float64Array): boolean => row.some((entry, j) => entry !== 0 && terms.norms[j] > 0);
+  const isBalanced = (row: Float64Array): boolean =>
+    terms.constraints.some(
+      (other, i) =>
+        other.row !== row &&
+        multipliers[i] !== 0 &&
+        row.some((entry, j) => entry !== 0 && other.row[j] !== 0),
+    ) || row.some((entry, j) => entry !== 0 && terms.l1[j] > 0);
+  terms.constraints.forEach(({ row, min, max }, i) => {
+    const multiplier = multipliers[i];
+    // An empty column tolerates no rounding in a multiplier that should be zero.
+    const isRounding = row.every(
+      (entry, j) => terms.norms[j] === 0 || Math.abs(multiplier * entry) <= rounding * terms.norms[j],
+    );
+    if ((isRounding && (hasData(row) || !isBalanced(row))) || limits[i] !== (multiplier > 0 ? max : min))
+      multipliers[i] = 0;
   });
 }
 

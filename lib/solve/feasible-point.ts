@@ -1,5 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { largest, range } from "../base/numbers.js";
+import { KKT_TOLERANCE } from "../certify/certificate.js";
 import { at, even, scoped, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
@@ -37,9 +38,15 @@ function findFeasiblePoint(given: Terms): Float64Array | undefined {
     }
     const instance = emptyInstance(0, terms, new Columns(matrix.count, 1));
     instance.target.address = at(zeros(even(matrix.rows)));
-    solveSafely(new DenseDesign(matrix), range(matrix.count), [instance], Infinity);
+    const design = new DenseDesign(matrix);
+    solveSafely(design, range(matrix.count), [instance], Infinity);
     const point = instance.x.slice(0, count);
-    return meetsConstraints({ ...given, sum: undefined }, point) ? point : undefined;
+    // A row whose terms are all rounding can seem to miss. Only a gap in the whole fit is proof.
+    const residual = at(zeros(even(matrix.rows)));
+    design.residual(residual, residual, instance.address);
+    const magnitude = instance.x.reduce((total, value, j) => total + terms.norms[j] * Math.abs(value), 0);
+    const hasGap = Math.sqrt(kernels.dot(residual, residual, matrix.rows)) > KKT_TOLERANCE * magnitude;
+    return hasGap && !meetsConstraints({ ...given, sum: undefined }, point) ? undefined : point;
   });
 }
 

@@ -12,7 +12,7 @@ export interface BoundedSolver {
   solveTargets(count: number, targets: Columns, isWarm: boolean): void;
 }
 
-interface Round {
+export interface Round {
   /** How far each constraint is from its slack, in the target's units; 0 for mere rounding. */
   gaps: number[];
   /** The end at which each constraint is held, if any. */

@@ -1,6 +1,11 @@
 // The conditions for a minimum, straight from the objectives in docs/models.md and in the user's units.
 import { fit } from "../../lib";
 import { range, sum } from "../../lib/base/numbers";
+import { scoped } from "../../lib/kernels/heap";
+import { fixedAlpha } from "../../lib/models/analysis";
+import { readRequest } from "../../lib/models/fit";
+import { Workspace } from "../../lib/models/workspace";
+import { StandardProblem } from "../../lib/problem/standard";
 import { dot } from "./random";
 
 const norm = (values) => Math.hypot(...values);
@@ -80,15 +85,18 @@ export function findFault(request, coef, intercept, tolerance = 1e-11) {
   const reach = size + floor * sum(coef.map(Math.abs));
   const scales = coef.map((_, j) => (norms[j] + floor) * reach + l1[j]);
   const rows = [...(sumToOne ? [{ coef: coef.map(() => 1), min: 1, max: 1 }] : []), ...constraints];
-  const pushes = [];
-  for (const { coef: row, min = -Infinity, max = Infinity } of rows) {
+  const [pushes, hints] = [[], []];
+  const multipliers = constraints.length > 0 ? solversMultipliers(request, rows) : [];
+  for (const [i, { coef: row, min = -Infinity, max = Infinity }] of rows.entries()) {
     const [value, rounding] = [dot(row, coef), tolerance * dot(row.map(Math.abs), coef.map(Math.abs))];
     if (value < min - rounding || value > max + rounding) return `a constraint fails: ${value}`;
-    if (value >= max - rounding) pushes.push(row);
-    if (value <= min + rounding) pushes.push(row.map((entry) => -entry));
+    for (const sign of [value >= max - rounding && 1, value <= min + rounding && -1].filter(Boolean)) {
+      pushes.push(row.map((entry) => sign * entry));
+      hints.push(Math.max(0, sign * multipliers[i]));
+    }
   }
   if (constraints.length > 0)
-    return balance(descent, slopes, scales, pushes) > 100 * tolerance
+    return balance(descent, slopes, scales, pushes, hints) > 100 * tolerance
       ? "no multipliers balance the gradient"
       : "";
   // Some multiplier of the sum, or else 0, must put every descent between its slopes.
@@ -98,7 +106,7 @@ export function findFault(request, coef, intercept, tolerance = 1e-11) {
 }
 
 /** Any multipliers are a proof if they balance the gradient, so it does not matter what finds them. */
-function balance(descent, slopes, scales, pushes) {
+function balance(descent, slopes, scales, pushes, hints) {
   const all = range(descent.length);
   // A held coefficient takes up any slope between its two.
   const held = all.filter((j) => slopes[j][0] < slopes[j][1]);
@@ -110,11 +118,12 @@ function balance(descent, slopes, scales, pushes) {
   );
   const X = all.map((j) => columns.map((column) => column[j] / (scales[j] || 1)));
   const y = all.map((j) => (descent[j] - (held.includes(j) ? 0 : slopes[j][0])) / (scales[j] || 1));
-  const misfit = (rows) => {
-    const found = fit({ X: rows.map((j) => X[j]), y: rows.map((j) => y[j]), lower, upper }).coef[0].slice(
+  const search = (rows) =>
+    fit({ X: rows.map((j) => X[j]), y: rows.map((j) => y[j]), lower, upper }).coef[0].slice(
       1,
       1 + pushes.length,
     );
+  const misfit = (found) => {
     return Math.max(
       ...all.map((j) => {
         const pulls = pushes.map((row, i) => row[j] * found[i]);
@@ -127,5 +136,22 @@ function balance(descent, slopes, scales, pushes) {
   };
   // Held coefficients of wildly different scales can drown the others, so they are also left out.
   const free = all.filter((j) => slopes[j].every(Number.isFinite));
-  return Math.min(misfit(all), free.length > 0 ? misfit(free) : Infinity);
+  return Math.min(misfit(hints), misfit(search(all)), free.length > 0 ? misfit(search(free)) : Infinity);
+}
+
+/** In the user's units. They are only candidates, which `balance` puts to the test. */
+function solversMultipliers(request, rows) {
+  const { dataset, spec, plan } = readRequest(request, false);
+  return scoped(() => {
+    const problem = new StandardProblem(dataset.targetSets[0].data, spec, fixedAlpha(plan));
+    const workspace = new Workspace(problem, 1);
+    workspace.loadTargets(0, 1, () => fixedAlpha(plan));
+    workspace.solveTargets(1);
+    const [{ multipliers, terms, target }] = workspace.instances;
+    return rows.map(({ coef }, i) => {
+      const j = coef.findIndex(Boolean);
+      const exponent = problem.features[j].exponent + target.exponent + 2 * problem.weighting.exponent;
+      return (multipliers[i] * terms.constraints[i].row[j] * 2 ** -exponent) / coef[j];
+    });
+  });
 }

@@ -8,11 +8,10 @@ import { scoped } from "../../kernels/heap.js";
 import type { Design } from "../../linalg/design.js";
 import { SparseDesign } from "../../linalg/sparse-design.js";
 import { hasGeneralConstraints } from "../../problem/terms.js";
-import { meetActiveConstraints, scaledNorm } from "../active-constraints.js";
-import { keepIfBest } from "../best-point.js";
+import { meetActiveConstraints } from "../active-constraints.js";
+import { evaluate, keepIfBest } from "../best-point.js";
 import { startWithinConstraints } from "../feasible-point.js";
-import { freeCoefficients } from "../pieces.js";
-import { type BoundedSolver, Relaxation } from "../relaxation.js";
+import { type BoundedSolver, Relaxation, type Round } from "../relaxation.js";
 import {
   type Instance,
   type Method,
@@ -34,6 +33,8 @@ const MOST_REWEIGHINGS: number = 12;
 interface Stall {
   weights: number[];
   stalled: boolean[];
+  /** For each constraint at its limit, the weight that makes its terms as large as the fit's. */
+  evenWeights: (number | undefined)[];
 }
 
 type SolverMaker = (design: Design, instances: readonly Instance[]) => BoundedSolver;
@@ -69,50 +70,64 @@ export class MultipliersMethod implements Method {
       new Relaxation(design, terms, weights, this.makeSolver);
     // All targets share these rows, and so one Gram matrix.
     this.shared ??= relax(terms.constraints.map(({ row }) => heaviness / typicalSize(row, terms.norms)));
-    instance.multipliers.fill(0);
-    let verdict: Stall | "checked" = this.iterate(instance, this.shared);
-    if (verdict === "checked") return verdict;
+    let stall = this.iterate(instance, this.shared);
+    if (!stall) return "checked";
     // Infeasible constraints never converge, so they are refused here.
-    const before = instance.x.slice();
     startWithinConstraints(instance);
     this.context.check(instance);
     keepIfBest(instance);
-    instance.x.set(before);
-    for (let tries = 0; tries < MOST_REWEIGHINGS && verdict !== "checked" && !isPast(deadline); tries++) {
-      const free = freeCoefficients(instance);
-      const { weights, stalled }: Stall = verdict;
-      const next: number[] = terms.constraints.map(({ row }, i) => {
-        const suited = heaviness / scaledNorm(row, terms.norms, free);
-        if (stalled[i]) return Math.max(GROWTH * weights[i], suited < Infinity ? suited : 0);
-        return tries === 0 && suited < Infinity ? suited : weights[i];
-      });
-      verdict = scoped(() => this.iterate(instance, relax(next)));
+    for (let tries = 0; stall && tries < MOST_REWEIGHINGS && !isPast(deadline); tries++) {
+      const weights = reweigh(stall, heaviness, tries);
+      if (!weights.every((weight) => weight > 0 && weight < Infinity)) break;
+      stall = scoped(() => this.iterate(instance, relax(weights)));
     }
-    return verdict === "checked" ? verdict : "doubtful";
+    return stall ? "doubtful" : "checked";
   }
 
-  /** Rounds with one set of weights, until the answer passes or some gap stops closing. */
-  private iterate(instance: Instance, relaxation: Relaxation): "checked" | Stall {
+  /** Rounds with one set of weights. Returns nothing once the answer passes. */
+  private iterate(instance: Instance, relaxation: Relaxation): Stall | undefined {
     const { context } = this;
-    const weights = relaxation.load(instance);
-    let before = weights.map(() => Infinity);
-    let stalled = weights.map(() => false);
-    for (let round = 0; round < MOST_ROUNDS && !isPast(context.deadline); round++) {
-      const { gaps, limits, isSolved } = relaxation.solve(instance);
-      const [x, multipliers] = [instance.x.slice(), [...instance.multipliers]];
-      meetActiveConstraints(context.design, instance, limits);
+    const passes = ({ isSolved }: Round): boolean => {
       context.check(instance);
-      if (isSolved && instance.kktResidual <= KKT_TOLERANCE) return "checked";
+      if (isSolved && instance.kktResidual <= KKT_TOLERANCE) return true;
       keepIfBest(instance);
+      return false;
+    };
+    const weights = relaxation.load(instance);
+    instance.multipliers.fill(0);
+    for (let rounds = 0, before = weights.map(() => Infinity); ; rounds++) {
+      const round = relaxation.solve(instance);
+      const [x, multipliers] = [instance.x.slice(), [...instance.multipliers]];
+      meetActiveConstraints(context.design, instance, round.limits);
+      if (passes(round)) return undefined;
       instance.x.set(x);
       instance.multipliers = multipliers;
-      const worst = largest(gaps);
-      stalled = gaps.map((gap, i) => gap > PROGRESS * before[i] && gap >= PROGRESS * worst);
-      if (stalled.includes(true) || (worst === 0 && round > 0)) break;
-      before = gaps;
+      if (passes(round)) return undefined;
+      const worst = largest(round.gaps);
+      const stalled = round.gaps.map((gap, i) => gap > PROGRESS * before[i] && gap >= PROGRESS * worst);
+      if (stalled.includes(true) || !(worst > 0) || rounds === MOST_ROUNDS || isPast(context.deadline)) {
+        const evenWeights = instance.terms.constraints.map(({ row }, i) => {
+          const limit = round.limits[i];
+          return limit === undefined
+            ? undefined
+            : instance.magnitude / (evaluate(row, x).size + Math.abs(limit));
+        });
+        return { weights, stalled, evenWeights };
+      }
+      before = round.gaps;
     }
-    return { weights, stalled };
   }
+}
+
+/** A gap that does not close needs a heavier row. If all closed, heavy rows cost too many digits. */
+function reweigh({ weights, stalled, evenWeights }: Stall, heaviness: number, tries: number): number[] {
+  return weights.map((weight, i) => {
+    const even = evenWeights[i];
+    const isKnown = even !== undefined && even > 0 && even < Infinity;
+    if (stalled[i]) return Math.max(GROWTH * weight, isKnown ? heaviness * even : 0);
+    if (stalled.includes(true)) return isKnown ? Math.min(weight, GROWTH * heaviness * even) : weight;
+    return isKnown ? (heaviness * even) / 2 ** tries : weight / heaviness;
+  });
 }
 
 /** As `scaledNorm` over all columns, but not swayed by a few of another scale. */
