@@ -4,20 +4,16 @@ import { keepIfBest } from "../best-point.js";
 import { solveSafely } from "../safe-solver.js";
 import { violators } from "../screening.js";
 import { startFeasible } from "../start.js";
-import {
-  type Instance,
-  type Method,
-  type MethodName,
-  type Outcome,
-  type SolverContext,
-  isPast,
-} from "../types.js";
+import { type Instance, type Method, type MethodName, type Outcome, type SolverContext, isPast } from "../types.js";
 import { checkFeaturesInUse } from "../working-set.js";
 import { fitsWorkingSet, isOnlyCrowded, suitsWholeGram } from "./cholesky.js";
 import { suitsRowSpace } from "./row-space.js";
 
 /** Past this many cells QR keeps to a working set. */
 const MOST_CELLS: number = 40_000_000;
+/** With this many columns for each row, and no ridge, a working set is faster too. */
+const WIDE: number = 8;
+const LEAST_WIDE_COLUMNS: number = 2000;
 
 /** The active-set core on an orthogonal factor: slower, and right at any conditioning. */
 export class QrMethod implements Method {
@@ -31,13 +27,16 @@ export class QrMethod implements Method {
 
   solve(instances: readonly Instance[]): void {
     const { design, deadline } = this.context;
+    for (const instance of instances) instance.outcome = "declined";
     const ridgeRows = instances.some(({ terms }) => terms.l2.some((l2) => l2 > 0)) ? design.count : 0;
     const cells = (Math.min(design.rows, design.count) + ridgeRows) * design.count;
-    if (cells <= MOST_CELLS || suitsWholeGram(this.context))
-      solveSafely(design, range(design.count), instances, deadline);
-    else
-      for (const instance of instances)
-        instance.outcome = isPast(deadline) ? "declined" : this.solveOnGrowingSet(instance);
+    const fitsWhole = cells <= MOST_CELLS || suitsWholeGram(this.context);
+    const isWide = ridgeRows === 0 && design.count > Math.max(LEAST_WIDE_COLUMNS, WIDE * design.rows);
+    if (isWide || !fitsWhole)
+      for (const instance of instances) if (!isPast(deadline)) instance.outcome = this.solveOnGrowingSet(instance);
+    // Only all columns together can settle a crowd of ties.
+    const unsettled = isWide ? instances.filter(({ unique }) => unique === null) : instances;
+    if (fitsWhole && unsettled.length > 0 && !isPast(deadline)) solveSafely(design, range(design.count), unsettled, deadline);
   }
 
   private solveOnGrowingSet(instance: Instance): Outcome {
@@ -60,7 +59,7 @@ export class QrMethod implements Method {
       newcomers = violators(instance, certificate.duals.column(slot), { isMember });
       if (newcomers.length === 0) return "checked";
       if (!isOnlyCrowded(design, instance, columns.length + newcomers.length)) continue;
-      instance.unique &&= null;
+      if (instance.unique) instance.unique = null;
       // A faint ridge spreads the fit over many features that look like ties here.
       return suitsRowSpace(design, terms, design.count / 2) ? "doubtful" : "checked";
     }
