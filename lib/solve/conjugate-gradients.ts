@@ -1,5 +1,5 @@
 import { range } from "../base/numbers.js";
-import { at, indexes, scratch } from "../kernels/heap.js";
+import { at, even, indexes, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { SparseDesign } from "../linalg/sparse-design.js";
 import type { Terms } from "../problem/types.js";
@@ -15,6 +15,7 @@ export class SparseHessian {
   private readonly image: number;
   private readonly direction: Float64Array;
   private readonly product: Float64Array;
+  private readonly most: Float64Array = scratch(1);
 
   constructor(
     private readonly design: SparseDesign,
@@ -24,7 +25,7 @@ export class SparseHessian {
     const size = (this.size = picks.length);
     this.columns = indexes(size);
     this.columns.set(picks);
-    [this.ridge, this.inverseSquares, this.direction, this.product] = range(4).map(() => scratch(size));
+    [this.ridge, this.inverseSquares, this.direction, this.product] = range(4).map(() => this.vector());
     picks.forEach((j, p) => {
       this.ridge[p] = l2[j];
       this.inverseSquares[p] = 1 / norms[j] ** 2;
@@ -32,14 +33,17 @@ export class SparseHessian {
     this.image = at(scratch(design.rows));
   }
 
+  /** Zeros, one for each column and one more if their number is odd. */
+  vector(): Float64Array {
+    return zeros(even(this.size));
+  }
+
   /** v'Hv */
   curvature(vector: Float64Array): number {
     const { design, image, ridge } = this;
     kernels.clear(image, design.rows);
     design.addPicked(image, this.columns.byteOffset, this.size, at(vector), 1);
-    let total = kernels.dot(image, image, design.rows);
-    for (let p = 0; p < ridge.length; p++) total += ridge[p] * vector[p] * vector[p];
-    return total;
+    return kernels.dot(image, image, design.rows) + kernels.weightedSquare(at(vector), at(ridge), ridge.length, at(this.most));
   }
 
   /** Writes Hv to `out`, and returns v'Hv. */
@@ -47,7 +51,7 @@ export class SparseHessian {
     const { ridge } = this;
     const curvature = this.curvature(vector);
     this.design.correlatePicked(this.image, this.columns.byteOffset, this.size, at(out));
-    for (let p = 0; p < ridge.length; p++) out[p] += ridge[p] * vector[p];
+    kernels.addWeighted(at(out), 1, at(ridge), at(vector), ridge.length);
     return curvature;
   }
 
@@ -59,15 +63,10 @@ export class SparseHessian {
     const { size, inverseSquares, direction, product } = this;
     direction.fill(0);
     for (let before = Infinity, length = 0; ;) {
-      let [square, most] = [0, 0];
-      for (let p = 0; p < size; p++) {
-        const term = g[p] * g[p] * inverseSquares[p];
-        square += term;
-        if (term > most) most = term;
-      }
-      if (!goesOn(Math.sqrt(most))) return;
+      const square = kernels.weightedSquare(at(g), at(inverseSquares), g.length, at(this.most));
+      if (!goesOn(Math.sqrt(this.most[0]))) return;
       const kept = square / before;
-      for (let p = 0; p < size; p++) direction[p] = g[p] * inverseSquares[p] + kept * direction[p];
+      kernels.addWeighted(at(direction), kept, at(inverseSquares), at(g), g.length);
       length = square + kept * kept * length;
       const curvature = this.multiply(direction, product);
       if (!(curvature > 0)) return;

@@ -7,3 +7,4 @@ export { bind, condition, createState, freeCount, magnitude, stateDoubles } from
 export { findTies, freeTies, keepOneWayTies, projectTies, truncate } from "./ties";
 export { sweepSparse } from "./sparse-sweep";
 export { addColumn, addSparseColumns, sparseProducts } from "../../kernels/assembly/sparse";
+export { addWeighted, weightedSquare } from "./conjugate-gradients";

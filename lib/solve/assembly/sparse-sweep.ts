@@ -1,20 +1,18 @@
 import { addColumn, columnDot } from "../../kernels/assembly/sparse";
-import { Indexes, Vector, clamp, greater } from "../../kernels/assembly/views";
+import { Indexes, Vector, clamp } from "../../kernels/assembly/views";
 import { Term, termOf } from "../../problem/assembly/terms";
 
 /**
  * One sweep of coordinate descent over the picked columns of S - unit means', where `weight` is unit'unit.
- * Each step is `relaxation` times the exact one, which lowers the objective for any factor below 2.
- * `out` gets the multiple of `unit` that `residual` then lacks, and the largest step times its column's norm.
+ * `out` gets the multiple of `unit` that `residual` then lacks.
  * Returns how many coefficients reached or left a breakpoint.
  */
 // prettier-ignore
 export function sweepSparse(
   starts: Indexes, rows: Indexes, values: Vector, means: Vector, weight: f64,
-  terms: usize, stride: i32, picks: Indexes, count: i32, relaxation: f64, x: Vector, residual: Vector, out: Vector,
+  terms: usize, stride: i32, picks: Indexes, count: i32, x: Vector, residual: Vector, out: Vector,
 ): i32 {
   let shift: f64 = 0;
-  let largest: f64 = 0;
   let changes = 0;
   for (let p = 0; p < count; p++) {
     const j = picks[p];
@@ -23,19 +21,17 @@ export function sweepSparse(
     const lower = termOf(terms, stride, Term.Lower)[j];
     const upper = termOf(terms, stride, Term.Upper)[j];
     const old = x[j];
-    const reach = relaxation / (norm * norm);
+    const reach = 1 / (norm * norm);
     const descent = columnDot(starts, rows, values, j, residual) + shift * weight * means[j];
     const moved = old + reach * (descent - termOf(terms, stride, Term.L2)[j] * old);
     const l1 = reach * termOf(terms, stride, Term.L1)[j];
     const next = clamp(moved - clamp(moved, -l1, l1), lower, upper);
     if (next == old) continue;
     changes += i32(old == 0 || next == 0 || old == lower || next == lower || old == upper || next == upper);
-    largest = greater(largest, abs(next - old) * norm);
     x[j] = next;
     addColumn(starts, rows, values, j, old - next, residual);
     shift += (next - old) * means[j];
   }
   out[0] = shift;
-  out[1] = largest;
   return changes;
 }

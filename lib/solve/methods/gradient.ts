@@ -2,7 +2,7 @@
 // coefficients are free, and conjugate gradients solve for those, in turn (after Moré and Toraldo 1991).
 import { EPSILON, range, seededRandom } from "../../base/numbers.js";
 import { KKT_TOLERANCE } from "../../certify/certificate.js";
-import { at, indexes, scoped, scratch, zeros } from "../../kernels/heap.js";
+import { at, indexes, scoped, scratch } from "../../kernels/heap.js";
 import { kernels } from "../../kernels/index.js";
 import { SparseDesign } from "../../linalg/sparse-design.js";
 import { keepIfBest } from "../best-point.js";
@@ -16,14 +16,11 @@ import { SMALL_SUPPORT, suitsWholeGram } from "./cholesky.js";
 /** In sweeps and conjugate steps. With few features in use, a dense factor is the better way on. */
 const MOST_STEPS: number = 6000;
 const MOST_STEPS_ON_FEW: number = 300;
-const MOST_SWEEPS: number = 40;
-/** The first sweeps take exact steps. A problem that needs more has coupled columns, where longer steps pay. */
-const EXACT_SWEEPS: number = 4;
-const RELAXATION: number = 1.6;
+const MOST_SWEEPS: number = 3;
 /** While the free set still changes, conjugate gradients stop at this fraction of the gradient. */
-const ROUGH: number = 0.03;
+const ROUGH: number = 0.1;
 /** Gradients, relative to the fit's magnitude: the aim, and what is taken for rounding. */
-const AIM: number = EPSILON;
+const AIM: number = 2 * EPSILON;
 const ROUNDING: number = 16 * EPSILON;
 /** A coefficient this near a breakpoint, relative to the fit's magnitude, may belong on it. */
 const SUSPECT: number = 1e-12;
@@ -53,9 +50,8 @@ export class GradientMethod implements Method {
 class Descent {
   private readonly residual: number;
   private readonly picks: Int32Array;
-  private readonly sums: Float64Array = scratch(2);
+  private readonly shift: Float64Array = scratch(1);
   private steps: number = 0;
-  private sweeps: number = 0;
   private support: number = Infinity;
 
   constructor(
@@ -95,12 +91,11 @@ class Descent {
 
   /** Sweeps all columns once, and then those in use if they are few. True if the free set has stopped changing. */
   private sweep(): boolean {
-    const { design, picks, sums, residual } = this;
+    const { design, picks, shift, residual } = this;
     const { terms, x, address } = this.instance;
     let count = design.count;
     for (let j = 0; j < count; j++) picks[j] = j;
     for (let done = 0; done < MOST_SWEEPS && this.hasRoom(); done++, this.steps++) {
-      const relaxation = this.sweeps++ < EXACT_SWEEPS || this.support <= SMALL_SUPPORT ? 1 : RELAXATION;
       const changes = kernels.sweepSparse(
         ...design.addresses,
         design.weight,
@@ -108,12 +103,11 @@ class Descent {
         terms.stride,
         picks.byteOffset,
         count,
-        relaxation,
         address,
         residual,
-        at(sums),
+        at(shift),
       );
-      design.addUnit(residual, sums[0]);
+      design.addUnit(residual, shift[0]);
       this.support = supportSize(this.instance);
       if (changes === 0) return true;
       if (changes <= this.support >> 11) return false;
@@ -130,7 +124,7 @@ class Descent {
     const { x, terms } = instance;
     const free = freeCoefficients(instance);
     const hessian = new SparseHessian(design, terms, free);
-    const [descent, rest, goal, step] = range(4).map(() => zeros(free.length));
+    const [descent, rest, goal, step] = range(4).map(() => hessian.vector());
     design.correlatePicked(residual, hessian.columns.byteOffset, free.length, at(descent));
     let magnitude = instance.target.norm;
     free.forEach((j, p) => {
@@ -140,7 +134,8 @@ class Descent {
     let aim: number | undefined;
     hessian.solve(rest, goal, (remainder) => {
       aim ??= Math.max(AIM * magnitude, isSettled ? 0 : ROUGH * remainder);
-      return remainder > aim && this.steps++ >= 0 && this.hasRoom();
+      this.steps++;
+      return remainder > aim && this.hasRoom();
     });
     // A step cut short by the clock would not lie on the way of a longer run.
     if (isPast(this.context.deadline)) return;
@@ -161,9 +156,10 @@ class Descent {
     const duals = this.context.certificate.duals.column(instance.slot);
     const tie = -tieTolerance(1) * magnitude;
     const free = freeCoefficients(instance);
-    const isFree = new Set(free);
+    const isFree = new Uint8Array(x.length);
+    for (const j of free) isFree[j] = 1;
     const movable = range(x.length).filter(
-      (j) => isFree.has(j) || (terms.dataNorms[j] > 0 && duals[j] * terms.inverseNorms[j] > tie),
+      (j) => isFree[j] || (terms.dataNorms[j] > 0 && duals[j] * terms.inverseNorms[j] > tie),
     );
     const isFew = this.support <= SMALL_SUPPORT;
     const isNearBreakpoint = (j: number): boolean =>
@@ -184,7 +180,7 @@ class Descent {
     const { norms } = instance.terms;
     if (columns.length === 0 || columns.length > design.rows) return columns.length === 0;
     const hessian = new SparseHessian(design, instance.terms, columns);
-    const [error, product] = [scratch(columns.length), scratch(columns.length)];
+    const [error, product] = [hessian.vector(), hessian.vector()];
     const random = seededRandom(columns.length);
     columns.forEach((j, p) => (error[p] = (2 * random() - 1) / norms[j]));
     hessian.multiply(error, product);
