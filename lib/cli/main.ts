@@ -4,7 +4,15 @@ import { join } from "node:path";
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { InputError, messageOf } from "../base/errors.js";
 import { printable } from "../report/terminal.js";
-import { EXIT, type OutputFlags, batchCommand, fitCommand, inspectCommand, predictCommand, serveCommand } from "./commands.js";
+import {
+  EXIT,
+  type OutputFlags,
+  batchCommand,
+  fitCommand,
+  inspectCommand,
+  predictCommand,
+  serveCommand,
+} from "./commands.js";
 import { addFitFlags, addOutFlag, addPredictFlags } from "./flags.js";
 
 function wholeNumber(least: number, most: number): (text: string) => number {

@@ -1,7 +1,16 @@
 // A file as a table. Each format's reader is loaded on first use.
 import { InputError, badFile } from "../base/errors.js";
 import type { ReadSettings, SourceOptions } from "../request/source-options.js";
-import { ByteReader, type InputFile, asUtf8, checkUnpacked, decodeText, gunzip, memoryFile, readWhole } from "../storage/input.js";
+import {
+  ByteReader,
+  type InputFile,
+  asUtf8,
+  checkUnpacked,
+  decodeText,
+  gunzip,
+  memoryFile,
+  readWhole,
+} from "../storage/input.js";
 import type { Table } from "../tables/table.js";
 import type { ByteRange } from "./csv/reader.js";
 import { type Format, formatOf } from "./signatures.js";

@@ -1,6 +1,21 @@
 import { range } from "../base/numbers.js";
 import type { FitResult, PathResult } from "../models/result-schema.js";
-import { ACCENT, type Box, COLOURS, MAIN, MUTED, type Scale, bottomAxis, curve, figure, leftAxis, legend, linear, logarithmic, roomFor } from "./chart.js";
+import {
+  ACCENT,
+  type Box,
+  COLOURS,
+  MAIN,
+  MUTED,
+  type Scale,
+  bottomAxis,
+  curve,
+  figure,
+  leftAxis,
+  legend,
+  linear,
+  logarithmic,
+  roomFor,
+} from "./chart.js";
 import { formatNumber, leading } from "./format.js";
 import { type Markup, markup } from "./markup.js";
 

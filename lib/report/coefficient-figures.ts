@@ -1,7 +1,20 @@
 import { formatCount } from "../base/limits.js";
 import { range, sum } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
-import { ACCENT, COLOURS, MAIN, MORE_COLOURS, MUTED, NAME_LENGTH, bottomAxis, figure, leftAxis, legend, linear, roomFor } from "./chart.js";
+import {
+  ACCENT,
+  COLOURS,
+  MAIN,
+  MORE_COLOURS,
+  MUTED,
+  NAME_LENGTH,
+  bottomAxis,
+  figure,
+  leftAxis,
+  legend,
+  linear,
+  roomFor,
+} from "./chart.js";
 import { formatNumber, hasShares, leading, shorten } from "./format.js";
 import { type Markup, markup } from "./markup.js";
 

@@ -1,5 +1,18 @@
 import { range } from "../base/numbers.js";
-import { ACCENT, type Box, MAIN, type Scale, type Ticks, bottomAxis, curve, dots, extent, figure, leftAxis, linear } from "./chart.js";
+import {
+  ACCENT,
+  type Box,
+  MAIN,
+  type Scale,
+  type Ticks,
+  bottomAxis,
+  curve,
+  dots,
+  extent,
+  figure,
+  leftAxis,
+  linear,
+} from "./chart.js";
 import type { Detail } from "./details.js";
 import { type Markup, markup } from "./markup.js";
 

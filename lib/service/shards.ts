@@ -11,7 +11,14 @@ import { type Context, bytesOf } from "../run/context.js";
 import { type Fit, fitDataset, runFit, withTimeLimit } from "../run/fit.js";
 import { cutRows, digestOn, loadShards, sizeOf } from "../run/parallel/rows.js";
 import { type StoredSurvey, encodeDigest, summaryKey, surveyKey, surveyOf } from "../run/summaries.js";
-import { type ResolvedRequest, type TargetShard, countTargets, inputsOf, revising, targetsOf } from "../sources/load.js";
+import {
+  type ResolvedRequest,
+  type TargetShard,
+  countTargets,
+  inputsOf,
+  revising,
+  targetsOf,
+} from "../sources/load.js";
 import { type RowShard, isDivisible } from "../sources/row-shards.js";
 
 export interface ShardSizes {

@@ -43,7 +43,10 @@ export class SparseHessian {
     const { design, image, ridge } = this;
     kernels.clear(image, design.rows);
     design.addPicked(image, this.columns.byteOffset, this.size, at(vector), 1);
-    return kernels.dot(image, image, design.rows) + kernels.weightedSquare(at(vector), at(ridge), ridge.length, at(this.most));
+    return (
+      kernels.dot(image, image, design.rows) +
+      kernels.weightedSquare(at(vector), at(ridge), ridge.length, at(this.most))
+    );
   }
 
   /** Writes Hv to `out`, and returns v'Hv. */

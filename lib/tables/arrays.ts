@@ -1,7 +1,14 @@
 // Matrices and weights that a caller passes as values.
 import { InputError } from "../base/errors.js";
 import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
-import { type AnyMatrix, type DenseMatrix, type SparseMatrix, denseMatrix, isSparse, toDense } from "../base/matrix.js";
+import {
+  type AnyMatrix,
+  type DenseMatrix,
+  type SparseMatrix,
+  denseMatrix,
+  isSparse,
+  toDense,
+} from "../base/matrix.js";
 import { quote } from "../base/text.js";
 import { isList, isRecord } from "../base/values.js";
 

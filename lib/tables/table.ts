@@ -1,5 +1,12 @@
 import { checkCells } from "../base/limits.js";
-import { type AnyMatrix, type DenseMatrix, type SparseMatrix, denseMatrix, isSparse, toDense } from "../base/matrix.js";
+import {
+  type AnyMatrix,
+  type DenseMatrix,
+  type SparseMatrix,
+  denseMatrix,
+  isSparse,
+  toDense,
+} from "../base/matrix.js";
 import { quote } from "../base/text.js";
 import type { ColumnKind, NumberStyle } from "../request/findings.js";
 import { type Log, emptyLog } from "./log.js";

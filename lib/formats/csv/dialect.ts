@@ -9,7 +9,16 @@ import { detectStyle } from "../../tables/infer/style.js";
 import { parseAmount } from "../../tables/infer/units.js";
 import type { Table } from "../../tables/table.js";
 import { type RowShape, headerInComments, isMarkedRow } from "./comments.js";
-import { BLANKS, WIDE_BLANKS, commentText, countLines, lineEnd, nextLine, recordEnd, splitRecord } from "./records.js";
+import {
+  BLANKS,
+  WIDE_BLANKS,
+  commentText,
+  countLines,
+  lineEnd,
+  nextLine,
+  recordEnd,
+  splitRecord,
+} from "./records.js";
 
 export interface Dialect extends RowShape {
   header: Table["header"];

@@ -7,7 +7,16 @@ import { type Log, leaveOut } from "../../tables/log.js";
 import { type Block, setCell } from "../../tables/table.js";
 import { isMarkedRow } from "./comments.js";
 import { type Dialect, brokenQuote } from "./dialect.js";
-import { BLANKS, WIDE_BLANKS, commentText, countLines, lineEnd, nextLine, recordEnd, splitRecord } from "./records.js";
+import {
+  BLANKS,
+  WIDE_BLANKS,
+  commentText,
+  countLines,
+  lineEnd,
+  nextLine,
+  recordEnd,
+  splitRecord,
+} from "./records.js";
 
 // A whole number below 2^53 times or over one of these is correctly rounded (Clinger 1990).
 const POWERS_OF_TEN: Float64Array = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));

@@ -8,7 +8,14 @@ import { keepIfBest } from "../best-point.js";
 import { FastSolver, type Start } from "../fast-solver.js";
 import { firstCandidates, supportSize, violators } from "../screening.js";
 import { startFeasible } from "../start.js";
-import { type Instance, type Method, type MethodName, type Outcome, type SolverContext, isPast } from "../types.js";
+import {
+  type Instance,
+  type Method,
+  type MethodName,
+  type Outcome,
+  type SolverContext,
+  isPast,
+} from "../types.js";
 import { WorkingSet } from "../working-set.js";
 import { suitsRowSpace } from "./row-space.js";
 

@@ -10,7 +10,14 @@ import { SparseHessian } from "../conjugate-gradients.js";
 import { freeCoefficients, withinPiece } from "../pieces.js";
 import { supportSize, tieTolerance } from "../screening.js";
 import { startFeasible } from "../start.js";
-import { type Instance, type Method, type MethodName, type Outcome, type SolverContext, isPast } from "../types.js";
+import {
+  type Instance,
+  type Method,
+  type MethodName,
+  type Outcome,
+  type SolverContext,
+  isPast,
+} from "../types.js";
 import { SMALL_SUPPORT, suitsWholeGram } from "./cholesky.js";
 
 /** In sweeps and conjugate steps. With few features in use, a dense factor is the better way on. */

@@ -12,7 +12,14 @@ import { meetActiveConstraints } from "../active-constraints.js";
 import { evaluate, keepIfBest } from "../best-point.js";
 import { startWithinConstraints } from "../feasible-point.js";
 import { type BoundedSolver, Relaxation, type Round } from "../relaxation.js";
-import { type Instance, type Method, type MethodName, type Outcome, type SolverContext, isPast } from "../types.js";
+import {
+  type Instance,
+  type Method,
+  type MethodName,
+  type Outcome,
+  type SolverContext,
+  isPast,
+} from "../types.js";
 
 const MOST_ROUNDS: number = 40;
 /** How much heavier than the data a row is. Conjugate gradients suffer from more. */

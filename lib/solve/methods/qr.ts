@@ -4,7 +4,14 @@ import { keepIfBest } from "../best-point.js";
 import { solveSafely } from "../safe-solver.js";
 import { violators } from "../screening.js";
 import { startFeasible } from "../start.js";
-import { type Instance, type Method, type MethodName, type Outcome, type SolverContext, isPast } from "../types.js";
+import {
+  type Instance,
+  type Method,
+  type MethodName,
+  type Outcome,
+  type SolverContext,
+  isPast,
+} from "../types.js";
 import { checkFeaturesInUse } from "../working-set.js";
 import { fitsWorkingSet, isOnlyCrowded, suitsWholeGram } from "./cholesky.js";
 import { suitsRowSpace } from "./row-space.js";
@@ -33,10 +40,12 @@ export class QrMethod implements Method {
     const fitsWhole = cells <= MOST_CELLS || suitsWholeGram(this.context);
     const isWide = ridgeRows === 0 && design.count > Math.max(LEAST_WIDE_COLUMNS, WIDE * design.rows);
     if (isWide || !fitsWhole)
-      for (const instance of instances) if (!isPast(deadline)) instance.outcome = this.solveOnGrowingSet(instance);
+      for (const instance of instances)
+        if (!isPast(deadline)) instance.outcome = this.solveOnGrowingSet(instance);
     // Only all columns together can settle a crowd of ties.
     const unsettled = isWide ? instances.filter(({ unique }) => unique === null) : instances;
-    if (fitsWhole && unsettled.length > 0 && !isPast(deadline)) solveSafely(design, range(design.count), unsettled, deadline);
+    if (fitsWhole && unsettled.length > 0 && !isPast(deadline))
+      solveSafely(design, range(design.count), unsettled, deadline);
   }
 
   private solveOnGrowingSet(instance: Instance): Outcome {

@@ -9,7 +9,14 @@ import { Triangle } from "../../linalg/triangle.js";
 import { hasGeneralConstraints } from "../../problem/terms.js";
 import { scaledNorm } from "../active-constraints.js";
 import { keepIfBest } from "../best-point.js";
-import { type Instance, type Method, type MethodName, type Outcome, type SolverContext, isPast } from "../types.js";
+import {
+  type Instance,
+  type Method,
+  type MethodName,
+  type Outcome,
+  type SolverContext,
+  isPast,
+} from "../types.js";
 import { WorkingSet } from "../working-set.js";
 import { type Inequality as Plain, callQuadprog } from "./quadprog-call.js";
 

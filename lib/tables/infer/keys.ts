@@ -11,7 +11,14 @@ import { type Column, SHAPE_ROWS } from "./column.js";
 import type { Draft } from "./draft.js";
 import { isDefaultName, plainName } from "./key-names.js";
 import { holdsWords } from "./labels.js";
-import { type SharedColumn, isInSameOrder, nearlySharedAxis, possibleDates, sharedByName, sharedByValues } from "./shared-columns.js";
+import {
+  type SharedColumn,
+  isInSameOrder,
+  nearlySharedAxis,
+  possibleDates,
+  sharedByName,
+  sharedByValues,
+} from "./shared-columns.js";
 
 interface Match {
   keys: Keys;

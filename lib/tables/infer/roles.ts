@@ -1,6 +1,14 @@
 // Which columns are labels, features, targets and weights.
 import { InputError, badFile } from "../../base/errors.js";
-import { defaultFeatureNames, defaultTargetNames, firstRepeat, listOf, matches, selectColumns, unknownName } from "../../base/names.js";
+import {
+  defaultFeatureNames,
+  defaultTargetNames,
+  firstRepeat,
+  listOf,
+  matches,
+  selectColumns,
+  unknownName,
+} from "../../base/names.js";
 import { range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";

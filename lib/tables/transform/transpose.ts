@@ -2,7 +2,17 @@ import { transposeSparse } from "../../base/matrix.js";
 import { range } from "../../base/numbers.js";
 import { toCell } from "../cells.js";
 import { labelColumns } from "../infer/labels.js";
-import { type Table, bareTable, cellOf, describeColumn, emptyBlock, labelOf, setCell, unnamed, wholeTable } from "../table.js";
+import {
+  type Table,
+  bareTable,
+  cellOf,
+  describeColumn,
+  emptyBlock,
+  labelOf,
+  setCell,
+  unnamed,
+  wholeTable,
+} from "../table.js";
 
 /** Row labels become column names, and column names row labels. */
 export function transpose(table: Table): Table {
