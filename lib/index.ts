@@ -13,6 +13,7 @@ export {
 } from "./models/estimators.js";
 export { type FitOptions, type FitRequest, fit, fitPath } from "./models/fit.js";
 export { type PredictRequest, predict } from "./models/predict.js";
+export { type Prepared, type PrepareRequest, prepare } from "./models/prepare.js";
 export { ridgeQuadraticProgram } from "./models/quadratic-program.js";
 export type { FitResult, PathResult, Prediction } from "./models/result-schema.js";
 export type { MatrixInput, Records, TargetInput } from "./tables/arrays.js";

@@ -1,4 +1,5 @@
-// The kernels' memory, handed out as a stack. Nothing on it may outlive the `scoped` call that made it.
+// The kernels' memory, handed out as a stack. Nothing on it may outlive the `scoped` call that made it,
+// other than what a `Resident` keeps.
 import { LimitError } from "../base/errors.js";
 
 const PAGE_BYTES: number = 65536;
@@ -60,6 +61,34 @@ export function scoped<T>(work: () => T): T {
     return work();
   } finally {
     top = mark;
+  }
+}
+
+let resident: { bytes: Uint8Array } | undefined;
+let residentTop: number = CACHE_LINE;
+
+/**
+ * Allocations that last from one call to the next. They lie at the bottom of the heap, where only one
+ * resident fits: another's turn moves them out to an ordinary array, and their own moves them back.
+ */
+export class Resident {
+  private readonly state: { bytes: Uint8Array } = { bytes: new Uint8Array(CACHE_LINE) };
+
+  /** What `work` allocates outside a scope of its own stays. */
+  run<T>(work: () => T): T {
+    if (top > residentTop) throw new Error("A prepared fit cannot run from a callback within another fit.");
+    if (resident !== this.state) {
+      if (resident) resident.bytes = new Uint8Array(buffer, 0, top).slice();
+      resident = this.state;
+      new Uint8Array(buffer).set(resident.bytes);
+      top = resident.bytes.length;
+      resident.bytes = new Uint8Array();
+    }
+    try {
+      return work();
+    } finally {
+      residentTop = top;
+    }
   }
 }
 

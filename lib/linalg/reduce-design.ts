@@ -6,9 +6,14 @@ import { Reduction } from "./reduction.js";
 
 /**
  * The picked columns, then the given vectors, with no more rows than picks: rotated where the design
- * is taller than that. Least squares on the result has the same minimisers.
+ * is taller than that. Least squares on the result has the same minimisers. It is worthless once `isStopped`.
  */
-export function reduceDesign(design: Design, picks: ArrayLike<number>, vectors: readonly number[]): Columns {
+export function reduceDesign(
+  design: Design,
+  picks: ArrayLike<number>,
+  vectors: readonly number[],
+  isStopped: () => boolean = (): boolean => false,
+): Columns {
   const fill = (out: Columns, top: number, height: number): void => {
     for (let p = 0; p < picks.length; p++) design.copyRows(picks[p], top, height, out, p);
     vectors.forEach((vector, t) => kernels.copy(out.at(picks.length + t), vector + 8 * top, height));
@@ -22,7 +27,7 @@ export function reduceDesign(design: Design, picks: ArrayLike<number>, vectors: 
   const reduction = new Reduction(picks.length, vectors.length);
   scoped(() => {
     const block = new Columns(Math.min(design.rows, reduction.blockRows), width);
-    for (let top = 0; top < design.rows; top += block.rows) {
+    for (let top = 0; top < design.rows && !isStopped(); top += block.rows) {
       const height = Math.min(block.rows, design.rows - top);
       fill(block, top, height);
       reduction.absorb(block, 0, height);

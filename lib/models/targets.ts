@@ -33,7 +33,7 @@ export function fitTargets(
       alphas instanceof Float64Array ? largest(alphas) : alphas,
     );
     const slots = targetSlots(problem, count);
-    const workspace = new Workspace(problem, slots, only);
+    const workspace = new Workspace(problem, slots, { only });
     for (let first = 0; first < count; first += slots) {
       const size = Math.min(slots, count - first);
       workspace.loadTargets(first, size, (target) => alphaAt(alphas, target));

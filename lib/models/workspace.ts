@@ -4,8 +4,8 @@ import { Columns } from "../linalg/columns.js";
 import type { StandardProblem } from "../problem/standard.js";
 import { emptyTerms } from "../problem/terms.js";
 import type { Alpha, Target, Terms } from "../problem/types.js";
-import { Solver } from "../solve/solver.js";
-import { type Instance, METHOD_NAMES, type MethodName, STATUSES, emptyInstance } from "../solve/types.js";
+import { Solver, type SolverOptions } from "../solve/solver.js";
+import { type Instance, METHOD_NAMES, STATUSES, emptyInstance } from "../solve/types.js";
 import { type Solutions, UNKNOWN } from "./solutions.js";
 
 /** A workspace's targets and residuals should stay in the second-level cache. */
@@ -46,7 +46,7 @@ export class Workspace {
   constructor(
     readonly problem: StandardProblem,
     slots: number,
-    only?: readonly MethodName[],
+    { only, targets = problem.data.Y.columns }: Partial<Pick<SolverOptions, "only" | "targets">> = {},
   ) {
     const { design, spec, data } = problem;
     this.targets = new Columns(design.rows, Math.min(slots, data.Y.columns));
@@ -54,8 +54,8 @@ export class Workspace {
     const terms = this.termsAt(0);
     this.instances = range(slots).map((slot) => emptyInstance(slot, terms, points));
     this.solver = new Solver(design, this.instances, {
-      targets: data.Y.columns,
-      deadline: spec.deadline,
+      targets,
+      limit: spec,
       only: spec.solver === "quadprog" ? ["quadprog"] : only,
     });
   }

@@ -52,7 +52,7 @@ function traceDown(
 
 /** Checks instances in one pass, admits the columns that they lack, and returns the places of those that did. */
 function admitFor(
-  { certificate, design }: SolverContext,
+  { certificate, design, deadline }: SolverContext,
   cholesky: CholeskyMethod,
   instances: readonly Instance[],
   first: number,
@@ -69,6 +69,6 @@ function admitFor(
     else for (const j of newcomers) wanted.add(j);
     return instance.outcome === "converged";
   });
-  if (wanted.size > 0) cholesky.set.add([...wanted]);
+  if (wanted.size > 0) cholesky.set.add([...wanted], deadline);
   return lacking;
 }

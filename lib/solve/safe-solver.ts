@@ -29,6 +29,7 @@ export function solveSafely(
       design,
       picks,
       instances.map((instance) => instance.target.address),
+      () => isPast(deadline),
     );
     const solve = (instance: Instance, t: number): Outcome => {
       startFeasible(instance.terms, instance.x, design.count);
@@ -42,7 +43,9 @@ export function solveSafely(
       if (instance.condition < REFINABLE_CONDITION) link.refine(state, instance);
       link.close(state, instance);
       instance.unique =
-        outcome === "converged" ? link.terms.l2.every((l2) => l2 > 0) || isUnique(state, matrix) : null;
+        outcome === "converged"
+          ? link.terms.l2.every((l2) => l2 > 0) || isUnique(state, matrix, deadline)
+          : null;
       return outcome;
     };
     instances.forEach(
@@ -79,7 +82,7 @@ function stackRows(reduced: Columns, t: number, { l2, sum }: Terms, sumTotal: nu
  * free ones making up the difference: when zero is in the convex hull of the tied columns' parts
  * outside the free span. That is one more nonnegative least squares problem.
  */
-function isUnique(state: number, matrix: Columns): boolean {
+function isUnique(state: number, matrix: Columns, deadline: number): boolean | null {
   kernels.measure(state);
   const ties = kernels.keepOneWayTies(state, kernels.findTies(state, TIE * kernels.magnitude(state)));
   if (ties <= 0) return ties === 0;
@@ -92,7 +95,7 @@ function isUnique(state: number, matrix: Columns): boolean {
   terms.upper.fill(Infinity);
   const nearest = createState(hull, ties, hull.rows);
   kernels.bind(nearest, terms.address, terms.stride, 0, 1, at(zeros(even(ties))), ties, false);
-  runFromStart(nearest, hull, Infinity);
+  if (runFromStart(nearest, hull, deadline) === "time-limit") return null;
   const size = kernels.freeCount(nearest);
   return Math.sqrt(kernels.dot(hull.at(ties, size), hull.at(ties, size), hull.rows - size)) > TIE;
 }

@@ -17,7 +17,8 @@ import { type Instance, type Method, type MethodName, type SolverContext, isPast
 export interface SolverOptions {
   /** How many targets will come in all. */
   targets: number;
-  deadline: number;
+  /** Read anew for each solve. */
+  limit: { readonly deadline: number };
   /** Leaves out the other methods. */
   only?: readonly MethodName[];
 }
@@ -25,7 +26,7 @@ export interface SolverOptions {
 /** Takes instances down the list of methods until the certificate accepts one's answer. */
 export class Solver implements SolverContext {
   readonly certificate: Certificate;
-  readonly deadline: number;
+  private readonly limit: SolverOptions["limit"];
   readonly targets: number;
   private readonly cholesky: CholeskyMethod;
   private readonly methods: readonly Method[];
@@ -37,15 +38,15 @@ export class Solver implements SolverContext {
   constructor(
     readonly design: Design,
     readonly instances: readonly Instance[],
-    { targets, deadline, only }: SolverOptions,
+    { targets, limit, only }: SolverOptions,
   ) {
     this.targets = targets;
-    this.deadline = deadline;
+    this.limit = limit;
     this.certificate = new Certificate(design, instances.length);
     this.products = new Columns(design.count, Math.min(targets, instances.length));
     const cholesky = (this.cholesky = new CholeskyMethod(this));
     const methods = [
-      new MultipliersMethod(this, (inner, its) => new Solver(inner, its, { targets, deadline })),
+      new MultipliersMethod(this, (inner, its) => new Solver(inner, its, { targets, limit })),
       new QuadprogMethod(this, only?.includes("quadprog") ?? false),
       new TableauMethod(this, cholesky),
       new GradientMethod(this),
@@ -55,6 +56,10 @@ export class Solver implements SolverContext {
       new QrMethod(this),
     ];
     this.methods = only ? methods.filter(({ name }) => only.includes(name)) : methods;
+  }
+
+  get deadline(): number {
+    return this.limit.deadline;
   }
 
   /** Solves the leading instances, for the leading columns of `targets`. */

@@ -3,9 +3,12 @@ import { indexes } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
+import { isPast } from "./types.js";
 
 // The mirror image is written in strips, to stay in cache.
 const STRIP: number = 32;
+/** About how many flops pass between looks at the clock. */
+const SLICE_FLOPS: number = 2e9;
 
 export function checkFeaturesInUse(count: number): void {
   checkLimit(
@@ -44,12 +47,20 @@ export class WorkingSet {
     this.size = 0;
   }
 
-  /** Costs 2 rows flops for each new entry of the Gram matrix. */
-  add(newcomers: readonly number[]): void {
+  /** Costs 2 rows flops for each new entry of the Gram matrix. Past the deadline, some are left out. */
+  add(newcomers: readonly number[], deadline: number = Infinity): void {
+    const size = this.size + newcomers.length;
+    checkFeaturesInUse(size);
+    if (size > this.gram.count) this.grow(size);
+    const slice = Math.max(STRIP, Math.floor(SLICE_FLOPS / (2 * this.design.rows * size)));
+    if (deadline === Infinity || slice >= newcomers.length) return this.append(newcomers);
+    for (let first = 0; first < newcomers.length && !isPast(deadline); first += slice)
+      this.append(newcomers.slice(first, first + slice));
+  }
+
+  private append(newcomers: readonly number[]): void {
     const from = this.size;
     const to = from + newcomers.length;
-    checkFeaturesInUse(to);
-    if (to > this.gram.count) this.grow(to);
     for (const j of newcomers) {
       this.isMember[j] = 1;
       this.columns[this.size++] = j;

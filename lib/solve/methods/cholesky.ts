@@ -51,15 +51,14 @@ export class CholeskyMethod implements Method {
   }
 
   get set(): WorkingSet {
-    if (this.workingSet) return this.workingSet;
     const { design } = this.context;
     const { rows, count } = design;
-    this.workingSet = new WorkingSet(
+    const set = (this.workingSet ??= new WorkingSet(
       design,
       this.isWhole ? count : Math.min(count, rows >= count ? 1024 : 256),
-    );
-    if (this.isWhole) this.workingSet.add(range(count));
-    return this.workingSet;
+    ));
+    if (this.isWhole && !set.isComplete) set.add(range(count - set.size, set.size), this.context.deadline);
+    return set;
   }
 
   suits(instance: Instance): boolean {
@@ -106,7 +105,7 @@ export class CholeskyMethod implements Method {
     if (set.isComplete) return;
     const outside: number[] = [];
     for (let j = 0; j < x.length; j++) if (x[j] !== 0 && !set.isMember[j]) outside.push(j);
-    if (outside.length > 0) set.add(outside);
+    if (outside.length > 0) set.add(outside, this.context.deadline);
   }
 
   /** False when the answer cannot be trusted. The instance's support must be in the set. */
@@ -154,7 +153,7 @@ export class CholeskyMethod implements Method {
       if (isOnlyCrowded(design, instance, set.size + newcomers.length) || defers()) break;
       // The next round starts with a guess, which may be worse.
       if (context.deadline < Infinity) keepIfBest(instance);
-      set.add(newcomers);
+      set.add(newcomers, context.deadline);
     }
     return "doubtful";
   }

@@ -14,6 +14,8 @@ export class TableauMethod implements Method {
   readonly name: MethodName = "tableau";
   private readonly isWorthwhile: boolean;
   private address: number = 0;
+  /** The tableau is kept while the penalties stay the same. */
+  private last: { terms: Terms; l1: Float64Array; l2: Float64Array; isReady: boolean } | undefined;
 
   constructor(
     private readonly context: SolverContext,
@@ -48,10 +50,20 @@ export class TableauMethod implements Method {
   }
 
   private prepare(terms: Terms): boolean {
-    if (terms.lower.some((bound) => bound !== 0) || terms.upper.some((bound) => bound !== Infinity))
-      return false;
-    const { address, stride, count } = this.gramOwner.set.gram;
+    const { lower, upper, l1, l2 } = terms;
+    let { last } = this;
+    for (let j = 0; j < lower.length; j++) {
+      if (lower[j] !== 0 || upper[j] !== Infinity) return false;
+      if (last?.l1[j] !== l1[j] || last.l2[j] !== l2[j]) last = undefined;
+    }
+    if (last?.terms === terms) return last.isReady;
+    const { set } = this.gramOwner;
+    if (!set.isComplete) return false;
+    const { address, stride, count } = set.gram;
     this.address ||= at(scratch(kernels.tableauDoubles(count)));
-    return kernels.prepareTableau(this.address, address, stride, count, terms.address, terms.stride) === 1;
+    const isReady =
+      kernels.prepareTableau(this.address, address, stride, count, terms.address, terms.stride) === 1;
+    this.last = { terms, l1: l1.slice(), l2: l2.slice(), isReady };
+    return isReady;
   }
 }
