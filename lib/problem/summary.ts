@@ -10,6 +10,8 @@ import { Weighting } from "./weighting.js";
 
 export interface Summary {
   rows: number;
+  /** Those whose weight is above 0. To a model the others are absent. */
+  weightedRows: number;
   weight: number;
   features: number;
   /** Of each feature, then each target. `meanRests` holds the digits that did not fit. */
@@ -25,10 +27,12 @@ export interface Summary {
 export function summarise(table: DenseMatrix, features: number, weights?: Float64Array): Summary {
   const { rows, columns } = table;
   const leftovers = new Array<number>(columns - features).fill(0);
-  if (rows === 0 || weights?.every((weight) => weight === 0)) {
+  const weightedRows = weights ? weights.reduce((count, weight) => count + Number(weight > 0), 0) : rows;
+  if (weightedRows === 0) {
     const none = new Array<number>(columns).fill(0);
     return {
       rows,
+      weightedRows,
       weight: 0,
       features,
       means: none,
@@ -42,6 +46,7 @@ export function summarise(table: DenseMatrix, features: number, weights?: Float6
     const { prepared, ...reduced } = reduceRows(table, features, weighting);
     return {
       rows,
+      weightedRows,
       features,
       weight: timesPowerOfTwo(weighting.total, -2 * weighting.exponent),
       means: prepared.map(({ offset, exponent }) => timesPowerOfTwo(offset, -exponent)),
@@ -97,6 +102,7 @@ function stack(summaries: readonly Summary[]): Summary {
       merged.meanRests[j] += fraction * gap;
     });
     merged.weight += other.weight;
+    merged.weightedRows += other.weightedRows;
     merged.leftovers = merged.leftovers.map((norm, t) => Math.hypot(norm, other.leftovers[t]));
   });
   return { ...merged, factor: interleave([gaps, first.factor, ...others.map(({ factor }) => factor)]) };
@@ -151,5 +157,5 @@ export function dataOfSummary(summary: Summary): SummaryRows {
   const [X, Y] = [range(features), range(leftovers.length, features)].map((picks) =>
     pickColumns(table, picks),
   );
-  return { X, Y, weights, summarised: summary.rows };
+  return { X, Y, weights, summarised: summary.weightedRows };
 }

@@ -12,7 +12,7 @@ import type { Source } from "../sources/source.js";
 import type { InputFile } from "../storage/input.js";
 import { type Cache, fingerprint } from "./cache.js";
 
-const SUMMARY_VERSION: number = 2;
+const SUMMARY_VERSION: number = 3;
 /** A report's rows come from all parts, so each keeps few. */
 const STORED_SAMPLE_ROWS: number = 32;
 
