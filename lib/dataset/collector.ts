@@ -2,7 +2,6 @@ import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, pickColumns, stackRows } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
-import { type Folds, foldsOf } from "../problem/folds.js";
 import type { Plan } from "../request/plan.js";
 import { readWeights } from "../tables/arrays.js";
 import { HEAD_CELLS } from "../tables/blocks.js";
@@ -12,10 +11,11 @@ import { type Log, notesOf } from "../tables/log.js";
 import type { Heading, Tables } from "../tables/table.js";
 import { withinRange } from "../tables/transform/range.js";
 import { type Dataset, type Fittable, datasetOfRows } from "./dataset.js";
-import { type Digest, type FoldSummary, datasetOfDigest, mergeFolds, summariseRows } from "./digest.js";
+import { type Digest, type FoldSummary, datasetOfDigest, mergeFolds } from "./digest.js";
 import { type FitRoles, readingOf } from "./reading.js";
 import { type RowBlock, joinWeights, readRowBlock } from "./row-block.js";
 import { SAMPLE_ROWS, type Sample, joinSamples, sampleRows } from "./sample.js";
+import { Summariser } from "./summariser.js";
 
 /** Rows are summarised this many at a time, at least, so that merging costs little. */
 const LEAST_ROWS: number = 2048;
@@ -29,7 +29,7 @@ export class Collector {
   private summaries: FoldSummary[] = [];
   private samples: Sample[];
   private sampleStep: number = 1;
-  private readonly folds: Folds | undefined;
+  private readonly summariser: Summariser;
   private readonly width: number;
 
   constructor(
@@ -39,7 +39,7 @@ export class Collector {
   ) {
     this.width = roles.X.values.length + roles.y.values.length;
     this.samples = [{ table: denseMatrix(0, this.width), labels: [] }];
-    this.folds = plan.alpha === "cv" && !plan.needsRows ? foldsOf(plan) : undefined;
+    this.summariser = new Summariser(roles.X.values.length, roles.y.values.length, plan);
   }
 
   add(pairs: Pairs): void {
@@ -101,14 +101,7 @@ export class Collector {
 
   private reduce(): void {
     const rows = this.takeHeld();
-    const added = summariseRows(
-      rows,
-      this.roles.y.names,
-      this.plan.missing === "drop",
-      this.folds,
-      this.summarised,
-    );
-    this.summaries = mergeFolds([...this.summaries, ...added]);
+    this.summaries = mergeFolds([...this.summaries, ...this.summariser.summarise(rows)]);
     this.summarised += rows.table.rows;
   }
 }

@@ -1,10 +1,11 @@
 import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { type DenseMatrix, isSparse, pickColumns } from "../base/matrix.js";
-import { range } from "../base/numbers.js";
+import { range, sum } from "../base/numbers.js";
 import { quote } from "../base/text.js";
 import type { Summary } from "../problem/summary.js";
 import type { Data, Rows } from "../problem/types.js";
+import { gapPatterns, incompleteRows } from "./gaps.js";
 import type { Reading } from "./reading-schema.js";
 import type { Sample } from "./sample.js";
 
@@ -16,6 +17,8 @@ export interface TargetSet {
   rows: number;
   /** Where the rows were streamed for cross-validation. */
   folds?: Summary[];
+  /** Each row's date, for time-ordered folds. Only their order matters. */
+  times?: Float64Array;
 }
 
 /** The numbers to fit. */
@@ -80,30 +83,23 @@ export function checkedDataset(dataset: Fittable): Fittable {
 
 /** A gap becomes a zero in a row of no weight, for the targets that it touches. */
 function splitByGaps({ X, Y, weights }: Rows): TargetSet[] {
-  const isIncomplete = new Uint8Array(X.rows);
-  if (!isSparse(X))
-    X.data.forEach((cell, at) => Number.isNaN(cell) && (isIncomplete[Math.floor(at / X.columns)] = 1));
-  weights?.forEach((weight, i) => Number.isNaN(weight) && (isIncomplete[i] = 1));
-  const patterns = new Map<string, { gaps: number[]; targets: number[] }>();
-  const allRows = range(Y.rows);
-  for (let t = 0; t < Y.columns; t++) {
-    const gaps = allRows.filter((i) => isIncomplete[i] || Number.isNaN(Y.data[i * Y.columns + t]));
-    const key = gaps.join();
-    if (!patterns.has(key)) patterns.set(key, { gaps, targets: [] });
-    patterns.get(key)?.targets.push(t);
-  }
-  const [filledX, filledY] = [isSparse(X) ? X : withoutGaps(X), withoutGaps(Y)];
-  return [...patterns.values()].map(({ gaps, targets }) => {
-    const kept = gaps.length === 0 ? weights : (weights?.slice() ?? new Float64Array(X.rows).fill(1));
+  const isIncomplete = incompleteRows(X, X.columns, weights);
+  const incomplete = sum(isIncomplete);
+  const shared =
+    incomplete === 0 ? weights : Float64Array.from(isIncomplete, (gap, i) => (gap ? 0 : (weights?.[i] ?? 1)));
+  const filledX = isSparse(X) || incomplete === 0 ? X : withoutGaps(X);
+  return gapPatterns(Y, 0, range(Y.columns), isIncomplete).map(({ gaps, targets }) => {
+    const kept = gaps.length === 0 ? shared : (shared?.slice() ?? new Float64Array(X.rows).fill(1));
     if (kept) for (const i of gaps) kept[i] = 0;
-    return {
-      targets,
-      rows: X.rows - gaps.length,
-      data: { X: filledX, Y: pickColumns(filledY, targets), weights: kept },
-    };
+    const rows = X.rows - incomplete - gaps.length;
+    const own = pickColumns(Y, targets);
+    // A copy may be filled where it lies; the caller's array may not.
+    const filledY = rows === X.rows ? own : withoutGaps(own, own === Y ? undefined : own.data);
+    return { targets, rows, data: { X: filledX, Y: filledY, weights: kept } };
   });
 }
 
-function withoutGaps(matrix: DenseMatrix): DenseMatrix {
-  return { ...matrix, data: matrix.data.map((cell) => (Number.isNaN(cell) ? 0 : cell)) };
+function withoutGaps(matrix: DenseMatrix, data: Float64Array = matrix.data.slice()): DenseMatrix {
+  for (let cell = 0; cell < data.length; cell++) if (Number.isNaN(data[cell])) data[cell] = 0;
+  return { rows: matrix.rows, columns: matrix.columns, data };
 }

@@ -123,11 +123,12 @@ export function combine(analyses: readonly Analysis[], places: readonly (readonl
 
 /** Some of a set's targets, by their places within it. */
 export function narrowTargetSet(
-  { targets, data, rows, folds }: TargetSet,
+  { targets, data, rows, folds, times }: TargetSet,
   picks: readonly number[],
 ): TargetSet {
   return {
     rows,
+    times,
     targets: picks.map((t) => targets[t]),
     data: { ...data, Y: pickColumns(data.Y, picks) },
     folds: folds?.map((fold) => pickFromSummary(fold, range(fold.features), picks)),

@@ -1,13 +1,12 @@
-import { InputError } from "../base/errors.js";
 import { isSparse, joinColumns, pickRows } from "../base/matrix.js";
 import { largest, range, sum, timesPowerOfTwo } from "../base/numbers.js";
 import type { TargetSet } from "../dataset/dataset.js";
 import { at, scoped, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
-import { type Folds, foldsOf } from "../problem/folds.js";
+import { checkFilled, foldsOf } from "../problem/folds.js";
 import { StandardProblem } from "../problem/standard.js";
-import { dataOfSummary, merge, summarise } from "../problem/summary.js";
+import { type Summary, dataOfSummary, merge, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
 import { isPast } from "../solve/types.js";
@@ -33,18 +32,15 @@ export function crossValidate(
   grids: number[][],
   progress?: Progress,
 ): ErrorCurve[] {
-  const folds = foldsOf(plan, targetSet.folds ? undefined : targetSet.data.X.rows);
-  const dataOf = foldReader(targetSet, folds);
-  const all = range(folds.count);
-  const tested = folds.isForward ? all.slice(1) : all;
-  if (folds.count < 2) throw tooFewRows(targetSet, 2);
+  const { count, dataOf } = foldReader(targetSet, plan);
+  const all = range(count);
+  const tested = plan.timeOrdered ? all.slice(1) : all;
   const errors = grids.map((grid) => grid.map((): number[] => []));
   const statuses = grids.map(() => 0);
   tested.forEach((fold, done) => {
     if (done > 0 && isPast(spec.deadline)) return void statuses.fill(TIME_LIMIT);
-    const training = dataOf(all.filter((other) => (folds.isForward ? other < fold : other !== fold)));
+    const training = dataOf(all.filter((other) => (plan.timeOrdered ? other < fold : other !== fold)));
     const test = dataOf([fold]);
-    if (!training || !test) throw tooFewRows(targetSet, folds.count);
     scoped(() => {
       const score = scorer(test, spec);
       fitGrids(training, spec, grids, {
@@ -67,45 +63,39 @@ export function crossValidate(
   });
 }
 
-function tooFewRows({ rows }: TargetSet, folds: number): InputError {
-  return new InputError(
-    "invalid-request",
-    `${rows} rows do not fill ${folds} folds: one has no row with a weight. Use fewer folds.`,
-    "folds",
-  );
+interface FoldReader {
+  count: number;
+  /** The rows of some folds. */
+  dataOf: (folds: number[]) => Data;
 }
 
-function rowsByFold(folds: Folds, rows: number): number[][] {
-  const members = range(folds.count).map((): number[] => []);
-  for (let i = 0; i < rows; i++) members[folds.of(i)].push(i);
-  return members;
-}
-
-/** Gives the rows of any set of folds, or nothing if they have no weight. Dense rows are read once. */
-function foldReader(
-  { data, folds: streamed }: TargetSet,
-  folds: Folds,
-): (members: number[]) => Data | undefined {
+/** Dense rows are read once. */
+function foldReader({ data, folds: streamed, times }: TargetSet, plan: Plan): FoldReader {
   const { X, Y, weights } = data;
+  const merging = (summaries: Summary[]): FoldReader => ({
+    count: summaries.length,
+    dataOf: (folds: number[]): Data => dataOfSummary(merge(folds.map((fold) => summaries[fold]))),
+  });
+  if (streamed) {
+    checkFilled(sum(streamed.map(({ weightedRows }) => weightedRows)), "row", streamed.length);
+    return merging(streamed);
+  }
+  const members = foldsOf(plan, X.rows, weights, times);
   if (isSparse(X)) {
     // A summary would be dense, so the other rows lose their weight instead.
-    return (members: number[]): Data | undefined => {
-      const masked = Float64Array.from(range(X.rows), (i) =>
-        members.includes(folds.of(i)) ? (weights?.[i] ?? 1) : 0,
-      );
-      return sum(masked) > 0 ? { X, Y, weights: masked } : undefined;
+    const dataOf = (folds: number[]): Data => {
+      const masked = new Float64Array(X.rows);
+      for (const fold of folds) for (const i of members[fold]) masked[i] = weights?.[i] ?? 1;
+      return { X, Y, weights: masked };
     };
+    return { count: members.length, dataOf };
   }
-  const summaries =
-    streamed ??
-    rowsByFold(folds, X.rows).map((rows) => {
+  return merging(
+    members.map((rows) => {
       const table = joinColumns(pickRows(X, rows), pickRows(Y, rows));
       return summarise(table, X.columns, weights && Float64Array.from(rows, (i) => weights[i]));
-    });
-  return (members: number[]): Data | undefined => {
-    const summary = merge(members.map((fold) => summaries[fold]));
-    return summary.weight > 0 ? dataOfSummary(summary) : undefined;
-  };
+    }),
+  );
 }
 
 /** The weighted mean squared error of fits on rows that they have not seen. */

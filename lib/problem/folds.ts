@@ -1,47 +1,75 @@
+// Which fold each row is in. Rows without weight are in none, and do not move the others.
 import { InputError } from "../base/errors.js";
-import { largest, range, seededRandom } from "../base/numbers.js";
+import { range, seededRandom } from "../base/numbers.js";
+import { plural } from "../base/text.js";
 import type { Plan } from "../request/plan.js";
 
-export interface Folds {
-  count: number;
-  of(row: number): number;
-  /** Whether fold k trains on the folds before it, rather than on all the others. */
-  isForward: boolean;
+/** The rows of each fold. None is empty. `times` has each row's date, where rows have one. */
+export function foldsOf(
+  { folds, timeOrdered, seed }: Plan,
+  rows: number,
+  weights?: Float64Array,
+  times?: Float64Array,
+): number[][] {
+  const present = range(rows).filter((i) => !weights || weights[i] > 0);
+  if (Array.isArray(folds)) return listedFolds(folds, rows, present);
+  // The first stretch only trains.
+  if (timeOrdered) return stretches(folds + 1, present, times);
+  checkFilled(present.length, "row", folds);
+  return gather(present, folds, randomFolds(folds, seed));
 }
 
-/** `rows` is needed only for time-ordered or listed folds, so random ones can be dealt to a stream. */
-export function foldsOf({ folds, timeOrdered, seed }: Plan, rows?: number): Folds {
-  if (Array.isArray(folds)) {
-    if (folds.length !== rows) {
-      throw new InputError(
-        "size-mismatch",
-        `folds has ${folds.length} entries, but there are ${rows} rows.`,
-        "folds",
-      );
-    }
-    return { count: largest(folds) + 1, of: (row: number): number => folds[row], isForward: timeOrdered };
-  }
-  if (timeOrdered && rows !== undefined) {
-    // The first stretch only trains.
-    return {
-      count: folds + 1,
-      of: (row: number): number => Math.floor((row * (folds + 1)) / rows),
-      isForward: true,
-    };
-  }
-  // Each run of `folds` rows is dealt out in its own random order, which keeps the folds equal.
+/** The fold at each place. Each run of `count` places is dealt out in its own random order, which keeps the folds equal. */
+export function randomFolds(count: number, seed: number): (place: number) => number {
   let run = -1;
-  let order: number[] = [];
-  const of = (row: number): number => {
-    if (Math.floor(row / folds) !== run) {
-      const random = seededRandom(seed, (run = Math.floor(row / folds)));
-      order = range(folds);
-      for (let i = folds - 1; i > 0; i--) {
+  const order = range(count);
+  return (place: number): number => {
+    if (Math.floor(place / count) !== run) {
+      const random = seededRandom(seed, (run = Math.floor(place / count)));
+      for (let i = 0; i < count; i++) order[i] = i;
+      for (let i = count - 1; i > 0; i--) {
         const other = Math.floor(random() * (i + 1));
         [order[i], order[other]] = [order[other], order[i]];
       }
     }
-    return order[row % folds];
+    return order[place % count];
   };
-  return { count: folds, of, isForward: false };
+}
+
+export function checkFilled(count: number, noun: "row" | "date", folds: number): void {
+  if (count >= folds) return;
+  const message = `${plural(count, noun)} ${count === 1 ? "does" : "do"} not fill ${folds} folds. Rows that are dropped or have weight 0 do not count. Use fewer folds.`;
+  throw new InputError("invalid-request", message, "folds");
+}
+
+function gather(rows: readonly number[], count: number, foldAt: (place: number) => number): number[][] {
+  const members = range(count).map((): number[] => []);
+  rows.forEach((row, place) => members[foldAt(place)].push(row));
+  return members;
+}
+
+/** Equally many dates in each, so that no date is in two. Without dates, each row is its own. */
+function stretches(count: number, present: readonly number[], times?: Float64Array): number[][] {
+  const timeOf = (row: number): number => (times ? times[row] : row);
+  const ordered = [...present].sort((a, b) => timeOf(a) - timeOf(b));
+  let dates = 0;
+  const ranks = ordered.map((row, k) =>
+    k > 0 && timeOf(row) === timeOf(ordered[k - 1]) ? dates - 1 : dates++,
+  );
+  checkFilled(dates, times ? "date" : "row", count);
+  return gather(ordered, count, (place) => Math.floor((ranks[place] * count) / dates));
+}
+
+function listedFolds(folds: readonly number[], rows: number, present: readonly number[]): number[][] {
+  if (folds.length !== rows) {
+    const message = `folds has ${folds.length} entries, but there are ${rows} rows.`;
+    throw new InputError("size-mismatch", message, "folds");
+  }
+  const used = [...new Set(present.map((row) => folds[row]))].sort((a, b) => a - b);
+  if (used.length < 2) {
+    const message = `folds puts every row that has a weight in fold ${used[0]}. List at least two folds.`;
+    throw new InputError("invalid-request", message, "folds");
+  }
+  const places = new Map(used.map((fold, place) => [fold, place]));
+  return gather(present, used.length, (place) => places.get(folds[present[place]]) ?? 0);
 }

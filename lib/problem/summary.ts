@@ -121,7 +121,7 @@ function interleave(matrices: readonly DenseMatrix[]): DenseMatrix {
 
 /** The summary of all their rows, no larger than any one summary can be. */
 export function merge(summaries: readonly Summary[]): Summary {
-  const stacked = stack(summaries);
+  const stacked = summaries.length === 1 ? summaries[0] : stack(summaries);
   const { factor, features } = stacked;
   if (factor.rows <= features) return stacked;
   const reduced = scoped(() => reduceRows(factor, features, new Weighting({ X: factor, Y: factor }, false)));

@@ -18,12 +18,12 @@ describe("cross-validation equals refitting each fold from scratch", () => {
     const { X, y } = plainProblem(1, rows, columns, 2);
     const sampleWeight = y.map((_, i) => 1 + (i % 3));
     const folds = foldsOf(planOf(options), rows);
-    const tested = range(folds.count).slice(options.timeOrdered ? 1 : 0);
+    const tested = range(folds.length).slice(options.timeOrdered ? 1 : 0);
     const errorAt = (alpha, fold) => {
-      const training = range(rows).filter((i) =>
-        options.timeOrdered ? folds.of(i) < fold : folds.of(i) !== fold,
-      );
-      const held = range(rows).filter((i) => folds.of(i) === fold);
+      const training = folds
+        .filter((_, other) => (options.timeOrdered ? other < fold : other !== fold))
+        .flat();
+      const held = folds[fold];
       const pick = (list, picks = training) => picks.map((i) => list[i]);
       const result = fit({
         ...options,

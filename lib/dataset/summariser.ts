@@ -1,0 +1,126 @@
+// Blocks of rows as summaries. Each row that a target can use goes into exactly one summary of that target.
+import { type DenseMatrix, denseMatrix } from "../base/matrix.js";
+import { range } from "../base/numbers.js";
+import { randomFolds } from "../problem/folds.js";
+import { summarise } from "../problem/summary.js";
+import type { Plan } from "../request/plan.js";
+import type { FoldSummary } from "./digest.js";
+import { gapPatterns, incompleteRows } from "./gaps.js";
+import type { RowBlock } from "./row-block.js";
+
+/** A run of targets with gaps is cut into at most this many shorter runs. */
+const BRANCHES: number = 16;
+
+/** Targets that have used the same rows so far, and how many of those have been dealt to folds. */
+interface Cohort {
+  targets: number[];
+  dealt: number;
+}
+
+export class Summariser {
+  private readonly all: number[];
+  private cohorts: Cohort[];
+
+  constructor(
+    private readonly features: number,
+    targets: number,
+    private readonly plan: Plan,
+  ) {
+    this.all = range(targets);
+    this.cohorts = [{ targets: this.all, dealt: 0 }];
+  }
+
+  /** For folds, blocks must come in the order of their rows. */
+  summarise(block: RowBlock): FoldSummary[] {
+    const { features, plan } = this;
+    const { table, weights } = block;
+    const folds = plan.alpha === "cv" && typeof plan.folds === "number" ? plan.folds : undefined;
+    if (plan.missing !== "drop" && !folds) return [{ fold: 0, summary: summarise(table, features, weights) }];
+    const isIncomplete = incompleteRows(table, features, weights);
+    if (folds) return this.byFold(block, isIncomplete, folds);
+    const rows = range(table.rows).filter((i) => !isIncomplete[i]);
+    return this.byRun(block, rows, this.all);
+  }
+
+  /**
+   * The rows that have every target of a run are summarised once for all of them, and the others go
+   * to its shorter runs. With 1% of cells missing, a target then needs a seventh of the rows to itself.
+   * Runs depend only on the number of targets, so those of different blocks and shards merge.
+   */
+  private byRun(block: RowBlock, rows: readonly number[], run: number[]): FoldSummary[] {
+    const { complete, partial } = splitRows(block.table, rows, this.features + run[0], run.length);
+    const summaries = complete.length > 0 || run === this.all ? [this.entry(block, complete, run, 0)] : [];
+    if (partial.length === 0) return summaries;
+    let length = 1;
+    while (length * BRANCHES < run.length) length *= BRANCHES;
+    const shorter = range(Math.ceil(run.length / length)).map((k) => run.slice(k * length, (k + 1) * length));
+    return summaries.concat(shorter.flatMap((targets) => this.byRun(block, partial, targets)));
+  }
+
+  /** A row's fold follows from its place among the target's own rows, so a gap parts a cohort for good. */
+  private byFold(block: RowBlock, isIncomplete: Uint8Array, count: number): FoldSummary[] {
+    const { table, weights } = block;
+    const foldAt = randomFolds(count, this.plan.seed);
+    const summaries: FoldSummary[] = [];
+    this.cohorts = this.cohorts.flatMap((cohort) =>
+      gapPatterns(table, this.features, cohort.targets, isIncomplete).map(({ targets, gaps }) => {
+        const members = range(count).map((): number[] => []);
+        let { dealt } = cohort;
+        for (let i = 0, gap = 0; i < table.rows; i++) {
+          if (gaps[gap] === i) gap++;
+          // A row without weight takes no place in the deal, but still counts as read.
+          else if (!isIncomplete[i]) members[weights?.[i] === 0 ? 0 : foldAt(dealt++)].push(i);
+        }
+        members.forEach((rows, fold) => summaries.push(this.entry(block, rows, targets, fold)));
+        return { targets, dealt };
+      }),
+    );
+    return summaries;
+  }
+
+  private entry({ table, weights }: RowBlock, rows: number[], targets: number[], fold: number): FoldSummary {
+    const { features } = this;
+    const summary = summarise(
+      pickCells(table, rows, features, targets),
+      features,
+      weights && Float64Array.from(rows, (i) => weights[i]),
+    );
+    return targets.length === this.all.length ? { fold, summary } : { fold, targets, summary };
+  }
+}
+
+/** The rows that have all of `count` columns from `first`, and those that have only some. */
+function splitRows(
+  { columns, data }: DenseMatrix,
+  rows: readonly number[],
+  first: number,
+  count: number,
+): { complete: number[]; partial: number[] } {
+  const [complete, partial]: number[][] = [[], []];
+  for (const i of rows) {
+    const start = i * columns + first;
+    const startsWithGap = Number.isNaN(data[start]);
+    let alike = 1;
+    while (alike < count && Number.isNaN(data[start + alike]) === startsWithGap) alike++;
+    if (alike < count) partial.push(i);
+    else if (!startsWithGap) complete.push(i);
+  }
+  return { complete, partial };
+}
+
+/** Of some rows, all features and some targets. */
+function pickCells(
+  { columns, data: from }: DenseMatrix,
+  rows: readonly number[],
+  features: number,
+  targets: readonly number[],
+): DenseMatrix {
+  const picked = denseMatrix(rows.length, features + targets.length);
+  const to = picked.data;
+  for (let k = 0, cell = 0; k < rows.length; k++) {
+    const start = rows[k] * columns;
+    for (let j = 0; j < features; j++) to[cell++] = from[start + j];
+    for (let t = 0; t < targets.length; t++) to[cell++] = from[start + features + targets[t]];
+  }
+  return picked;
+}
