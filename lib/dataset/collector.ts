@@ -14,6 +14,7 @@ import { type Dataset, type Fittable, datasetOfRows } from "./dataset.js";
 import { type Digest, type FoldSummary, datasetOfDigest, mergeFolds } from "./digest.js";
 import { type FitRoles, readingOf } from "./reading.js";
 import { type RowBlock, joinWeights, readRowBlock } from "./row-block.js";
+import { RowDates } from "./row-dates.js";
 import { SAMPLE_ROWS, type Sample, joinSamples, sampleRows } from "./sample.js";
 import { Summariser } from "./summariser.js";
 
@@ -30,6 +31,7 @@ export class Collector {
   private samples: Sample[];
   private sampleStep: number = 1;
   private readonly summariser: Summariser;
+  private readonly dates: RowDates;
   private readonly width: number;
 
   constructor(
@@ -39,13 +41,16 @@ export class Collector {
   ) {
     this.width = roles.X.values.length + roles.y.values.length;
     this.samples = [{ table: denseMatrix(0, this.width), labels: [] }];
+    this.dates = new RowDates(tables, roles, plan);
     this.summariser = new Summariser(roles.X.values.length, roles.y.values.length, plan);
   }
 
   add(pairs: Pairs): void {
     const { tables, roles, plan } = this;
     if (roles.refusal) return;
-    const rows = readRowBlock(withinRange(pairs, tables, roles, plan), tables, roles, plan);
+    const kept = withinRange(pairs, tables, roles, plan);
+    const rows = readRowBlock(kept, tables, roles, plan);
+    this.dates.add(kept);
     const before = this.summarised + this.heldRows;
     while ((before + rows.table.rows) / this.sampleStep > SAMPLE_ROWS) {
       this.sampleStep *= 2;
@@ -68,12 +73,13 @@ export class Collector {
     const { tables, roles, plan } = this;
     if (this.summarised > 0 || this.heldRows === 0) return finishDigest(this.digest(), tables, roles, plan);
     const { X, y } = roles;
-    const { table, weights } = this.takeHeld();
+    const { table, weights: given } = this.takeHeld();
+    const { weights, times } = this.dates.finish(given);
     const [features, targets] = [range(X.values.length), range(y.values.length, X.values.length)];
     const rows = { X: pickColumns(table, features), Y: pickColumns(table, targets), weights };
     const { logs, sample } = this.digest();
     return described(
-      datasetOfRows(rows, X.names, y.names, plan.missing === "drop"),
+      datasetOfRows(rows, X.names, y.names, plan.missing === "drop", times),
       logs,
       tables,
       roles,

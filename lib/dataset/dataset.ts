@@ -44,9 +44,13 @@ export function datasetOfRows(
   features: string[],
   targets: string[],
   dropsGaps: boolean,
+  times?: Float64Array,
 ): Fittable {
   const { X, Y } = data;
-  const targetSets = dropsGaps ? splitByGaps(data) : [{ targets: range(Y.columns), data, rows: X.rows }];
+  const targetSets: TargetSet[] = dropsGaps
+    ? splitByGaps(data)
+    : [{ targets: range(Y.columns), data, rows: X.rows }];
+  if (times) for (const targetSet of targetSets) targetSet.times = times;
   return checkedDataset({ features, targets, rows: X.rows, targetSets });
 }
 

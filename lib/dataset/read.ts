@@ -19,6 +19,7 @@ import { Collector, described } from "./collector.js";
 import { type Dataset, datasetOfRows } from "./dataset.js";
 import { type FitRoles, columnReadings } from "./reading.js";
 import { copyNumbers } from "./row-block.js";
+import { RowDates } from "./row-dates.js";
 
 /** The transforms that come before roles are assigned. Those of one file, such as `pivot`, are already done. */
 export function transformed(given: Tables, plan: Plan, source: "X" | "y" = "X"): Tables {
@@ -94,11 +95,10 @@ function readMatrices(tables: Tables, roles: FitRoles, plan: Plan): Dataset {
   const listed = weight
     ? toDense(pickColumns(holder.sparse ?? holder.head, [weight.column])).data
     : plan.sampleWeight;
-  const rows = {
-    X: pickColumns(x.sparse ?? x.head, roles.X.values),
-    Y,
-    weights: readWeights(listed, Y.rows, weight && dropsGaps),
-  };
-  const dataset = datasetOfRows(rows, roles.X.names, roles.y.names, dropsGaps);
+  const dates = new RowDates(tables, roles, plan);
+  if (plan.timeOrdered) dates.add({ X: ownPairs(x.head).X, y: ownPairs(y.head).y });
+  const { weights, times } = dates.finish(readWeights(listed, Y.rows, weight && dropsGaps));
+  const rows = { X: pickColumns(x.sparse ?? x.head, roles.X.values), Y, weights };
+  const dataset = datasetOfRows(rows, roles.X.names, roles.y.names, dropsGaps, times);
   return described(dataset, { X: x.log, y: tables.y?.log }, tables, roles);
 }
