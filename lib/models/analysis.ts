@@ -6,11 +6,12 @@ import { assertFinite } from "../problem/features.js";
 import { pickFromSummary } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
+import { searchAlphas } from "./alpha-search.js";
 import { type Spread, bootstrap } from "./bootstrap.js";
-import { type ErrorCurve, bestAlpha, crossValidate } from "./cross-validation.js";
+import { type ErrorCurve, type Estimator, bestAlpha, crossValidator } from "./cross-validation.js";
 import { type Diagnosis, diagnose } from "./diagnosis.js";
 import { generalisedCrossValidation } from "./gcv.js";
-import { gridOver, gridSpans } from "./grid.js";
+import { gridSpans } from "./grid.js";
 import { type Solutions, copySolutions, emptySolutions } from "./solutions.js";
 import { type SubsetSearch, fitSubsets } from "./subset.js";
 import { type Alphas, type Progress, fitTargets } from "./targets.js";
@@ -94,10 +95,13 @@ export function analyseTargetSet(
 
 function chooseAlphas(targetSet: TargetSet, spec: Spec, plan: Plan, progress?: Progress): ErrorCurve[] {
   const { alphas } = plan;
-  const grids = alphas ? targetSet.targets.map(() => alphas) : gridSpans(targetSet.data, spec).map(gridOver);
-  return plan.alpha === "gcv"
-    ? generalisedCrossValidation(targetSet, spec, grids, progress)
-    : crossValidate(targetSet, spec, plan, grids, progress);
+  const estimate: Estimator =
+    plan.alpha === "gcv"
+      ? (grids, report): ErrorCurve[] => generalisedCrossValidation(targetSet, spec, grids, report)
+      : crossValidator(targetSet, spec, plan);
+  if (!alphas) return searchAlphas(gridSpans(targetSet.data, spec), estimate, progress);
+  const grids = targetSet.targets.map(() => alphas);
+  return estimate(grids, progress);
 }
 
 /** `places[k]` lists where the targets of `analyses[k]` go. */

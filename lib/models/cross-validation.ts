@@ -24,15 +24,22 @@ export interface ErrorCurve {
   status: number;
 }
 
+/** A curve for each target, over its grid. An empty grid costs nothing. */
+export type Estimator = (grids: number[][], progress?: Progress) => ErrorCurve[];
+
 /** The mean over folds of the weighted mean squared error, as scikit-learn's LassoCV. */
-export function crossValidate(
-  targetSet: TargetSet,
+export function crossValidator(targetSet: TargetSet, spec: Spec, plan: Plan): Estimator {
+  const folds = foldReader(targetSet, plan);
+  return (grids, progress): ErrorCurve[] => crossValidate(folds, spec, plan, grids, progress);
+}
+
+function crossValidate(
+  { count, dataOf }: FoldReader,
   spec: Spec,
   plan: Plan,
   grids: number[][],
   progress?: Progress,
 ): ErrorCurve[] {
-  const { count, dataOf } = foldReader(targetSet, plan);
   const all = range(count);
   const tested = plan.timeOrdered ? all.slice(1) : all;
   const errors = grids.map((grid) => grid.map((): number[] => []));

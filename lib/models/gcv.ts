@@ -20,7 +20,7 @@ export function generalisedCrossValidation(
   progress?: Progress,
 ): ErrorCurve[] {
   const rows = data.summarised ?? data.weights?.filter((weight) => weight > 0).length ?? data.X.rows;
-  const errorCurves: ErrorCurve[] = [];
+  const errorCurves = grids.map((): ErrorCurve => ({ alphas: [], error: [], status: 0 }));
   const error: number[] = [];
   fitGrids(data, spec, grids, {
     onInstance(instance: Instance, problem: StandardProblem, place: number): void {
@@ -35,7 +35,7 @@ export function generalisedCrossValidation(
       error[place] = spare > 0 ? meanSquare / (spare * spare) : Number.MAX_VALUE;
     },
     onTarget(target: number, solutions: Solutions): void {
-      errorCurves.push({ alphas: grids[target], error: [...error], status: largest(solutions.status) });
+      errorCurves[target] = { alphas: grids[target], error: [...error], status: largest(solutions.status) };
       progress?.((target + 1) / grids.length);
     },
   });

@@ -13,10 +13,14 @@ const WIDEST_SPAN: number = 1e-20;
 /** An elastic net with almost no L1 never empties, so its grid starts as if it had this much. */
 const LEAST_L1_RATIO: number = 1e-3;
 
-/** The ends of an automatic grid. */
-interface Span {
+/** The first ends of an automatic grid, and how far a search for alpha must go whatever its errors show. */
+export interface Span {
   top: number;
   bottom: number;
+  /** Below this, a ridge part that has no L1 to empty the model may be too faint to show. */
+  ceiling: number;
+  /** Times the root mean square error, the alpha below which L1 hardly holds back even the smallest column. */
+  floorPerNoise: number;
 }
 
 /**
@@ -40,18 +44,19 @@ export function gridSpans(data: Data, spec: Spec): Span[] {
       )
       .filter(Boolean);
     const slight = 0.03 * halvings.reduce((a, b) => Math.min(a, b), Infinity);
+    // Ten times the Frobenius norm shrinks every direction at least a hundredfold.
+    const most = largest(halvings);
+    const heavy = 10 * most * Math.sqrt(halvings.reduce((total, norm) => total + (norm / most) ** 2, 0)) || 1;
+    const l1Ratio = isRidge ? 0 : spec.model === "lasso" ? 1 : spec.l1Ratio;
+    const needsRidge = !isRidge && l1Ratio < 1 && (l1Ratio < LEAST_L1_RATIO || spec.sumToOne);
     const span = (top: number, bottom: number): Span => ({
       top,
       bottom: Math.max(bottom, top * WIDEST_SPAN),
+      ceiling: needsRidge ? (heavy * heavy) / (1 - l1Ratio) : 0,
+      floorPerNoise: slight / l1Ratio,
     });
-    if (isRidge) {
-      // Ten times the Frobenius norm shrinks every direction at least a hundredfold.
-      const most = largest(halvings);
-      const top = 10 * most * Math.sqrt(halvings.reduce((total, norm) => total + (norm / most) ** 2, 0)) || 1;
-      return range(data.Y.columns).map(() => span(top, Math.min(1e-6 * top, slight)));
-    }
+    if (isRidge) return range(data.Y.columns).map(() => span(heavy, Math.min(1e-6 * heavy, slight)));
     const [column, products] = [new Columns(design.rows, 1), new Columns(design.count, 1)];
-    const l1Ratio = spec.model === "lasso" ? 1 : spec.l1Ratio;
     return range(data.Y.columns).map((t) => {
       const [{ exponent }] = problem.loadTargets(column, t, 1);
       design.correlate(column, 0, 1, products);
@@ -69,7 +74,7 @@ export function gridSpans(data: Data, spec: Spec): Span[] {
 }
 
 /** Falls evenly in the logarithm. */
-export function gridOver({ top, bottom }: Span): number[] {
+export function gridOver({ top, bottom }: Pick<Span, "top" | "bottom">): number[] {
   return range(GRID_SIZE).map((k) => top * (bottom / top) ** (k / (GRID_SIZE - 1)));
 }
 
@@ -80,20 +85,21 @@ interface GridVisitor {
   onTarget(target: number, solutions: Solutions): void;
 }
 
-/** Fits each target at each alpha of its grid, from the largest down. All grids are equally long. */
+/** Fits each target at each alpha of its grid, from the largest down. Grids are equally long, or empty to pass a target over. */
 export function fitGrids(
   data: Data,
   spec: Spec,
   grids: readonly (readonly number[])[],
   visitor: GridVisitor,
 ): void {
-  const { length } = grids[0];
+  const length = largest(grids.map((grid) => grid.length));
   const solutions = emptySolutions(length, data.X.columns);
   scoped(() => {
     const problem = new StandardProblem(data, spec, largest(grids.map(largest)));
     const slots = pathSlots(problem, length);
     const workspace = new Workspace(problem, slots);
     grids.forEach((grid, target) => {
+      if (grid.length === 0) return;
       const order = range(length).sort((a, b) => grid[b] - grid[a]);
       for (let first = 0; first < length; first += slots) {
         const places = order.slice(first, first + slots);

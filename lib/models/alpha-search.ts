@@ -1,0 +1,54 @@
+// An automatic grid grows, at its own spacing, until the least error lies within it.
+import { EPSILON, range } from "../base/numbers.js";
+import { type ErrorCurve, type Estimator, bestAlpha } from "./cross-validation.js";
+import { type Span, gridOver } from "./grid.js";
+import { TIME_LIMIT } from "./solutions.js";
+import type { Progress } from "./targets.js";
+
+/** One decade of a lasso's grid. */
+const ADDED_ALPHAS: number = 33;
+const MOST_EXTENSIONS: number = 24;
+/** A curve has levelled off where its last `END_STEPS` gain less than this share of the error. */
+const LEVEL: number = 1e-4;
+const END_STEPS: number = 10;
+
+/** Each target's grid depends on that target alone, so threads and shards agree. */
+export function searchAlphas(spans: readonly Span[], estimate: Estimator, progress?: Progress): ErrorCurve[] {
+  let curves = estimate(spans.map(gridOver), progress);
+  for (let round = 0; round < MOST_EXTENSIONS; round++) {
+    const grids = curves.map((curve, t) => furtherAlphas(curve, spans[t]));
+    if (grids.every(({ length }) => length === 0)) break;
+    const added = estimate(grids);
+    curves = curves.map((curve, t) => (grids[t].length > 0 ? joinCurves(curve, added[t]) : curve));
+  }
+  return curves;
+}
+
+/** The alphas to try next, falling, or none. */
+function furtherAlphas(curve: ErrorCurve, { ceiling, floorPerNoise }: Span): number[] {
+  const { alphas, error, status } = curve;
+  const [best, last] = [alphas.indexOf(bestAlpha(curve)), alphas.length - 1];
+  // An error this small beside the first is the rounding of an exact fit.
+  if (status === TIME_LIMIT || !(error[best] > EPSILON * error[0])) return [];
+  const fallsTo = (end: number, before: number): boolean =>
+    best === end && error[before] - error[end] > LEVEL * error[end];
+  const step = alphas[1] / alphas[0];
+  // A level stretch proves nothing while the penalty still holds a small column out.
+  const goesDown = fallsTo(last, last - END_STEPS) || alphas[last] > floorPerNoise * Math.sqrt(error[best]);
+  const goesUp = fallsTo(0, END_STEPS) || alphas[0] < ceiling;
+  const further = goesDown
+    ? range(ADDED_ALPHAS, 1).map((k) => alphas[last] * step ** k)
+    : range(goesUp ? ADDED_ALPHAS : 0, -ADDED_ALPHAS).map((k) => alphas[0] * step ** k);
+  return further.every((alpha) => alpha > 0 && alpha < Infinity) ? further : [];
+}
+
+function joinCurves(curve: ErrorCurve, added: ErrorCurve): ErrorCurve {
+  const [upper, lower] = added.alphas[0] > curve.alphas[0] ? [added, curve] : [curve, added];
+  if (added.status === TIME_LIMIT) return { ...curve, status: TIME_LIMIT };
+  return {
+    alphas: [...upper.alphas, ...lower.alphas],
+    error: [...upper.error, ...lower.error],
+    standardError: upper.standardError?.concat(lower.standardError ?? []),
+    status: Math.max(curve.status, added.status),
+  };
+}
