@@ -1,12 +1,11 @@
-import { InputError } from "../base/errors.js";
 import { isSparse, joinColumns } from "../base/matrix.js";
 import { clamp, range } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
-import { canReach } from "../problem/spec.js";
 import { StandardProblem } from "../problem/standard.js";
 import { dataOfSummary, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import { type Instance, isPast } from "../solve/types.js";
+import { FeasibleSubsets } from "./feasible-subset.js";
 import { type Solutions, emptySolutions } from "./solutions.js";
 import { type Alphas, type Progress, alphaAt } from "./targets.js";
 import { Workspace } from "./workspace.js";
@@ -29,6 +28,7 @@ export function fitSubsets(
   progress?: Progress,
 ): { solutions: Solutions; searches: SubsetSearch[] } {
   const { X, Y, weights } = data;
+  const feasible = new FeasibleSubsets(spec, most);
   const isTall = !isSparse(X) && data.summarised === undefined && X.rows > 2 * X.columns;
   const reduced = isTall ? dataOfSummary(summarise(joinColumns(X, Y), X.columns, weights)) : data;
   const solutions = emptySolutions(Y.columns, X.columns);
@@ -36,7 +36,7 @@ export function fitSubsets(
     const workspace = new Workspace(new StandardProblem(reduced, spec, alphaAt(alpha, 0)), 1);
     return range(Y.columns).map((t) => {
       workspace.loadTargets(t, 1, () => alphaAt(alpha, t));
-      const search = new Search(workspace, most).run();
+      const search = new Search(workspace, feasible, most).run();
       workspace.record(workspace.instances[0], solutions, t);
       progress?.((t + 1) / Y.columns);
       return search;
@@ -60,6 +60,7 @@ class Search {
 
   constructor(
     private readonly workspace: Workspace,
+    private readonly feasible: FeasibleSubsets,
     private readonly most: number,
   ) {
     const { rows, count } = workspace.problem.design;
@@ -71,28 +72,24 @@ class Search {
   }
 
   run(): SubsetSearch {
-    const forced = this.all.filter((j) => this.lower[j] > 0 || this.upper[j] < 0);
-    if (forced.length <= this.most) this.branch(forced, this.all);
+    const { forced, first } = this.feasible;
+    this.branch(forced, this.all);
+    if (!this.best) this.consider(first);
     if (!this.isExact) this.exchange(forced);
-    if (!this.best) {
-      const message = `maxFeatures is infeasible: no ${this.most} features were found that meet the bounds.`;
-      throw new InputError("infeasible", message, "maxFeatures");
-    }
-    this.solve(this.best.support);
+    this.solve(this.best?.support ?? first);
     return this.isExact ? "exact" : "heuristic";
   }
 
   /** The least objective with only these features. */
   private solve(allowed: readonly number[]): number {
+    if (!this.feasible.admits(allowed)) return Infinity;
     const { terms } = this.instance;
     terms.lower.fill(0);
     terms.upper.fill(0);
-    let [least, most] = [0, 0];
     for (const j of allowed) {
-      least += (terms.lower[j] = this.lower[j]) * (terms.sum?.row[j] ?? 0);
-      most += (terms.upper[j] = this.upper[j]) * (terms.sum?.row[j] ?? 0);
+      terms.lower[j] = this.lower[j];
+      terms.upper[j] = this.upper[j];
     }
-    if (terms.sum && !canReach(terms.sum.max, least, most, allowed.length)) return Infinity;
     this.workspace.solveTargets(1);
     this.budget--;
     if (this.instance.status !== "optimal") this.isExact = false;
@@ -112,13 +109,15 @@ class Search {
   }
 
   private branch(counted: readonly number[], allowed: readonly number[]): void {
-    const isOver = this.budget <= 0 || isPast(this.workspace.problem.spec.deadline);
-    if (isOver && (this.best || this.budget < -1000)) return void (this.isExact = false);
+    const fallback = this.feasible.complete(counted, allowed);
+    if (!fallback) return;
+    if (this.budget <= 0 || isPast(this.workspace.problem.spec.deadline)) return void (this.isExact = false);
     const support = this.consider(counted.length === this.most ? counted : allowed);
     if (!support) return;
     // Either the leading features fill the subset, or there is a first of them that is left out.
     const leading = support.filter((j) => !counted.includes(j)).slice(0, this.most - counted.length);
-    this.consider([...counted, ...leading].sort((a, b) => a - b));
+    const filled = [...counted, ...leading].sort((a, b) => a - b);
+    this.consider(this.feasible.admits(filled) ? filled : fallback);
     for (let p = leading.length - 1; p >= 0; p--) {
       this.branch(
         [...counted, ...leading.slice(0, p)],
@@ -136,12 +135,13 @@ class Search {
         const { support } = this.best;
         const rest = support.filter((j) => j !== leaver);
         if (rest.length >= this.most) continue;
-        this.solve(rest);
+        // Where the rest cannot reach the sum, the whole subset shows what is lacking.
+        this.solve(this.feasible.admits(rest) ? rest : support);
         const descent = this.workspace.descentOf(this.instance);
         const correlation = (j: number): number =>
           (this.lower[j] < 0 ? Math.abs(descent[j]) : descent[j]) / (this.instance.terms.norms[j] || 1);
         const candidates = this.all
-          .filter((j) => !support.includes(j))
+          .filter((j) => !support.includes(j) && this.feasible.admits([...rest, j]))
           .sort((a, b) => correlation(b) - correlation(a));
         for (const j of candidates.slice(0, EXCHANGE_CANDIDATES))
           this.consider([...rest, j].sort((a, b) => a - b));
