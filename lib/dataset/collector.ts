@@ -38,11 +38,12 @@ export class Collector {
     private readonly tables: Tables,
     private readonly roles: FitRoles,
     private readonly plan: Plan,
+    private readonly deadline: number = Infinity,
   ) {
     this.width = roles.X.values.length + roles.y.values.length;
     this.samples = [{ table: denseMatrix(0, this.width), labels: [] }];
     this.dates = new RowDates(tables, roles, plan);
-    this.summariser = new Summariser(roles.X.values.length, roles.y.values.length, plan);
+    this.summariser = new Summariser(roles.X.values.length, roles.y.values.length, plan, deadline);
   }
 
   add(pairs: Pairs): void {
@@ -71,7 +72,8 @@ export class Collector {
 
   finish(): Dataset {
     const { tables, roles, plan } = this;
-    if (this.summarised > 0 || this.heldRows === 0) return finishDigest(this.digest(), tables, roles, plan);
+    if (this.summarised > 0 || this.heldRows === 0)
+      return finishDigest(this.digest(), tables, roles, plan, this.deadline);
     const { X, y } = roles;
     const { table, weights: given } = this.takeHeld();
     const { weights, times } = this.dates.finish(given);
@@ -107,16 +109,22 @@ export class Collector {
 
   private reduce(): void {
     const rows = this.takeHeld();
-    this.summaries = mergeFolds([...this.summaries, ...this.summariser.summarise(rows)]);
+    this.summaries = mergeFolds([...this.summaries, ...this.summariser.summarise(rows)], this.deadline);
     this.summarised += rows.table.rows;
   }
 }
 
-export function finishDigest(digest: Digest, tables: Tables<Heading>, roles: FitRoles, plan: Plan): Dataset {
+export function finishDigest(
+  digest: Digest,
+  tables: Tables<Heading>,
+  roles: FitRoles,
+  plan: Plan,
+  deadline: number,
+): Dataset {
   if (roles.refusal) throw new InputError("invalid-data", roles.refusal);
   if (digest.rows > 0)
     return described(
-      datasetOfDigest(digest, roles.X.names, roles.y.names),
+      datasetOfDigest(digest, roles.X.names, roles.y.names, deadline),
       digest.logs,
       tables,
       roles,

@@ -1,4 +1,5 @@
 // What is kept of rows that were streamed. Digests of different rows merge.
+import { checkDeadline } from "../base/deadline.js";
 import { range, sum } from "../base/numbers.js";
 import { type Summary, dataOfSummary, merge, pickFromSummary } from "../problem/summary.js";
 import { type Log, emptyLog, mergeLog } from "../tables/log.js";
@@ -21,25 +22,28 @@ export interface Digest {
   logs: Tables<Log>;
 }
 
-export function mergeFolds(summaries: readonly FoldSummary[]): FoldSummary[] {
+export function mergeFolds(summaries: readonly FoldSummary[], deadline: number): FoldSummary[] {
   const alike = new Map<string, FoldSummary[]>();
   for (const entry of summaries) {
     const key = `${entry.fold}:${entry.targets?.join() ?? ""}`;
     if (!alike.has(key)) alike.set(key, []);
     alike.get(key)?.push(entry);
   }
-  return [...alike.values()].map((entries) => ({
-    ...entries[0],
-    summary: merge(entries.map(({ summary }) => summary)),
-  }));
+  return [...alike.values()].map((entries) => {
+    if (entries[0].targets) checkDeadline(deadline);
+    return { ...entries[0], summary: merge(entries.map(({ summary }) => summary)) };
+  });
 }
 
 /** All were read with the same roles. */
-export function mergeDigests(digests: readonly Digest[]): Digest {
+export function mergeDigests(digests: readonly Digest[], deadline: number): Digest {
   if (digests.length === 1) return digests[0];
   return {
     rows: sum(digests.map(({ rows }) => rows)),
-    summaries: mergeFolds(digests.flatMap(({ summaries }) => summaries)),
+    summaries: mergeFolds(
+      digests.flatMap(({ summaries }) => summaries),
+      deadline,
+    ),
     sample: joinSamples(
       digests.map(({ sample }) => sample),
       SAMPLE_ROWS,
@@ -52,6 +56,7 @@ export function datasetOfDigest(
   { rows, summaries }: Digest,
   features: string[],
   targets: string[],
+  deadline: number,
 ): Fittable {
   const allFeatures = range(features.length);
   const allTargets = range(targets.length);
@@ -70,6 +75,7 @@ export function datasetOfDigest(
     alike.get(key)?.push(t);
   });
   const targetSets = [...alike.values()].map((members): TargetSet => {
+    if (alike.size > 1) checkDeadline(deadline);
     const pieces: Summary[][] = [];
     holders[members[0]].entries.forEach((k, position) => {
       const { fold, summary } = summaries[k];

@@ -72,8 +72,13 @@ export function readHeld(tables: Tables, roles: FitRoles, plan: Plan): Dataset {
   return dataset;
 }
 
-export async function readStreamed(tables: Tables, roles: FitRoles, plan: Plan): Promise<Collector> {
-  const collector = new Collector(tables, roles, plan);
+export async function readStreamed(
+  tables: Tables,
+  roles: FitRoles,
+  plan: Plan,
+  deadline?: number,
+): Promise<Collector> {
+  const collector = new Collector(tables, roles, plan, deadline);
   for await (const pairs of pairStreamed(tables, roles)) collector.add(pairs);
   return collector;
 }

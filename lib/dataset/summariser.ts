@@ -1,4 +1,5 @@
 // Blocks of rows as summaries. Each row that a target can use goes into exactly one summary of that target.
+import { checkDeadline } from "../base/deadline.js";
 import { type DenseMatrix, denseMatrix } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
 import { randomFolds } from "../problem/folds.js";
@@ -25,6 +26,7 @@ export class Summariser {
     private readonly features: number,
     targets: number,
     private readonly plan: Plan,
+    private readonly deadline: number,
   ) {
     this.all = range(targets);
     this.cohorts = [{ targets: this.all, dealt: 0 }];
@@ -80,6 +82,7 @@ export class Summariser {
 
   private entry({ table, weights }: RowBlock, rows: number[], targets: number[], fold: number): FoldSummary {
     const { features } = this;
+    if (targets.length < this.all.length) checkDeadline(this.deadline);
     const summary = summarise(
       pickCells(table, rows, features, targets),
       features,

@@ -43,8 +43,8 @@ function furtherAlphas(curve: ErrorCurve, { ceiling, floorPerNoise }: Span): num
 }
 
 function joinCurves(curve: ErrorCurve, added: ErrorCurve): ErrorCurve {
-  const [upper, lower] = added.alphas[0] > curve.alphas[0] ? [added, curve] : [curve, added];
   if (added.status === TIME_LIMIT) return { ...curve, status: TIME_LIMIT };
+  const [upper, lower] = added.alphas[0] > curve.alphas[0] ? [added, curve] : [curve, added];
   return {
     alphas: [...upper.alphas, ...lower.alphas],
     error: [...upper.error, ...lower.error],

@@ -6,15 +6,17 @@ import { assertFinite } from "../problem/features.js";
 import { pickFromSummary } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
+import { isPast } from "../solve/types.js";
 import { searchAlphas } from "./alpha-search.js";
-import { type Spread, bootstrap } from "./bootstrap.js";
-import { type ErrorCurve, type Estimator, bestAlpha, crossValidator } from "./cross-validation.js";
+import { LATE_SPREAD, type Spread, bootstrap } from "./bootstrap.js";
+import { type ErrorCurve, type Estimator, bestAlpha, crossValidator, lateCurve } from "./cross-validation.js";
 import { type Diagnosis, diagnose } from "./diagnosis.js";
 import { generalisedCrossValidation } from "./gcv.js";
 import { gridSpans } from "./grid.js";
 import { type Solutions, copySolutions, emptySolutions } from "./solutions.js";
 import { type SubsetSearch, fitSubsets } from "./subset.js";
-import { type Alphas, type Progress, fitTargets } from "./targets.js";
+import { type Alphas, type Progress, alphaAt, fitTargets } from "./targets.js";
+import { unstartedSolutions } from "./unstarted.js";
 
 /** From here on, a relative error of 1e-6 in the data can change a coefficient entirely. */
 export const ILL_CONDITIONED: number = 1e6;
@@ -43,11 +45,10 @@ export function analyse(
   progress?: Progress,
 ): Analysis {
   let done = 0;
+  const analyseNext = analyser(spec, plan);
   const analyses = targetSets.map((targetSet) =>
-    analyseTargetSet(
+    analyseNext(
       targetSet,
-      spec,
-      plan,
       stage(progress, done / targets.length, (done += targetSet.targets.length) / targets.length),
     ),
   );
@@ -57,12 +58,50 @@ export function analyse(
   );
 }
 
-export function analyseTargetSet(
-  targetSet: TargetSet,
-  spec: Spec,
-  plan: Plan,
-  progress?: Progress,
-): Analysis {
+/** Analyses target sets in turn. The first always meets the solver, which checks the cells of X. */
+export function analyser(spec: Spec, plan: Plan): (targetSet: TargetSet, progress?: Progress) => Analysis {
+  let [isFirst, isDiagnosed] = [true, false];
+  return (targetSet, progress): Analysis => {
+    if (!isFirst && isPast(spec.deadline)) return lateAnalysis(targetSet, spec, plan);
+    isFirst = false;
+    const analysis = analyseTargetSet(targetSet, spec, plan, progress);
+    const { unique, condition } = analysis.solutions;
+    // A result has room for one diagnosis.
+    if (
+      !isDiagnosed &&
+      (unique.includes(0) || largest(condition) > ILL_CONDITIONED) &&
+      !isPast(spec.deadline)
+    ) {
+      analysis.diagnosis = diagnose(targetSet.data, spec);
+      isDiagnosed = analysis.diagnosis !== undefined;
+    }
+    return analysis;
+  };
+}
+
+function lateAnalysis({ targets, data }: TargetSet, spec: Spec, plan: Plan, curves?: ErrorCurve[]): Analysis {
+  const chooses = typeof plan.alpha === "string";
+  const errorCurves = curves ?? (chooses ? targets.map(() => lateCurve(plan.alphas ?? [1])) : undefined);
+  const alphas = alphasOf(errorCurves, plan);
+  return {
+    solutions: unstartedSolutions(
+      data,
+      spec,
+      range(targets.length),
+      (t) => [alphaAt(alphas, t)],
+      plan.maxFeatures,
+    ),
+    errorCurves,
+    spreads: plan.bootstrap ? targets.map(() => LATE_SPREAD) : undefined,
+    searches: plan.maxFeatures ? targets.map(() => "heuristic") : undefined,
+  };
+}
+
+function alphasOf(errorCurves: readonly ErrorCurve[] | undefined, plan: Plan): Alphas {
+  return errorCurves ? Float64Array.from(errorCurves, bestAlpha) : fixedAlpha(plan);
+}
+
+function analyseTargetSet(targetSet: TargetSet, spec: Spec, plan: Plan, progress?: Progress): Analysis {
   const { data } = targetSet;
   const { maxFeatures = Infinity } = plan;
   const chooses = typeof plan.alpha === "string";
@@ -71,7 +110,8 @@ export function analyseTargetSet(
   if (chooses || limitsFeatures) assertFinite(data);
   const fitEnd = plan.bootstrap ? (chooses ? 0.5 : 0) : 1;
   const errorCurves = chooses ? chooseAlphas(targetSet, spec, plan, stage(progress, 0, fitEnd)) : undefined;
-  const alphas: Alphas = errorCurves ? Float64Array.from(errorCurves, bestAlpha) : fixedAlpha(plan);
+  if (errorCurves && isPast(spec.deadline)) return lateAnalysis(targetSet, spec, plan, errorCurves);
+  const alphas = alphasOf(errorCurves, plan);
   const solve = (rows: Data, chosen: Alphas, report?: Progress): Analysis =>
     limitsFeatures
       ? fitSubsets(rows, spec, chosen, maxFeatures, report)
@@ -84,12 +124,11 @@ export function analyseTargetSet(
     if (data.summarised !== undefined) throw new Error("The bootstrap needs rows, and was given a summary.");
     const refit = (rows: Data, first: number): Solutions =>
       solve(rows, alphas instanceof Float64Array ? alphas.subarray(first) : alphas).solutions;
-    analysis.spreads = bootstrap(data, plan, refit, stage(progress, fitEnd, 1));
+    analysis.spreads = bootstrap(data, plan, spec.deadline, refit, stage(progress, fitEnd, 1));
   }
-  const { status, unique, condition } = analysis.solutions;
+  const { status } = analysis.solutions;
   for (const parts of [errorCurves, analysis.spreads])
     parts?.forEach((part, t) => (status[t] = Math.max(status[t], part.status)));
-  if (unique.includes(0) || largest(condition) > ILL_CONDITIONED) analysis.diagnosis = diagnose(data, spec);
   return analysis;
 }
 

@@ -3,6 +3,7 @@ import { pickColumns } from "../base/matrix.js";
 import { range, seededRandom } from "../base/numbers.js";
 import type { Data, Rows } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
+import { isPast } from "../solve/types.js";
 import { type Solutions, TIME_LIMIT } from "./solutions.js";
 import type { Progress } from "./targets.js";
 
@@ -18,11 +19,20 @@ export interface Spread {
   status: number;
 }
 
+/** For a target whose draws were cut short. */
+export const LATE_SPREAD: Spread = { lower: [], upper: [], selected: [], status: TIME_LIMIT };
+
 /** Refits the targets from `first` on, given as resampled data. */
 type Refit = (data: Data, first: number) => Solutions;
 
 /** Efron's percentile bootstrap over rows. A draw depends on the seed and its number alone. */
-export function bootstrap(data: Rows, plan: Plan, refit: Refit, progress?: Progress): Spread[] {
+export function bootstrap(
+  data: Rows,
+  plan: Plan,
+  deadline: number,
+  refit: Refit,
+  progress?: Progress,
+): Spread[] {
   const { bootstrap: draws, seed, level } = plan;
   const { X, Y, weights } = data;
   const features = X.columns;
@@ -36,6 +46,7 @@ export function bootstrap(data: Rows, plan: Plan, refit: Refit, progress?: Progr
     const kept = new Float64Array(count * features * draws);
     const statuses = new Array<number>(count).fill(0);
     for (let draw = 0; draw < draws; draw++) {
+      if (isPast(deadline)) return spreads.concat(range(Y.columns - first).map(() => LATE_SPREAD));
       const random = seededRandom(seed, -1 - draw);
       const drawn = new Float64Array(X.rows);
       for (let pick = 0; pick < population.length; pick++) {
@@ -46,11 +57,6 @@ export function bootstrap(data: Rows, plan: Plan, refit: Refit, progress?: Progr
       coef.forEach((value, cell) => (kept[cell * draws + draw] = value));
       status.forEach((value, t) => (statuses[t] = Math.max(statuses[t], value)));
       progress?.((first + (count * (draw + 1)) / draws) / Y.columns);
-      if (status.includes(TIME_LIMIT)) {
-        // The other draws would all stop at their start.
-        statuses.fill(TIME_LIMIT);
-        break;
-      }
     }
     statuses.forEach((status, t) => {
       const samples = range(features, t * features).map((cell) =>

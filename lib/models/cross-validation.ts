@@ -24,12 +24,17 @@ export interface ErrorCurve {
   status: number;
 }
 
+/** For a target whose time ran out. It chooses the largest alpha. */
+export function lateCurve(alphas: readonly number[]): ErrorCurve {
+  return { alphas: [largest(alphas)], error: [0], status: TIME_LIMIT };
+}
+
 /** A curve for each target, over its grid. An empty grid costs nothing. */
 export type Estimator = (grids: number[][], progress?: Progress) => ErrorCurve[];
 
 /** The mean over folds of the weighted mean squared error, as scikit-learn's LassoCV. */
 export function crossValidator(targetSet: TargetSet, spec: Spec, plan: Plan): Estimator {
-  const folds = foldReader(targetSet, plan);
+  const folds = foldReader(targetSet, plan, spec.deadline);
   return (grids, progress): ErrorCurve[] => crossValidate(folds, spec, plan, grids, progress);
 }
 
@@ -42,26 +47,30 @@ function crossValidate(
 ): ErrorCurve[] {
   const all = range(count);
   const tested = plan.timeOrdered ? all.slice(1) : all;
-  const errors = grids.map((grid) => grid.map((): number[] => []));
+  // By target, then fold, then alpha.
+  const errors = grids.map((): number[][] => []);
   const statuses = grids.map(() => 0);
-  tested.forEach((fold, done) => {
-    if (done > 0 && isPast(spec.deadline)) return void statuses.fill(TIME_LIMIT);
+  for (const [done, fold] of tested.entries()) {
     const training = dataOf(all.filter((other) => (plan.timeOrdered ? other < fold : other !== fold)));
     const test = dataOf([fold]);
+    if (!training || !test) return grids.map(lateCurve);
     scoped(() => {
       const score = scorer(test, spec);
       fitGrids(training, spec, grids, {
+        onLate: (target: number): void => void (statuses[target] = TIME_LIMIT),
         onTarget(target: number, solutions: Solutions): void {
-          score(target, solutions).forEach((error, place) => errors[target][place].push(error));
+          errors[target].push(score(target, solutions));
           statuses[target] = Math.max(statuses[target], largest(solutions.status));
           progress?.((done + (target + 1) / grids.length) / tested.length);
         },
       });
     });
-  });
+  }
   return grids.map((alphas, target) => {
-    const error = errors[target].map((values) => sum(values) / values.length);
-    const standardError = errors[target].map(
+    if (statuses[target] === TIME_LIMIT) return lateCurve(alphas);
+    const byAlpha = alphas.map((_, place) => errors[target].map((ofFold) => ofFold[place]));
+    const error = byAlpha.map((values) => sum(values) / values.length);
+    const standardError = byAlpha.map(
       (values, place) =>
         Math.hypot(...values.map((value) => value - error[place])) /
         Math.sqrt(values.length * (values.length - 1) || 1),
@@ -72,37 +81,40 @@ function crossValidate(
 
 interface FoldReader {
   count: number;
-  /** The rows of some folds. */
-  dataOf: (folds: number[]) => Data;
+  /** The rows of some folds, or nothing once time is up. */
+  dataOf: (folds: number[]) => Data | undefined;
 }
 
 /** Dense rows are read once. */
-function foldReader({ data, folds: streamed, times }: TargetSet, plan: Plan): FoldReader {
+function foldReader({ data, folds: streamed, times }: TargetSet, plan: Plan, deadline: number): FoldReader {
   const { X, Y, weights } = data;
-  const merging = (summaries: Summary[]): FoldReader => ({
-    count: summaries.length,
-    dataOf: (folds: number[]): Data => dataOfSummary(merge(folds.map((fold) => summaries[fold]))),
+  const merging = (summaries: Summary[], count: number): FoldReader => ({
+    count,
+    dataOf: (folds: number[]): Data | undefined =>
+      isPast(deadline) ? undefined : dataOfSummary(merge(folds.map((fold) => summaries[fold]))),
   });
   if (streamed) {
     checkFilled(sum(streamed.map(({ weightedRows }) => weightedRows)), "row", streamed.length);
-    return merging(streamed);
+    return merging(streamed, streamed.length);
   }
   const members = foldsOf(plan, X.rows, weights, times);
   if (isSparse(X)) {
     // A summary would be dense, so the other rows lose their weight instead.
-    const dataOf = (folds: number[]): Data => {
+    const dataOf = (folds: number[]): Data | undefined => {
+      if (isPast(deadline)) return undefined;
       const masked = new Float64Array(X.rows);
       for (const fold of folds) for (const i of members[fold]) masked[i] = weights?.[i] ?? 1;
       return { X, Y, weights: masked };
     };
     return { count: members.length, dataOf };
   }
-  return merging(
-    members.map((rows) => {
-      const table = joinColumns(pickRows(X, rows), pickRows(Y, rows));
-      return summarise(table, X.columns, weights && Float64Array.from(rows, (i) => weights[i]));
-    }),
-  );
+  const summaries: Summary[] = [];
+  for (const rows of members) {
+    if (isPast(deadline)) break;
+    const table = joinColumns(pickRows(X, rows), pickRows(Y, rows));
+    summaries.push(summarise(table, X.columns, weights && Float64Array.from(rows, (i) => weights[i])));
+  }
+  return merging(summaries, members.length);
 }
 
 /** The weighted mean squared error of fits on rows that they have not seen. */

@@ -6,8 +6,8 @@ import { fillRowGram } from "../linalg/row-gram.js";
 import { Triangle } from "../linalg/triangle.js";
 import type { StandardProblem } from "../problem/standard.js";
 import type { Spec } from "../problem/types.js";
-import type { Instance } from "../solve/types.js";
-import type { ErrorCurve } from "./cross-validation.js";
+import { type Instance, isPast } from "../solve/types.js";
+import { type ErrorCurve, lateCurve } from "./cross-validation.js";
 import { fitGrids } from "./grid.js";
 import type { Solutions } from "./solutions.js";
 import type { Progress } from "./targets.js";
@@ -24,8 +24,8 @@ export function generalisedCrossValidation(
   const error: number[] = [];
   fitGrids(data, spec, grids, {
     onInstance(instance: Instance, problem: StandardProblem, place: number): void {
-      const used =
-        instance.status === "time-limit" ? rows : scoped(() => degreesOfFreedom(instance, problem));
+      if (isPast(spec.deadline)) return;
+      const used = scoped(() => degreesOfFreedom(instance, problem));
       const spare = 1 - (used + Number(spec.intercept)) / rows;
       const meanSquare = timesPowerOfTwo(
         instance.residualSquare / problem.weighting.total,
@@ -34,6 +34,7 @@ export function generalisedCrossValidation(
       // JSON has no infinity.
       error[place] = spare > 0 ? meanSquare / (spare * spare) : Number.MAX_VALUE;
     },
+    onLate: (target: number): void => void (errorCurves[target] = lateCurve(grids[target])),
     onTarget(target: number, solutions: Solutions): void {
       errorCurves[target] = { alphas: grids[target], error: [...error], status: largest(solutions.status) };
       progress?.((target + 1) / grids.length);

@@ -4,8 +4,9 @@ import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import { StandardProblem } from "../problem/standard.js";
 import type { Data, Spec } from "../problem/types.js";
-import type { Instance } from "../solve/types.js";
-import { type Solutions, emptySolutions } from "./solutions.js";
+import { type Instance, isPast } from "../solve/types.js";
+import { type Solutions, copySolutions, emptySolutions } from "./solutions.js";
+import { unstartedSolutions } from "./unstarted.js";
 import { Workspace, pathSlots } from "./workspace.js";
 
 const GRID_SIZE: number = 100;
@@ -23,12 +24,16 @@ export interface Span {
   floorPerNoise: number;
 }
 
+/** Once time is up no alpha will be fitted, so any grid will do. */
+const LATE_SPAN: Span = { top: 1, bottom: 1e-3, ceiling: 0, floorPerNoise: Infinity };
+
 /**
  * For each target, from a penalty that all but empties the model to one that hardly matters. L1
  * starts at the least alpha that gives all zeros and falls three decades, as in scikit-learn. A
  * ridge part follows the size of the columns rather than of y, so it may need the grid to go further.
  */
 export function gridSpans(data: Data, spec: Spec): Span[] {
+  if (isPast(spec.deadline)) return range(data.Y.columns).map(() => LATE_SPAN);
   return scoped(() => {
     const problem = new StandardProblem(data, spec, 0);
     const { design, features, weighting } = problem;
@@ -58,6 +63,7 @@ export function gridSpans(data: Data, spec: Spec): Span[] {
     if (isRidge) return range(data.Y.columns).map(() => span(heavy, Math.min(1e-6 * heavy, slight)));
     const [column, products] = [new Columns(design.rows, 1), new Columns(design.count, 1)];
     return range(data.Y.columns).map((t) => {
+      if (isPast(spec.deadline)) return LATE_SPAN;
       const [{ exponent }] = problem.loadTargets(column, t, 1);
       design.correlate(column, 0, 1, products);
       const correlations = features.map((feature, j) =>
@@ -83,6 +89,8 @@ interface GridVisitor {
   onInstance?(instance: Instance, problem: StandardProblem, place: number): void;
   /** `solutions` follows the grid's order, and is reused for the next target. */
   onTarget(target: number, solutions: Solutions): void;
+  /** In place of `onTarget` where time ran out. Without it, the fits that are left get a feasible point. */
+  onLate?(target: number): void;
 }
 
 /** Fits each target at each alpha of its grid, from the largest down. Grids are equally long, or empty to pass a target over. */
@@ -95,22 +103,35 @@ export function fitGrids(
   const length = largest(grids.map((grid) => grid.length));
   const solutions = emptySolutions(length, data.X.columns);
   scoped(() => {
-    const problem = new StandardProblem(data, spec, largest(grids.map(largest)));
-    const slots = pathSlots(problem, length);
-    const workspace = new Workspace(problem, slots);
+    let workspace: Workspace | undefined;
+    const open = (): Workspace => {
+      const problem = new StandardProblem(data, spec, largest(grids.map(largest)));
+      return new Workspace(problem, pathSlots(problem, length));
+    };
     grids.forEach((grid, target) => {
       if (grid.length === 0) return;
-      const order = range(length).sort((a, b) => grid[b] - grid[a]);
-      for (let first = 0; first < length; first += slots) {
-        const places = order.slice(first, first + slots);
+      if (visitor.onLate && isPast(spec.deadline)) return visitor.onLate(target);
+      const left = range(length).sort((a, b) => grid[b] - grid[a]);
+      while (left.length > 0 && !isPast(spec.deadline)) {
+        const { instances, problem } = (workspace ??= open());
+        const places = left.splice(0, instances.length);
         workspace.solvePath(
           target,
           places.map((place) => grid[place]),
         );
-        places.forEach((place, slot) => {
-          workspace.record(workspace.instances[slot], solutions, place);
-          visitor.onInstance?.(workspace.instances[slot], problem, place);
-        });
+        for (const [slot, place] of places.entries()) {
+          workspace.record(instances[slot], solutions, place);
+          visitor.onInstance?.(instances[slot], problem, place);
+        }
+      }
+      if (visitor.onLate && isPast(spec.deadline)) return visitor.onLate(target);
+      if (left.length > 0) {
+        const alphas = left.map((place) => grid[place]);
+        copySolutions(
+          unstartedSolutions(data, spec, [target], () => alphas),
+          solutions,
+          left,
+        );
       }
       visitor.onTarget(target, solutions);
     });

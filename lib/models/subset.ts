@@ -6,8 +6,9 @@ import { dataOfSummary, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import { type Instance, isPast } from "../solve/types.js";
 import { FeasibleSubsets } from "./feasible-subset.js";
-import { type Solutions, emptySolutions } from "./solutions.js";
+import { type Solutions, TIME_LIMIT, copySolutions, emptySolutions } from "./solutions.js";
 import { type Alphas, type Progress, alphaAt } from "./targets.js";
+import { unstartedSolutions } from "./unstarted.js";
 import { Workspace } from "./workspace.js";
 
 export type SubsetSearch = "exact" | "heuristic";
@@ -32,16 +33,26 @@ export function fitSubsets(
   const isTall = !isSparse(X) && data.summarised === undefined && X.rows > 2 * X.columns;
   const reduced = isTall ? dataOfSummary(summarise(joinColumns(X, Y), X.columns, weights)) : data;
   const solutions = emptySolutions(Y.columns, X.columns);
-  const searches = scoped(() => {
+  const searches: SubsetSearch[] = [];
+  scoped(() => {
     const workspace = new Workspace(new StandardProblem(reduced, spec, alphaAt(alpha, 0)), 1);
-    return range(Y.columns).map((t) => {
+    for (let t = 0; t < Y.columns && !isPast(spec.deadline); t++) {
       workspace.loadTargets(t, 1, () => alphaAt(alpha, t));
-      const search = new Search(workspace, feasible, most).run();
-      workspace.record(workspace.instances[0], solutions, t);
+      const record = (): void => workspace.record(workspace.instances[0], solutions, t);
+      const search = new Search(workspace, feasible, most, record);
+      if (!search.run()) solutions.status[t] = TIME_LIMIT;
+      searches.push(search.isExact ? "exact" : "heuristic");
       progress?.((t + 1) / Y.columns);
-      return search;
-    });
+    }
   });
+  const late = range(Y.columns - searches.length, searches.length);
+  if (late.length > 0)
+    copySolutions(
+      unstartedSolutions(reduced, spec, late, (t) => [alphaAt(alpha, t)], most),
+      solutions,
+      late,
+    );
+  for (const t of late) searches[t] = "heuristic";
   return { solutions, searches };
 }
 
@@ -50,18 +61,20 @@ export function fitSubsets(
  * that are shut out; the fit without the limit bounds everything below it.
  */
 class Search {
+  isExact: boolean = true;
   private readonly instance: Instance;
   private readonly all: number[];
   private readonly lower: Float64Array;
   private readonly upper: Float64Array;
   private best: { support: number[]; objective: number } | undefined;
   private budget: number;
-  private isExact: boolean = true;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly feasible: FeasibleSubsets,
     private readonly most: number,
+    /** Keeps the instance as the answer. */
+    private readonly record: () => void,
   ) {
     const { rows, count } = workspace.problem.design;
     this.instance = workspace.instances[0];
@@ -71,13 +84,22 @@ class Search {
     this.budget = clamp(SEARCH_WORK / (count * (Math.min(count, 128) + rows) + 2000), 20, Infinity);
   }
 
-  run(): SubsetSearch {
+  /** False if time ran out. The best fit so far then stays the answer. */
+  run(): boolean {
     const { forced, first } = this.feasible;
     this.branch(forced, this.all);
     if (!this.best) this.consider(first);
     if (!this.isExact) this.exchange(forced);
+    if (this.best && this.isLate()) return false;
+    // Uniqueness is to be judged within the subset alone.
     this.solve(this.best?.support ?? first);
-    return this.isExact ? "exact" : "heuristic";
+    const isSolved = this.instance.status !== "time-limit";
+    if (isSolved || !this.best) this.record();
+    return isSolved;
+  }
+
+  private isLate(): boolean {
+    return isPast(this.workspace.problem.spec.deadline);
   }
 
   /** The least objective with only these features. */
@@ -105,13 +127,14 @@ class Search {
     if (support.length > this.most)
       return support.sort((a, b) => Math.abs(x[b]) * terms.norms[b] - Math.abs(x[a]) * terms.norms[a]);
     this.best = { support, objective };
+    this.record();
     return undefined;
   }
 
   private branch(counted: readonly number[], allowed: readonly number[]): void {
     const fallback = this.feasible.complete(counted, allowed);
     if (!fallback) return;
-    if (this.budget <= 0 || isPast(this.workspace.problem.spec.deadline)) return void (this.isExact = false);
+    if (this.budget <= 0 || this.isLate()) return void (this.isExact = false);
     const support = this.consider(counted.length === this.most ? counted : allowed);
     if (!support) return;
     // Either the leading features fill the subset, or there is a first of them that is left out.
@@ -128,10 +151,11 @@ class Search {
 
   /** Swaps one feature at a time for one that its absence calls for most, until nothing improves. */
   private exchange(forced: readonly number[]): void {
-    for (let before; this.best && before !== this.best && !isPast(this.workspace.problem.spec.deadline);) {
+    for (let before; this.best && before !== this.best;) {
       before = this.best;
       const removals = before.support.filter((j) => !forced.includes(j));
       for (const leaver of before.support.length < this.most ? [-1, ...removals] : removals) {
+        if (this.isLate()) return;
         const { support } = this.best;
         const rest = support.filter((j) => j !== leaver);
         if (rest.length >= this.most) continue;
@@ -144,7 +168,7 @@ class Search {
           .filter((j) => !support.includes(j) && this.feasible.admits([...rest, j]))
           .sort((a, b) => correlation(b) - correlation(a));
         for (const j of candidates.slice(0, EXCHANGE_CANDIDATES))
-          this.consider([...rest, j].sort((a, b) => a - b));
+          if (!this.isLate()) this.consider([...rest, j].sort((a, b) => a - b));
       }
     }
   }

@@ -1,4 +1,4 @@
-import { InputError } from "../base/errors.js";
+import { checkDeadline } from "../base/deadline.js";
 import { type ResolvedRequest, inputsOf } from "../sources/load.js";
 import type { Source } from "../sources/source.js";
 import type { InputFile } from "../storage/input.js";
@@ -16,14 +16,6 @@ export function bytesOf(files: readonly { size: number }[]): number {
   return files.reduce((total, { size }) => total + size, 0);
 }
 
-export function checkDeadline(deadline: number): void {
-  if (Date.now() <= deadline) return;
-  throw new InputError(
-    "time-limit",
-    "Time ran out before the data was read. Raise `timeLimit` if it is set. Over HTTP, use POST /v1/jobs, with X and y in one table so that it can be split.",
-  );
-}
-
 /** The same request, with files that report progress and stop at the deadline. */
 export function watched(request: ResolvedRequest, { deadline, onProgress }: Context): ResolvedRequest {
   const total = bytesOf(inputsOf(request));
@@ -39,5 +31,5 @@ export function watched(request: ResolvedRequest, { deadline, onProgress }: Cont
     },
   });
   const watchAll = (source: Source): Source => ({ ...source, files: source.files.map(watch) });
-  return { ...request, X: watchAll(request.X), y: request.y && watchAll(request.y) };
+  return { ...request, deadline, X: watchAll(request.X), y: request.y && watchAll(request.y) };
 }

@@ -13,6 +13,8 @@ import { type Source, resolveSource, withOrigin } from "./source.js";
 /** A request whose paths have become particular versions of files. */
 export interface ResolvedRequest extends Tables<Source> {
   plan: Plan;
+  /** As `Date.now()`, for the work between one read of a file and the next. */
+  deadline?: number;
 }
 
 /** One of `count` equal runs of the targets. */
@@ -95,7 +97,7 @@ export function loadDataset(request: ResolvedRequest, shard?: TargetShard): Prom
     }
     const dataset =
       tables.X.rest || tables.y?.rest
-        ? (await readStreamed(tables, roles, plan)).finish()
+        ? (await readStreamed(tables, roles, plan, request.deadline)).finish()
         : readHeld(tables, roles, plan);
     return withOrigins(dataset, request);
   });

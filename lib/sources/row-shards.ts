@@ -38,7 +38,7 @@ export function takeSurvey(request: ResolvedRequest): Promise<Survey> {
 }
 
 export async function digestShard(
-  { X, plan }: ResolvedRequest,
+  { X, plan, deadline }: ResolvedRequest,
   survey: Survey,
   { file, byteRange }: RowShard,
 ): Promise<Digest> {
@@ -58,6 +58,7 @@ export async function digestShard(
             },
             survey.roles,
             plan,
+            deadline,
           )
         ).digest(),
     );

@@ -1,5 +1,6 @@
 // One table read in shards: by threads, by separate functions, or from summaries stored earlier.
 import pMap from "p-map";
+import { checkDeadline } from "../../base/deadline.js";
 import { range, sum } from "../../base/numbers.js";
 import { finishDigest } from "../../dataset/collector.js";
 import type { Dataset } from "../../dataset/dataset.js";
@@ -12,7 +13,7 @@ import type { Part, Source } from "../../sources/source.js";
 import type { InputFile } from "../../storage/input.js";
 import { checkTallies } from "../../tables/totals/tally.js";
 import type { Cache } from "../cache.js";
-import { type Context, bytesOf, checkDeadline, watched } from "../context.js";
+import { type Context, bytesOf, watched } from "../context.js";
 import { decodeDigest, encodeDigest, summaryKey, surveyOf } from "../summaries.js";
 
 export interface RowsTask {
@@ -80,10 +81,13 @@ export async function loadShards(
     });
     await Promise.all(threads);
     checkDeadline(deadline);
-    merged = [mergeDigests([...merged, ...digests.filter((digest) => digest !== undefined)])];
+    merged = [mergeDigests([...merged, ...digests.filter((digest) => digest !== undefined)], deadline)];
   }
   checkTallies(merged[0].logs.X.tallies, "X");
-  return withOrigins(finishDigest(merged[0], { X: survey.table }, survey.roles, request.plan), request);
+  return withOrigins(
+    finishDigest(merged[0], { X: survey.table }, survey.roles, request.plan, deadline),
+    request,
+  );
 }
 
 /** On another thread, where there is a pool. */
@@ -105,5 +109,5 @@ export function digestOn(
       deadline,
     } satisfies RowsTask);
   const [watchedFile] = watched({ ...own, X: { ...own.X, files: [file] } }, { deadline }).X.files;
-  return digestShard(own, survey, { file: watchedFile, byteRange });
+  return digestShard({ ...own, deadline }, survey, { file: watchedFile, byteRange });
 }

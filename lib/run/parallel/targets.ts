@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { type DenseMatrix, isSparse } from "../../base/matrix.js";
 import { range } from "../../base/numbers.js";
 import type { Dataset, TargetSet } from "../../dataset/dataset.js";
-import { type Analysis, analyse, analyseTargetSet, combine, narrowTargetSet } from "../../models/analysis.js";
+import { type Analysis, analyse, analyser, combine, narrowTargetSet } from "../../models/analysis.js";
 import { assertFinite } from "../../problem/features.js";
 import type { Data, Spec } from "../../problem/types.js";
 import type { Plan } from "../../request/plan.js";
@@ -28,15 +28,10 @@ export function analyseShards(
   onShard?: (shard: number) => void,
 ): Map<number, Analysis> {
   const done = new Map<number, Analysis>();
+  const analyseNext = analyser(spec, plan);
   for (let index = Atomics.add(counter, 0, 1); index < shards; index = Atomics.add(counter, 0, 1)) {
-    done.set(
-      index,
-      analyseTargetSet(
-        narrowTargetSet(targetSet, targetsOf({ index, count: shards }, targetSet.targets.length)),
-        spec,
-        plan,
-      ),
-    );
+    const picks = targetsOf({ index, count: shards }, targetSet.targets.length);
+    done.set(index, analyseNext(narrowTargetSet(targetSet, picks)));
     onShard?.(index);
   }
   return done;

@@ -1,0 +1,10 @@
+import { InputError } from "./errors.js";
+
+/** While data is being read there is no point to give yet, so running out of time is an error. */
+export function checkDeadline(deadline: number): void {
+  if (Date.now() <= deadline) return;
+  throw new InputError(
+    "time-limit",
+    "Time ran out before the data was read. Raise `timeLimit` if it is set. Over HTTP, use POST /v1/jobs, with X and y in one table so that it can be split.",
+  );
+}
