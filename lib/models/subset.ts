@@ -6,7 +6,7 @@ import { dataOfSummary, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import { type Instance, isPast } from "../solve/types.js";
 import { FeasibleSubsets } from "./feasible-subset.js";
-import { type Solutions, TIME_LIMIT, copySolutions, emptySolutions } from "./solutions.js";
+import { type Solutions, TIME_LIMIT, UNKNOWN, copySolutions, emptySolutions } from "./solutions.js";
 import { type Alphas, type Progress, alphaAt } from "./targets.js";
 import { unstartedSolutions } from "./unstarted.js";
 import { Workspace } from "./workspace.js";
@@ -40,7 +40,7 @@ export function fitSubsets(
       workspace.loadTargets(t, 1, () => alphaAt(alpha, t));
       const record = (): void => workspace.record(workspace.instances[0], solutions, t);
       const search = new Search(workspace, feasible, most, record);
-      if (!search.run()) solutions.status[t] = TIME_LIMIT;
+      if (!search.run()) [solutions.status[t], solutions.method[t]] = [TIME_LIMIT, UNKNOWN];
       searches.push(search.isExact ? "exact" : "heuristic");
       progress?.((t + 1) / Y.columns);
     }

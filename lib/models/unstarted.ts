@@ -71,6 +71,7 @@ export function unstartedSolutions(
   }
   out.kktResidual.fill(UNCHECKED_KKT);
   out.status.fill(TIME_LIMIT);
+  out.method.fill(UNKNOWN);
   out.unique.fill(UNKNOWN);
   return out;
 }

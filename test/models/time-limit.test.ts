@@ -60,8 +60,9 @@ describe.each([
 
   test("on a path", () => {
     const later = expireAtSolve(3);
-    const { status, coef } = fitPath({ X, ...data, model: "ridge", sumToOne: true, timeLimit: 1 });
+    const { status, coef, solvedBy } = fitPath({ X, ...data, model: "ridge", sumToOne: true, timeLimit: 1 });
     expect([status, later()]).toEqual(["time-limit", 0]);
+    expect(sum(Object.values(solvedBy))).toBeLessThanOrEqual(300);
     expectClose(coef.flat().map(sum), range(4000).fill(1));
   });
 });
