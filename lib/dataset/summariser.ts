@@ -1,6 +1,6 @@
 // Blocks of rows as summaries. Each row that a target can use goes into exactly one summary of that target.
 import { checkDeadline } from "../base/deadline.js";
-import { type DenseMatrix, denseMatrix } from "../base/matrix.js";
+import type { DenseMatrix } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
 import { randomFolds } from "../problem/folds.js";
 import { summarise } from "../problem/summary.js";
@@ -21,6 +21,8 @@ interface Cohort {
 export class Summariser {
   private readonly all: number[];
   private cohorts: Cohort[];
+  /** Holds the cells of one summary at a time. A new array for each would keep the garbage collector busy. */
+  private cells: Float64Array = new Float64Array(0);
 
   constructor(
     private readonly features: number,
@@ -83,8 +85,10 @@ export class Summariser {
   private entry({ table, weights }: RowBlock, rows: number[], targets: number[], fold: number): FoldSummary {
     const { features } = this;
     if (targets.length < this.all.length) checkDeadline(this.deadline);
+    const size = rows.length * (features + targets.length);
+    if (this.cells.length < size) this.cells = new Float64Array(size);
     const summary = summarise(
-      pickCells(table, rows, features, targets),
+      pickCells(table, rows, features, targets, this.cells.subarray(0, size)),
       features,
       weights && Float64Array.from(rows, (i) => weights[i]),
     );
@@ -117,13 +121,12 @@ function pickCells(
   rows: readonly number[],
   features: number,
   targets: readonly number[],
+  to: Float64Array,
 ): DenseMatrix {
-  const picked = denseMatrix(rows.length, features + targets.length);
-  const to = picked.data;
   for (let k = 0, cell = 0; k < rows.length; k++) {
     const start = rows[k] * columns;
     for (let j = 0; j < features; j++) to[cell++] = from[start + j];
     for (let t = 0; t < targets.length; t++) to[cell++] = from[start + features + targets[t]];
   }
-  return picked;
+  return { rows: rows.length, columns: features + targets.length, data: to };
 }
