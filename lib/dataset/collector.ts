@@ -2,7 +2,6 @@ import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, pickColumns, stackRows } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
-import { type Folds, foldsOf } from "../problem/folds.js";
 import type { Plan } from "../request/plan.js";
 import { readWeights } from "../tables/arrays.js";
 import { HEAD_CELLS } from "../tables/blocks.js";
@@ -12,10 +11,12 @@ import { type Log, notesOf } from "../tables/log.js";
 import type { Heading, Tables } from "../tables/table.js";
 import { withinRange } from "../tables/transform/range.js";
 import { type Dataset, type Fittable, datasetOfRows } from "./dataset.js";
-import { type Digest, type FoldSummary, datasetOfDigest, mergeFolds, summariseRows } from "./digest.js";
+import { type Digest, type FoldSummary, datasetOfDigest, mergeFolds } from "./digest.js";
 import { type FitRoles, readingOf } from "./reading.js";
 import { type RowBlock, joinWeights, readRowBlock } from "./row-block.js";
+import { RowDates } from "./row-dates.js";
 import { SAMPLE_ROWS, type Sample, joinSamples, sampleRows } from "./sample.js";
+import { Summariser } from "./summariser.js";
 
 /** Rows are summarised this many at a time, at least, so that merging costs little. */
 const LEAST_ROWS: number = 2048;
@@ -29,23 +30,28 @@ export class Collector {
   private summaries: FoldSummary[] = [];
   private samples: Sample[];
   private sampleStep: number = 1;
-  private readonly folds: Folds | undefined;
+  private readonly summariser: Summariser;
+  private readonly dates: RowDates;
   private readonly width: number;
 
   constructor(
     private readonly tables: Tables,
     private readonly roles: FitRoles,
     private readonly plan: Plan,
+    private readonly deadline: number = Infinity,
   ) {
     this.width = roles.X.values.length + roles.y.values.length;
     this.samples = [{ table: denseMatrix(0, this.width), labels: [] }];
-    this.folds = plan.alpha === "cv" && !plan.needsRows ? foldsOf(plan) : undefined;
+    this.dates = new RowDates(tables, roles, plan);
+    this.summariser = new Summariser(roles.X.values.length, roles.y.values.length, plan, deadline);
   }
 
   add(pairs: Pairs): void {
     const { tables, roles, plan } = this;
     if (roles.refusal) return;
-    const rows = readRowBlock(withinRange(pairs, tables, roles, plan), tables, roles, plan);
+    const kept = withinRange(pairs, tables, roles, plan);
+    const rows = readRowBlock(kept, tables, roles, plan);
+    this.dates.add(kept);
     const before = this.summarised + this.heldRows;
     while ((before + rows.table.rows) / this.sampleStep > SAMPLE_ROWS) {
       this.sampleStep *= 2;
@@ -66,14 +72,16 @@ export class Collector {
 
   finish(): Dataset {
     const { tables, roles, plan } = this;
-    if (this.summarised > 0 || this.heldRows === 0) return finishDigest(this.digest(), tables, roles, plan);
+    if (this.summarised > 0 || this.heldRows === 0)
+      return finishDigest(this.digest(), tables, roles, plan, this.deadline);
     const { X, y } = roles;
-    const { table, weights } = this.takeHeld();
+    const { table, weights: given } = this.takeHeld();
+    const { weights, times } = this.dates.finish(given);
     const [features, targets] = [range(X.values.length), range(y.values.length, X.values.length)];
     const rows = { X: pickColumns(table, features), Y: pickColumns(table, targets), weights };
     const { logs, sample } = this.digest();
     return described(
-      datasetOfRows(rows, X.names, y.names, plan.missing === "drop"),
+      datasetOfRows(rows, X.names, y.names, plan.missing === "drop", times),
       logs,
       tables,
       roles,
@@ -101,23 +109,22 @@ export class Collector {
 
   private reduce(): void {
     const rows = this.takeHeld();
-    const added = summariseRows(
-      rows,
-      this.roles.y.names,
-      this.plan.missing === "drop",
-      this.folds,
-      this.summarised,
-    );
-    this.summaries = mergeFolds([...this.summaries, ...added]);
+    this.summaries = mergeFolds([...this.summaries, ...this.summariser.summarise(rows)], this.deadline);
     this.summarised += rows.table.rows;
   }
 }
 
-export function finishDigest(digest: Digest, tables: Tables<Heading>, roles: FitRoles, plan: Plan): Dataset {
+export function finishDigest(
+  digest: Digest,
+  tables: Tables<Heading>,
+  roles: FitRoles,
+  plan: Plan,
+  deadline: number,
+): Dataset {
   if (roles.refusal) throw new InputError("invalid-data", roles.refusal);
   if (digest.rows > 0)
     return described(
-      datasetOfDigest(digest, roles.X.names, roles.y.names),
+      datasetOfDigest(digest, roles.X.names, roles.y.names, deadline),
       digest.logs,
       tables,
       roles,

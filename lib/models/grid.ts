@@ -4,8 +4,9 @@ import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import { StandardProblem } from "../problem/standard.js";
 import type { Data, Spec } from "../problem/types.js";
-import type { Instance } from "../solve/types.js";
-import { type Solutions, emptySolutions } from "./solutions.js";
+import { type Instance, isPast } from "../solve/types.js";
+import { type Solutions, copySolutions, emptySolutions } from "./solutions.js";
+import { unstartedSolutions } from "./unstarted.js";
 import { Workspace, pathSlots } from "./workspace.js";
 
 const GRID_SIZE: number = 100;
@@ -13,11 +14,18 @@ const WIDEST_SPAN: number = 1e-20;
 /** An elastic net with almost no L1 never empties, so its grid starts as if it had this much. */
 const LEAST_L1_RATIO: number = 1e-3;
 
-/** The ends of an automatic grid. */
-interface Span {
+/** The first ends of an automatic grid, and how far a search for alpha must go whatever its errors show. */
+export interface Span {
   top: number;
   bottom: number;
+  /** Below this, a ridge part that has no L1 to empty the model may be too faint to show. */
+  ceiling: number;
+  /** Times the root mean square error, the alpha below which L1 hardly holds back even the smallest column. */
+  floorPerNoise: number;
 }
+
+/** Once time is up no alpha will be fitted, so any grid will do. */
+const LATE_SPAN: Span = { top: 1, bottom: 1e-3, ceiling: 0, floorPerNoise: Infinity };
 
 /**
  * For each target, from a penalty that all but empties the model to one that hardly matters. L1
@@ -25,6 +33,7 @@ interface Span {
  * ridge part follows the size of the columns rather than of y, so it may need the grid to go further.
  */
 export function gridSpans(data: Data, spec: Spec): Span[] {
+  if (isPast(spec.deadline)) return range(data.Y.columns).map(() => LATE_SPAN);
   return scoped(() => {
     const problem = new StandardProblem(data, spec, 0);
     const { design, features, weighting } = problem;
@@ -40,19 +49,21 @@ export function gridSpans(data: Data, spec: Spec): Span[] {
       )
       .filter(Boolean);
     const slight = 0.03 * halvings.reduce((a, b) => Math.min(a, b), Infinity);
+    // Ten times the Frobenius norm shrinks every direction at least a hundredfold.
+    const most = largest(halvings);
+    const heavy = 10 * most * Math.sqrt(halvings.reduce((total, norm) => total + (norm / most) ** 2, 0)) || 1;
+    const l1Ratio = isRidge ? 0 : spec.model === "lasso" ? 1 : spec.l1Ratio;
+    const needsRidge = !isRidge && l1Ratio < 1 && (l1Ratio < LEAST_L1_RATIO || spec.sumToOne);
     const span = (top: number, bottom: number): Span => ({
       top,
       bottom: Math.max(bottom, top * WIDEST_SPAN),
+      ceiling: needsRidge ? (heavy * heavy) / (1 - l1Ratio) : 0,
+      floorPerNoise: slight / l1Ratio,
     });
-    if (isRidge) {
-      // Ten times the Frobenius norm shrinks every direction at least a hundredfold.
-      const most = largest(halvings);
-      const top = 10 * most * Math.sqrt(halvings.reduce((total, norm) => total + (norm / most) ** 2, 0)) || 1;
-      return range(data.Y.columns).map(() => span(top, Math.min(1e-6 * top, slight)));
-    }
+    if (isRidge) return range(data.Y.columns).map(() => span(heavy, Math.min(1e-6 * heavy, slight)));
     const [column, products] = [new Columns(design.rows, 1), new Columns(design.count, 1)];
-    const l1Ratio = spec.model === "lasso" ? 1 : spec.l1Ratio;
     return range(data.Y.columns).map((t) => {
+      if (isPast(spec.deadline)) return LATE_SPAN;
       const [{ exponent }] = problem.loadTargets(column, t, 1);
       design.correlate(column, 0, 1, products);
       const correlations = features.map((feature, j) =>
@@ -69,7 +80,7 @@ export function gridSpans(data: Data, spec: Spec): Span[] {
 }
 
 /** Falls evenly in the logarithm. */
-export function gridOver({ top, bottom }: Span): number[] {
+export function gridOver({ top, bottom }: Pick<Span, "top" | "bottom">): number[] {
   return range(GRID_SIZE).map((k) => top * (bottom / top) ** (k / (GRID_SIZE - 1)));
 }
 
@@ -78,33 +89,49 @@ interface GridVisitor {
   onInstance?(instance: Instance, problem: StandardProblem, place: number): void;
   /** `solutions` follows the grid's order, and is reused for the next target. */
   onTarget(target: number, solutions: Solutions): void;
+  /** In place of `onTarget` where time ran out. Without it, the fits that are left get a feasible point. */
+  onLate?(target: number): void;
 }
 
-/** Fits each target at each alpha of its grid, from the largest down. All grids are equally long. */
+/** Fits each target at each alpha of its grid, from the largest down. Grids are equally long, or empty to pass a target over. */
 export function fitGrids(
   data: Data,
   spec: Spec,
   grids: readonly (readonly number[])[],
   visitor: GridVisitor,
 ): void {
-  const { length } = grids[0];
+  const length = largest(grids.map((grid) => grid.length));
   const solutions = emptySolutions(length, data.X.columns);
   scoped(() => {
-    const problem = new StandardProblem(data, spec, largest(grids.map(largest)));
-    const slots = pathSlots(problem, length);
-    const workspace = new Workspace(problem, slots);
+    let workspace: Workspace | undefined;
+    const open = (): Workspace => {
+      const problem = new StandardProblem(data, spec, largest(grids.map(largest)));
+      return new Workspace(problem, pathSlots(problem, length));
+    };
     grids.forEach((grid, target) => {
-      const order = range(length).sort((a, b) => grid[b] - grid[a]);
-      for (let first = 0; first < length; first += slots) {
-        const places = order.slice(first, first + slots);
+      if (grid.length === 0) return;
+      if (visitor.onLate && isPast(spec.deadline)) return visitor.onLate(target);
+      const left = range(length).sort((a, b) => grid[b] - grid[a]);
+      while (left.length > 0 && !isPast(spec.deadline)) {
+        const { instances, problem } = (workspace ??= open());
+        const places = left.splice(0, instances.length);
         workspace.solvePath(
           target,
           places.map((place) => grid[place]),
         );
-        places.forEach((place, slot) => {
-          workspace.record(workspace.instances[slot], solutions, place);
-          visitor.onInstance?.(workspace.instances[slot], problem, place);
-        });
+        for (const [slot, place] of places.entries()) {
+          workspace.record(instances[slot], solutions, place);
+          visitor.onInstance?.(instances[slot], problem, place);
+        }
+      }
+      if (visitor.onLate && isPast(spec.deadline)) return visitor.onLate(target);
+      if (left.length > 0) {
+        const alphas = left.map((place) => grid[place]);
+        copySolutions(
+          unstartedSolutions(data, spec, [target], () => alphas),
+          solutions,
+          left,
+        );
       }
       visitor.onTarget(target, solutions);
     });
