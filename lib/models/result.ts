@@ -4,6 +4,7 @@ import type { Dataset } from "../dataset/dataset.js";
 import { withRowsUsed } from "../dataset/reading.js";
 import type { Plan } from "../request/plan.js";
 import { STATUSES, type Status } from "../solve/types.js";
+import { alphaNotes } from "./alpha-notes.js";
 import { type Analysis, ILL_CONDITIONED, fixedAlpha } from "./analysis.js";
 import { bestAlpha } from "./cross-validation.js";
 import type { FitResult } from "./result-schema.js";
@@ -87,6 +88,7 @@ export function buildResult(description: Description, plan: Plan, analysis: Anal
       ...used.notes,
       ...plan.notes,
       ...analysisNotes(description, analysis),
+      ...alphaNotes(plan, targets, errorCurves),
     ],
     settings: plan.settings,
     reading: withRowsUsed(description.reading, used.rows),
@@ -173,13 +175,5 @@ function analysisNotes(
   if (isCutShort(spreads)) notes.push("Time ran out during the bootstrap, so there are no intervals.");
   if (isCutShort(errorCurves))
     notes.push("Time ran out while choosing alpha, so alpha and the coefficients mean little.");
-  else if (errorCurves) {
-    note(
-      (t) =>
-        errorCurves[t].alphas.length > 1 && bestAlpha(errorCurves[t]) === Math.min(...errorCurves[t].alphas),
-      (names) =>
-        `The best alpha for ${names} is the smallest on the grid. A smaller one, or no penalty, may do better.`,
-    );
-  }
   return notes;
 }

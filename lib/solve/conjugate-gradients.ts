@@ -1,6 +1,7 @@
 import { range } from "../base/numbers.js";
 import { at, even, indexes, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
+import type { EnvelopeFactor } from "../linalg/envelope.js";
 import type { SparseDesign } from "../linalg/sparse-design.js";
 import type { Terms } from "../problem/types.js";
 
@@ -10,7 +11,9 @@ export class SparseHessian {
   readonly columns: Int32Array;
   /** The least of p'Hp over the directions so far, with columns and p scaled to unit norm. */
   leastCurvature: number = 1;
-  private readonly ridge: Float64Array;
+  /** What is added to the diagonal. After a change, call `refactor`. */
+  readonly ridge: Float64Array;
+  private readonly squares: Float64Array;
   private readonly inverseSquares: Float64Array;
   private readonly image: number;
   private readonly direction: Float64Array;
@@ -21,16 +24,24 @@ export class SparseHessian {
     private readonly design: SparseDesign,
     { l2, norms }: Terms,
     picks: readonly number[],
+    private readonly factor?: EnvelopeFactor,
   ) {
     const size = (this.size = picks.length);
     this.columns = indexes(size);
     this.columns.set(picks);
-    [this.ridge, this.inverseSquares, this.direction, this.product] = range(4).map(() => this.vector());
+    [this.ridge, this.squares, this.inverseSquares, this.direction, this.product] = range(5).map(() =>
+      this.vector(),
+    );
     picks.forEach((j, p) => {
       this.ridge[p] = l2[j];
-      this.inverseSquares[p] = 1 / norms[j] ** 2;
+      this.inverseSquares[p] = 1 / (this.squares[p] = norms[j] ** 2);
     });
     this.image = at(scratch(design.rows));
+    this.refactor();
+  }
+
+  refactor(): void {
+    this.factor?.factor(this.columns, this.ridge);
   }
 
   /** Zeros, one for each column and one more if their number is odd. */
@@ -59,18 +70,22 @@ export class SparseHessian {
   }
 
   /**
-   * Conjugate gradients on Hz = g, preconditioned by the diagonal. Adds to `z`, and leaves in `g` what remains.
+   * Conjugate gradients on Hz = g, preconditioned by the factor or else the diagonal. Adds to `z`, and leaves in `g` what remains.
    * `goesOn` is asked before each step, with the largest entry of that per unit of column norm.
    */
   solve(g: Float64Array, z: Float64Array, goesOn: (remainder: number) => boolean): void {
     const { size, inverseSquares, direction, product } = this;
     direction.fill(0);
-    for (let before = Infinity, length = 0; ;) {
-      const square = kernels.weightedSquare(at(g), at(inverseSquares), g.length, at(this.most));
+    for (let before = Infinity; ;) {
+      let square = kernels.weightedSquare(at(g), at(inverseSquares), g.length, at(this.most));
       if (!goesOn(Math.sqrt(this.most[0]))) return;
-      const kept = square / before;
-      kernels.addWeighted(at(direction), kept, at(inverseSquares), at(g), g.length);
-      length = square + kept * kept * length;
+      if (this.factor) {
+        this.factor.solve(this.columns, g, product);
+        square = kernels.dot(at(g), at(product), size);
+        kernels.addScaled(at(product), at(direction), square / before, size);
+        direction.set(product);
+      } else kernels.addWeighted(at(direction), square / before, at(inverseSquares), at(g), g.length);
+      const length = kernels.weightedSquare(at(direction), at(this.squares), g.length, at(this.most));
       const curvature = this.multiply(direction, product);
       if (!(curvature > 0)) return;
       this.leastCurvature = Math.min(this.leastCurvature, curvature / length);

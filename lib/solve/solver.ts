@@ -6,6 +6,7 @@ import { keepIfBest, returnToBest } from "./best-point.js";
 import { startWithinConstraints } from "./feasible-point.js";
 import { CholeskyMethod } from "./methods/cholesky.js";
 import { GradientMethod } from "./methods/gradient.js";
+import { InteriorMethod } from "./methods/interior.js";
 import { MultipliersMethod } from "./methods/multipliers.js";
 import { QrMethod } from "./methods/qr.js";
 import { QuadprogMethod } from "./methods/quadprog.js";
@@ -45,11 +46,13 @@ export class Solver implements SolverContext {
     this.certificate = new Certificate(design, instances.length);
     this.products = new Columns(design.count, Math.min(targets, instances.length));
     const cholesky = (this.cholesky = new CholeskyMethod(this));
+    const gradient = new GradientMethod(this);
     const methods = [
       new MultipliersMethod(this, (inner, its) => new Solver(inner, its, { targets, limit })),
       new QuadprogMethod(this, only?.includes("quadprog") ?? false),
       new TableauMethod(this, cholesky),
-      new GradientMethod(this),
+      gradient,
+      new InteriorMethod(this, gradient),
       cholesky,
       new RowSpaceMethod(this),
       cholesky.resumed(),

@@ -13,6 +13,7 @@ export const METHOD_NAMES = [
   "quadprog",
   "tableau",
   "gradient",
+  "interior",
   "cholesky",
   "row-space",
   "qr",

@@ -34,6 +34,7 @@ describe("the method that finishes", () => {
     [{ qr: 1 }, { X: hilbert, y: hilbert.map(sum) }],
     [{ "row-space": 1 }, { ...plainProblem(1, 10, 2000), model: "ridge" }],
     [{ gradient: 1 }, blurred(2000, 0.8, () => 1, 0.01)],
+    [{ interior: 1 }, blurred(4000, 2, () => 1, 0.01)],
     [{ multipliers: 12 }, { ...manyTargets(plainProblem(1)), constraints: budget(6) }],
     [{ quadprog: 1 }, { ...plainProblem(1), solver: "quadprog" }],
   ])("is %j", (solvedBy, request) => {
@@ -50,6 +51,10 @@ describe("every method that suits a problem gives the same answer", () => {
     [["tableau", "cholesky", "quadprog"], manyTargets(plainProblem(2))],
     [["row-space", "cholesky"], { ...plainProblem(2, 30, 600), model: "ridge" }],
     [["gradient", "cholesky"], sparse],
+    [
+      ["interior", "cholesky"],
+      { ...blurred(600, 1.5, () => 1, 0.01), upper: 2, fitIntercept: true, model: "lasso", alpha: 1e-6 },
+    ],
     [
       ["gradient", "cholesky"],
       { ...sparse, model: "lasso", alpha: 1e-3, free: range(100), upper: 0.3, fitIntercept: true },
@@ -124,8 +129,8 @@ describe("a sparse X with more features in use than a dense factor may hold", ()
     expect(fit({ X, y: [...problem.y, 0] })).toMatchObject({ status: "optimal", unique: [null] });
   });
 
-  test("says iteration-limit, with a feasible point, where the blur is too wide to undo", () => {
-    const result = fit({ ...blurred(10_500, 2, () => 1, 1e-3), lower: -1e9 });
+  test("says iteration-limit, with a feasible point, where no factor can help with a wide blur", () => {
+    const result = fit({ ...blurred(10_500, 2, () => 1, 1e-3), model: "lasso", alpha: 1e-12, lower: null });
     expect(result).toMatchObject({ status: "iteration-limit", solvedBy: {}, unique: [null] });
     expect(result.r2[0]).toBeGreaterThan(0.9);
   });
@@ -193,6 +198,7 @@ describe("more time never gives a worse point", () => {
     ["wide", { X: wide, y: wide.map((row) => dot(row, wide[0]) + uniform()) }],
     ["ill-conditioned", { X: kernel, y: kernel.map(sum) }],
     ["sparse", blurred(1500, 1, (j) => j % 3, 0.1)],
+    ["banded", blurred(1500, 1.5, () => 1, 0.001)],
     ["constrained", { ...plainProblem(3, 80, 40), constraints: budget(40) }],
   ])("%s", (_, request) => {
     // The clock ticks whenever it is read, so each limit stops the run at one fixed place.

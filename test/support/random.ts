@@ -100,9 +100,12 @@ export function largerProblem(seed) {
     X = matrix(integer(2, 12), integer(600, 900), pick([uniform, normal]));
     Object.assign(request, { model: pick(["ridge", "elasticNet"]), l1Ratio: 1e-3 });
   } else if (kind === "sparse") {
-    const [rows, width] = [integer(420, 900), pick([0.5, 0.8, 1.5, 0])];
+    const [columns, width] = [pick([620, 620, 1300]), pick([0.5, 0.8, 1.5, 0])];
+    const rows = columns + integer(-200, 280);
     const blur = (gap) => (Math.abs(gap) <= 4 ? Math.exp(-((gap / width) ** 2) / 2) : 0);
-    X = range(rows).map((i) => range(620).map((j) => (width ? blur(i - j) : chance(0.01) ? normal() : 0)));
+    X = range(rows).map((i) =>
+      range(columns).map((j) => (width ? blur(i - j) : chance(0.01) ? normal() : 0)),
+    );
   } else X = DESIGNS[pick(Object.keys(DESIGNS))](random, integer(2, 40), integer(2, 30));
   const n = X[0].length;
   const truth = range(n).map(() => pick([0, uniform(), uniform()]));

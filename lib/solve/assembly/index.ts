@@ -8,3 +8,4 @@ export { findTies, freeTies, keepOneWayTies, projectTies, truncate } from "./tie
 export { sweepSparse } from "./sparse-sweep";
 export { addColumn, addSparseColumns, sparseProducts } from "../../kernels/assembly/sparse";
 export { addWeighted, weightedSquare } from "./conjugate-gradients";
+export { factorEnvelope, solveEnvelope } from "../../kernels/assembly/envelope";

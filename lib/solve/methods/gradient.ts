@@ -1,41 +1,14 @@
-// For a sparse design, in memory proportional to its entries. Sweeps of coordinate descent find which
-// coefficients are free, and conjugate gradients solve for those, in turn (after Moré and Toraldo 1991).
-import { EPSILON, range, seededRandom } from "../../base/numbers.js";
-import { KKT_TOLERANCE } from "../../certify/certificate.js";
-import { at, indexes, scoped, scratch } from "../../kernels/heap.js";
-import { kernels } from "../../kernels/index.js";
+import { scoped } from "../../kernels/heap.js";
+import { type EnvelopeShape, envelopeShape } from "../../linalg/envelope.js";
 import { SparseDesign } from "../../linalg/sparse-design.js";
-import { keepIfBest } from "../best-point.js";
-import { SparseHessian } from "../conjugate-gradients.js";
-import { freeCoefficients, withinPiece } from "../pieces.js";
-import { supportSize, tieTolerance } from "../screening.js";
-import { startFeasible } from "../start.js";
-import {
-  type Instance,
-  type Method,
-  type MethodName,
-  type Outcome,
-  type SolverContext,
-  isPast,
-} from "../types.js";
-import { SMALL_SUPPORT, suitsWholeGram } from "./cholesky.js";
+import { Descent } from "../descent.js";
+import type { Instance, Method, MethodName, SolverContext } from "../types.js";
+import { suitsWholeGram } from "./cholesky.js";
 
-/** In sweeps and conjugate steps. With few features in use, a dense factor is the better way on. */
-const MOST_STEPS: number = 6000;
-const MOST_STEPS_ON_FEW: number = 300;
-const MOST_SWEEPS: number = 3;
-/** While the free set still changes, conjugate gradients stop at this fraction of the gradient. */
-const ROUGH: number = 0.1;
-/** Gradients, relative to the fit's magnitude: the aim, and what is taken for rounding. */
-const AIM: number = 2 * EPSILON;
-const ROUNDING: number = 16 * EPSILON;
-/** A coefficient this near a breakpoint, relative to the fit's magnitude, may belong on it. */
-const SUSPECT: number = 1e-12;
-/** A vector of entries near 1 that comes back this closely has no part in a null space. */
-const RECOVERED: number = 1e-4;
-
+/** The descent of ../descent.ts, with no factor. */
 export class GradientMethod implements Method {
   readonly name: MethodName = "gradient";
+  private envelope: { shape: EnvelopeShape | undefined } | undefined;
 
   constructor(private readonly context: SolverContext) {}
 
@@ -49,158 +22,18 @@ export class GradientMethod implements Method {
 
   solve(instances: readonly Instance[]): void {
     const { context } = this;
-    for (const instance of instances)
-      instance.outcome = scoped(() => new Descent(context, context.design as SparseDesign, instance).run());
-  }
-}
-
-class Descent {
-  private readonly residual: number;
-  private readonly picks: Int32Array;
-  private readonly shift: Float64Array = scratch(1);
-  private steps: number = 0;
-  private support: number = Infinity;
-
-  constructor(
-    private readonly context: SolverContext,
-    private readonly design: SparseDesign,
-    private readonly instance: Instance,
-  ) {
-    this.residual = context.certificate.residuals.at(instance.slot);
-    this.picks = indexes(design.count);
-  }
-
-  run(): Outcome {
-    const { context, design, instance } = this;
-    if (!instance.isWarm) startFeasible(instance.terms, instance.x, design.count);
-    design.residual(this.residual, instance.target.address, instance.address);
-    for (let least = Infinity; this.hasRoom();) {
-      const isSettled = this.sweep();
-      scoped(() => this.solveFree(isSettled));
-      if (!isSettled) continue;
-      // The check also renews the residual, which has gathered rounding.
-      context.check(instance);
-      const { kktResidual } = instance;
-      if (kktResidual <= ROUNDING || (kktResidual <= KKT_TOLERANCE && kktResidual > least / 2))
-        return this.examine();
-      least = Math.min(least, kktResidual);
-      if (context.deadline < Infinity) keepIfBest(instance);
-    }
-    return isPast(context.deadline) ? "time-limit" : "iteration-limit";
-  }
-
-  private hasRoom(): boolean {
-    return (
-      this.steps < (this.support <= SMALL_SUPPORT ? MOST_STEPS_ON_FEW : MOST_STEPS) &&
-      !isPast(this.context.deadline)
-    );
-  }
-
-  /** Sweeps all columns once, and then those in use if they are few. True if the free set has stopped changing. */
-  private sweep(): boolean {
-    const { design, picks, shift, residual } = this;
-    const { terms, x, address } = this.instance;
-    let count = design.count;
-    for (let j = 0; j < count; j++) picks[j] = j;
-    for (let done = 0; done < MOST_SWEEPS && this.hasRoom(); done++, this.steps++) {
-      const changes = kernels.sweepSparse(
-        ...design.addresses,
-        design.weight,
-        terms.address,
-        terms.stride,
-        picks.byteOffset,
-        count,
-        address,
-        residual,
-        at(shift),
+    for (const instance of instances) {
+      let isBanded: boolean | undefined;
+      const hasSuccessor = (): boolean => (isBanded ??= this.shapeFor(instance) !== undefined);
+      instance.outcome = scoped(() =>
+        new Descent(context, context.design as SparseDesign, instance, { hasSuccessor }).run(),
       );
-      design.addUnit(residual, shift[0]);
-      this.support = supportSize(this.instance);
-      if (changes === 0) return true;
-      if (changes <= this.support >> 11) return false;
-      if (4 * this.support > count) continue;
-      count = 0;
-      for (let j = 0; j < x.length; j++) if (x[j] !== 0) picks[count++] = j;
-    }
-    return false;
-  }
-
-  /** Goes towards the minimiser over the free coefficients, by the longest projected step that descends. */
-  private solveFree(isSettled: boolean): void {
-    const { design, instance, residual } = this;
-    const { x, terms } = instance;
-    const free = freeCoefficients(instance);
-    const hessian = new SparseHessian(design, terms, free);
-    const [descent, rest, goal, step] = range(4).map(() => hessian.vector());
-    design.correlatePicked(residual, hessian.columns.byteOffset, free.length, at(descent));
-    let magnitude = instance.target.norm;
-    free.forEach((j, p) => {
-      rest[p] = descent[p] -= terms.l2[j] * x[j] + Math.sign(x[j]) * terms.l1[j];
-      magnitude += terms.norms[j] * Math.abs(x[j]);
-    });
-    let aim: number | undefined;
-    hessian.solve(rest, goal, (remainder) => {
-      aim ??= Math.max(AIM * magnitude, isSettled ? 0 : ROUGH * remainder);
-      this.steps++;
-      return remainder > aim && this.hasRoom();
-    });
-    // A step cut short by the clock would not lie on the way of a longer run.
-    if (isPast(this.context.deadline)) return;
-    const reached = (j: number, p: number, length: number): number =>
-      withinPiece(terms, j, x[j], x[j] + length * goal[p]);
-    for (let length = 1; length > 1e-6; length /= 3, this.steps++) {
-      free.forEach((j, p) => (step[p] = reached(j, p, length) - x[j]));
-      if (2 * kernels.dot(at(descent), at(step), free.length) < hessian.curvature(step)) continue;
-      free.forEach((j, p) => (x[j] = reached(j, p, length)));
-      return design.addPicked(residual, hessian.columns.byteOffset, free.length, at(step), -1);
     }
   }
 
-  /** Says whether the answer is unique. With few features in use, any doubt is left to a factor. */
-  private examine(): Outcome {
-    const { instance } = this;
-    const { x, terms, magnitude } = instance;
-    const duals = this.context.certificate.duals.column(instance.slot);
-    const tie = -tieTolerance(1) * magnitude;
-    const free = freeCoefficients(instance);
-    const isFree = new Uint8Array(x.length);
-    for (const j of free) isFree[j] = 1;
-    const movable = range(x.length).filter(
-      (j) => isFree[j] || (terms.dataNorms[j] > 0 && duals[j] * terms.inverseNorms[j] > tie),
-    );
-    const isFew = this.support <= SMALL_SUPPORT;
-    const isNearBreakpoint = (j: number): boolean =>
-      [-1, 1].some(
-        (sign) =>
-          Math.abs(withinPiece(terms, j, x[j], sign * Infinity) - x[j]) * terms.norms[j] <
-          SUSPECT * magnitude,
-      );
-    if (isFew && (movable.length > free.length || free.some(isNearBreakpoint))) return "doubtful";
-    instance.condition = 1;
-    instance.unique = this.areIndependent(movable.filter((j) => terms.l2[j] === 0)) || null;
-    return isFew && !instance.unique ? "doubtful" : "checked";
-  }
-
-  /** Conjugate gradients recover a vector v from Hv only if no part of v lies in a null space. */
-  private areIndependent(columns: readonly number[]): boolean {
-    const { design, instance } = this;
-    const { norms } = instance.terms;
-    if (columns.length === 0 || columns.length > design.rows) return columns.length === 0;
-    const hessian = new SparseHessian(design, instance.terms, columns);
-    const [error, product] = [hessian.vector(), hessian.vector()];
-    const random = seededRandom(columns.length);
-    columns.forEach((j, p) => (error[p] = (2 * random() - 1) / norms[j]));
-    hessian.multiply(error, product);
-    for (let p = 0; p < error.length; p++) error[p] = -error[p];
-    const isRecovered = (): boolean => columns.every((j, p) => Math.abs(error[p]) * norms[j] < RECOVERED);
-    const last = this.steps + Math.max(MOST_STEPS_ON_FEW, this.steps);
-    hessian.solve(
-      product,
-      error,
-      (remainder) =>
-        remainder > ROUNDING && this.steps++ < last && !isPast(this.context.deadline) && !isRecovered(),
-    );
-    instance.condition = 1 / Math.sqrt(hessian.leastCurvature);
-    return isRecovered();
+  /** The shape of a sparse factor, if the interior method can use one: it knows no breakpoint but bounds. */
+  shapeFor({ terms: { l1, lower, upper } }: Instance): EnvelopeShape | undefined {
+    if (l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0)) return undefined;
+    return (this.envelope ??= { shape: envelopeShape(this.context.design as SparseDesign) }).shape;
   }
 }
