@@ -1,6 +1,6 @@
 import { range } from "../../base/numbers.js";
-import { type Block, type Table, cellOf } from "../table.js";
-import { isDefaultName } from "./key-names.js";
+import { type Block, type Table, cellOf, writtenCell } from "../table.js";
+import { classOfName, isDefaultName } from "./key-names.js";
 import { isLongInteger } from "./numbers.js";
 import { isEvenlySpaced, isMonotonic } from "./shape.js";
 
@@ -40,11 +40,24 @@ export class Column {
     return this.values.length > 0 && this.values.every(Number.isInteger);
   }
 
+  /** Whether nine cells in ten differ, apart from some rows that are exact copies. */
   get isDistinct(): boolean {
-    const seen = new Set<number | string>();
-    const rows = Math.min(this.table.head.rows, SHAPE_ROWS);
-    for (let i = 0; i < rows; i++) if (seen.add(this.cellAt(i)).size < 0.9 * i) return false;
-    return seen.size >= 0.9 * rows;
+    const { head } = this.table;
+    const firsts = new Map<number | string, number>();
+    const rows = Math.min(head.rows, SHAPE_ROWS);
+    let copies = 0;
+    for (let i = 0; i < rows; i++) {
+      const first = firsts.get(this.cellAt(i));
+      if (first === undefined) firsts.set(this.cellAt(i), i);
+      else if (head.columns > 1 && 2 * (copies + 1) <= rows && isCopy(head, i, first)) copies++;
+      if (firsts.size < 0.9 * (i - copies)) return false;
+    }
+    return firsts.size >= 0.9 * (rows - copies);
+  }
+
+  /** Whether it has a few levels that recur, as a category or one part of a key does. */
+  get hasLevels(): boolean {
+    return this.values.length > 3 && 2 * new Set(this.values).size <= this.values.length;
   }
 
   get isMonotonic(): boolean {
@@ -59,11 +72,30 @@ export class Column {
     return [Math.min(...this.values), Math.max(...this.values)];
   }
 
-  /** Whole numbers that fill most of their span, as 101 to 112 in any order, or an axis in equal steps. */
-  get isSerial(): boolean {
+  /** Whole numbers that fill most of their span, as 101 to 112 in any order. */
+  get isCount(): boolean {
     const [least, most] = this.span;
     const count = new Set(this.values).size;
-    return count > 2 && (this.isEvenlySpaced || (this.isWhole && most - least < 1.5 * count));
+    return count > 2 && this.isWhole && most - least < 1.5 * count;
+  }
+
+  /** A count, or an axis in equal steps. */
+  get isSerial(): boolean {
+    return this.isCount || this.isEvenlySpaced;
+  }
+
+  /** Whether a column beside it holds whole numbers of the same size. */
+  get resemblesNeighbours(): boolean {
+    const { table, place } = this;
+    const near = range(7, place - 3).filter(
+      (j) => j !== place && j >= 0 && j < table.columns.length && !classOfName(table.columns[j]),
+    );
+    return near.map((j) => new Column(table, j)).some((other) => other.isWhole && other.overlaps(this));
+  }
+
+  /** Distinct whole numbers unlike those beside them, as account numbers among prices. */
+  get isCode(): boolean {
+    return this.isWhole && this.isDistinct && !this.resemblesNeighbours;
   }
 
   overlaps(other: Column): boolean {
@@ -80,6 +112,12 @@ export class Column {
       range(head.rows).every((i) => cellOf(head, i, this.place) === first + i)
     );
   }
+}
+
+function isCopy(block: Block, row: number, other: number): boolean {
+  for (let j = 0; j < block.columns; j++)
+    if (writtenCell(block, row, j) !== writtenCell(block, other, j)) return false;
+  return true;
 }
 
 export function roundedCell(block: Block, row: number, column: number): number | string {

@@ -8,6 +8,7 @@ import { type Keys, fold, keyTexts } from "../join/key-texts.js";
 import { addNote } from "../log.js";
 import { cellOf } from "../table.js";
 import { type Column, SHAPE_ROWS } from "./column.js";
+import { partsByName, partsByValues } from "./compound-keys.js";
 import type { Draft } from "./draft.js";
 import { isDefaultName, plainName } from "./key-names.js";
 import { holdsWords } from "./labels.js";
@@ -15,6 +16,7 @@ import {
   type SharedColumn,
   isInSameOrder,
   nearlySharedAxis,
+  numbersOfLabels,
   possibleDates,
   sharedByName,
   sharedByValues,
@@ -140,8 +142,8 @@ function matchLabels(x: Draft, y: Draft, plan: Plan): Match | undefined {
   ]);
 }
 
-/** Makes labels of those that are, unless a table would be left with no numbers. */
-function addLabels(x: Draft, y: Draft, shared: readonly SharedColumn[]): boolean {
+/** Makes labels of those that are, unless a table would be left with no numbers, or `labels` has the last word. */
+function addLabels(x: Draft, y: Draft, shared: readonly SharedColumn[], overrules: boolean = false): boolean {
   const labels = shared.filter(({ reason }) => reason !== undefined);
   const sides = [
     [x, "x"],
@@ -151,7 +153,8 @@ function addLabels(x: Draft, y: Draft, shared: readonly SharedColumn[]): boolean
   if (
     labels.length === 0 ||
     sides.some(
-      ([draft], k) => added[k].length >= draft.open.length || (draft.isToldLabels && added[k].length > 0),
+      ([draft], k) =>
+        added[k].length >= draft.open.length || (draft.isToldLabels && !overrules && added[k].length > 0),
     )
   )
     return false;
@@ -163,9 +166,16 @@ function addLabels(x: Draft, y: Draft, shared: readonly SharedColumn[]): boolean
 
 /** Nothing where the tables share no possible key. Columns of numbers that turn out to be one become labels. */
 function searchKeys(x: Draft, y: Draft, plan: Plan): Match | undefined {
+  const labelCount = x.labels.length + y.labels.length;
   let best = matchLabels(x, y, plan);
   if (!best?.pairsRows && !plan.target && plan.pair !== "position") checkNotTransposed(x.table, y.table);
-  const named = sharedByName(x, y, best?.pairsRows ?? false, plan);
+  if (best?.pairsRows) {
+    // Each new label puts the next column in front. Without `target`, a second key would be fitted to itself.
+    for (let round = 0; round < MOST_TRIED; round++)
+      if (!addLabels(x, y, sharedByName(x, y, best.keys, plan), !plan.target)) break;
+    return x.labels.length + y.labels.length > labelCount ? matchLabels(x, y, plan) : best;
+  }
+  const named = sharedByName(x, y, undefined, plan);
   if (addLabels(x, y, named)) best = matchLabels(x, y, plan);
   if (best?.pairsRows) return best;
   const base = best?.met ? best.keys : { x: [], y: [] };
@@ -175,17 +185,24 @@ function searchKeys(x: Draft, y: Draft, plan: Plan): Match | undefined {
       y: [...base.y, ...shared.map((pair) => pair.y.place)],
     });
   const measured = named.filter(({ reason }) => reason === undefined);
+  const parts = partsByName(x, measured).find((some) => withBase(some).pairsRows);
+  if (parts && addLabels(x, y, parts)) return matchLabels(x, y, plan);
   // Measurements that both tables have stay features, and are needed only if the rows are in another order.
   if (measured.length > 0 && measured.every(isInSameOrder) && x.table.head.rows === y.table.head.rows)
     return best;
   if (measured.length > 0 && withBase(measured).pairsRows) return withBase(measured);
+  // Columns of other names must pair nearly every row, since ratings or counts have the same levels too.
+  const rows = Math.min(x.table.head.rows, y.table.head.rows);
+  const renamed = partsByValues(x, y, base).find((some) => withBase(some).met >= Math.max(6, 0.9 * rows));
+  if (renamed && addLabels(x, y, renamed)) return matchLabels(x, y, plan);
   const found = [...sharedByValues(x, y, base.x.length > 0), ...possibleDates(x, y)]
     .slice(0, MOST_TRIED)
     .map((pair) => ({ pair, met: withBase([pair]).met }));
   const [likeliest] = found
     .filter(({ met }) => met > Math.max(2, best?.met ?? 0))
     .sort((a, b) => b.met - a.met);
-  const shared = likeliest ? [likeliest.pair] : best?.met ? [] : nearlySharedAxis(x, y);
+  const nearMisses = (): SharedColumn[] => [...nearlySharedAxis(x, y), ...numbersOfLabels(x, y)].slice(0, 1);
+  const shared = likeliest ? [likeliest.pair] : best?.met ? [] : nearMisses();
   return addLabels(x, y, shared) ? matchLabels(x, y, plan) : best;
 }
 

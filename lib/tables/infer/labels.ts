@@ -109,7 +109,7 @@ function fitsKeyName(column: Column, isLeading: boolean, isKeyed: boolean): bool
       const isCount =
         column.isSerial &&
         (!isIndex || (column.isDistinct && (column.isEvenlySpaced || column.span[0] <= 1)));
-      return isCount || (isLeading && !isKeyed) || (!isIndex && !resemblesNeighbours(column));
+      return isCount || (isLeading && !isKeyed) || (!isIndex && !column.resemblesNeighbours);
     }
     case "entity":
       return isLeading && (column.isWhole || !isKeyed || column.isMonotonic);
@@ -122,15 +122,6 @@ function fitsKeyName(column: Column, isLeading: boolean, isKeyed: boolean): bool
         isFolder && /^(?:hour|dt|ds|part(?:ition)?|batch|bucket|chunk|shard|run|version)$/i.test(column.name)
       );
   }
-}
-
-/** Whether a column beside it holds whole numbers of the same size. */
-function resemblesNeighbours(column: Column): boolean {
-  const { table, place } = column;
-  const near = range(7, place - 3).filter(
-    (j) => j !== place && j >= 0 && j < table.columns.length && !classOfName(table.columns[j]),
-  );
-  return near.map((j) => new Column(table, j)).some((other) => other.isWhole && other.overlaps(column));
 }
 
 export function valueColumns(table: Table, labels: readonly number[] = labelColumns(table)): number[] {

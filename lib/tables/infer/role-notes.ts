@@ -16,7 +16,7 @@ export function labelNotes(
   const isExpected = (j: number, place: number): boolean =>
     table.columns[j] === "" ||
     (table.index?.includes(j) ?? false) ||
-    (j === 0 && other?.columns[0] === table.columns[0]) ||
+    (j === 0 && keys.length < 2 && other?.columns[0] === table.columns[0]) ||
     (holdsWords(table, j) &&
       (keys.includes(j) || (j === place && labels.slice(0, place).every((k) => table.columns[k] === ""))));
   const surprising = labels.filter((j, place) => !isExpected(j, place));
@@ -24,6 +24,14 @@ export function labelNotes(
   return [
     `Read ${quoteSome(surprising.map((j) => table.columns[j]))} in ${table.name} as row labels. To fit a column of numbers, name it in \`${field}\`.`,
   ];
+}
+
+/** `labels` replaces the guesses, so advice to use it has to name them too. */
+function labelAdvice(...drafts: Draft[]): string {
+  const guessed = drafts.flatMap(({ table, labels }) =>
+    labels.filter((j) => table.columns[j] !== "" && !holdsWords(table, j)).map((j) => table.columns[j]),
+  );
+  return `name it in \`labels\`${guessed.length > 0 ? `, along with ${quoteSome([...new Set(guessed)])}` : ""}`;
 }
 
 /** A count of rows or an axis that is fitted, such as a first column "t" of 1, 2, 3. */
@@ -53,20 +61,29 @@ export function axisNotes(draft: Draft, { values, names }: Side, role: string): 
   const found = range(Math.min(values.length, 64)).filter((place) => isAxis(values[place], place));
   if (found.length === 0 || (found.length > 1 && found.length === values.length)) return [];
   const named =
-    table.columns[values[found[0]]] === ""
-      ? "name the others in `features` or `target`"
-      : "name it in `labels`";
+    table.columns[values[found[0]]] === "" ? "name the others in `features` or `target`" : labelAdvice(draft);
   return [
     `Fitted ${quoteSome(found.map((place) => names[place]))} in ${table.name} as a ${role}, though it runs like an axis or a row number. If it is one, ${named}.`,
   ];
 }
 
-export function namesakeNotes(features: Side, targets: Side): string[] {
+/** Features that y has too, though it is not the whole table: they may be a key, such as latitude and longitude. */
+export function sharedFeatureNotes(x: Draft, y: Draft, features: Side, targets: Side): string[] {
+  const fitted = new Set(targets.names);
+  const others = new Set(y.table.columns.filter((name) => !fitted.has(name) && !isDefaultName(name)));
+  const both = features.names.filter((name, k) => others.has(name) && !x.claimed.has(features.values[k]));
+  if (both.length === 0 || both.length === features.names.length || x.isToldLabels) return [];
+  return [
+    `Fitted ${quoteSome(both)} in ${x.table.name}, though ${y.table.name} has the same. If such a column is a key, ${labelAdvice(x, y)}.`,
+  ];
+}
+
+export function namesakeNotes(x: Draft, y: Draft, features: Side, targets: Side): string[] {
   const known = new Set(features.names);
   const both = targets.names.filter((name) => known.has(name) && !isDefaultName(name));
   return both.length > 0
     ? [
-        `Both tables have ${quoteSome(both)}, fitted as a feature of X and as a target of y. To pair rows by such a column, name it in \`labels\`.`,
+        `Both tables have ${quoteSome(both)}, fitted as a feature of X and as a target of y. To pair rows by such a column, ${labelAdvice(x, y)}.`,
       ]
     : [];
 }

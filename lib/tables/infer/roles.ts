@@ -17,7 +17,14 @@ import type { Tables } from "../table.js";
 import { Draft, type Side } from "./draft.js";
 import { isDefaultName, plainName } from "./key-names.js";
 import { findKeys } from "./keys.js";
-import { axisNotes, headerNotes, labelNotes, namesakeNotes, namingNotes } from "./role-notes.js";
+import {
+  axisNotes,
+  headerNotes,
+  labelNotes,
+  namesakeNotes,
+  namingNotes,
+  sharedFeatureNotes,
+} from "./role-notes.js";
 import { possibleKeys } from "./shared-columns.js";
 
 /** Plain data, so that it is worked out once and every shard is handed the same. */
@@ -149,7 +156,13 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
     ...namingNotes(x, xNames, "features", defaultFeatureNames),
     ...(yTable ? namingNotes(y, yNames, "target", defaultTargetNames) : []),
     ...headerNotes(xTable),
-    ...(yTable ? [...headerNotes(yTable), ...namesakeNotes(xSide, ySide)] : []),
+    ...(yTable
+      ? [
+          ...headerNotes(yTable),
+          ...namesakeNotes(x, y, xSide, ySide),
+          ...sharedFeatureNotes(x, y, xSide, ySide),
+        ]
+      : []),
     ...(features.length > 0 || x.isToldLabels ? [] : labelNotes(x, keys?.x ?? [], "features", yTable)),
     ...(yTable && targets.length === 0 && !y.isToldLabels
       ? labelNotes(y, keys?.y ?? [], "target", xTable)

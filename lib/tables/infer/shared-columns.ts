@@ -1,10 +1,11 @@
 // Columns of numbers that X and y have in common, under one name or under two.
 import { range } from "../../base/numbers.js";
 import type { Plan } from "../../request/plan.js";
-import type { Column } from "./column.js";
+import { type Keys, keyTexts } from "../join/key-texts.js";
+import { type Column, SHAPE_ROWS } from "./column.js";
 import { dateReadings } from "./dates.js";
 import type { Draft } from "./draft.js";
-import { isDefaultName, plainName } from "./key-names.js";
+import { classOfName, isDefaultName, plainName } from "./key-names.js";
 import { holdsWords } from "./labels.js";
 import { isMonotonic } from "./shape.js";
 
@@ -19,7 +20,7 @@ export interface SharedColumn {
 const NARROW: number = 64;
 
 /** The share of the distinct cells of the one with fewer that the other has too. */
-function overlapOf({ x, y }: SharedColumn): number {
+export function overlapOf({ x, y }: SharedColumn): number {
   const [fewer, more] = x.cells.size <= y.cells.size ? [x.cells, y.cells] : [y.cells, x.cells];
   let common = 0;
   for (const cell of fewer) common += Number(more.has(cell));
@@ -35,12 +36,39 @@ function looksLikeKey(column: Column, isFirst: boolean): boolean {
 }
 
 /** Whether no column of numbers comes before it, a count of rows aside. */
-function leads(draft: Draft, { place }: Column): boolean {
+export function leads(draft: Draft, { place }: Column): boolean {
   return place < 8 && range(place).every((j) => draft.reasons.has(j));
 }
 
-/** `isKeyed` says that the tables' labels already pair the rows. */
-export function sharedByName(x: Draft, y: Draft, isKeyed: boolean, plan: Plan): SharedColumn[] {
+/** Whether a column of each table has the same value for each key. */
+function agreesByKey(x: Draft, y: Draft, keys: Keys): (pair: SharedColumn) => boolean {
+  let partners: (number | undefined)[] | undefined;
+  return (pair: SharedColumn): boolean => {
+    if (!partners) {
+      const [own, other] = keyTexts(x.table, y.table, keys);
+      const rows = new Map(other.map((text, row) => [text, row]));
+      partners = own.slice(0, SHAPE_ROWS).map((text) => rows.get(text));
+    }
+    const agreeing = partners.flatMap((row, i) =>
+      row === undefined ? [] : [pair.x.cellAt(i) === pair.y.cellAt(row)],
+    );
+    return agreeing.length > 2 && agreeing.filter(Boolean).length >= 0.9 * agreeing.length;
+  };
+}
+
+/**
+ * A second key or axis, such as a gene's number beside its symbol. With `target`, y may just as well repeat a
+ * feature, so that rising in equal steps, as doses do, is not enough.
+ */
+function mayBeSecondKey(column: Column, areFirst: boolean, { target }: Plan): boolean {
+  if (areFirst && classOfName(column.name)) return true;
+  if (target)
+    return areFirst && column.isDistinct && (column.isEvenlySpaced ? column.isCount : column.isCode);
+  return column.isCode || (areFirst && (column.hasLevels || looksLikeKey(column, true)));
+}
+
+/** `keys` are given where the tables' labels already pair the rows. */
+export function sharedByName(x: Draft, y: Draft, keys: Keys | undefined, plan: Plan): SharedColumn[] {
   const places = new Map(y.table.columns.map((name, k) => [plainName(name), k]));
   const pairs = x.table.columns.flatMap((name, j): SharedColumn[] => {
     const k = isDefaultName(name) ? undefined : places.get(plainName(name));
@@ -51,6 +79,8 @@ export function sharedByName(x: Draft, y: Draft, isKeyed: boolean, plan: Plan): 
   const alike = new Set(pairs.filter((pair) => overlapOf(pair) >= 0.5));
   // With `target`, y may be the whole table that X was cut from.
   const holdsAllOfX = alike.size >= x.open.length;
+  const isKeyed = keys !== undefined;
+  const agrees = keys && agreesByKey(x, y, keys);
   return pairs.flatMap((pair) => {
     const areFirst = leads(x, pair.x) && leads(y, pair.y);
     const [xIsKey, yIsKey] = [looksLikeKey(pair.x, areFirst), looksLikeKey(pair.y, areFirst)];
@@ -58,12 +88,16 @@ export function sharedByName(x: Draft, y: Draft, isKeyed: boolean, plan: Plan): 
     if (x.claimed.has(pair.x.place)) return alike.has(pair) && !isKeyed ? [pair] : [];
     if (x.reasons.has(pair.x.place) || y.reasons.has(pair.y.place))
       return alike.has(pair) || !isKeyed ? label : [];
-    if (isKeyed)
-      return alike.has(pair) && areFirst && pair.x.isEvenlySpaced && pair.x.values.length > 4 ? label : [];
+    if (agrees) {
+      const isLikely = holdsAllOfX
+        ? areFirst && pair.x.isCount && pair.x.isDistinct
+        : mayBeSecondKey(pair.x, areFirst, plan);
+      return alike.has(pair) && isLikely && agrees(pair) ? label : [];
+    }
     // Two axes on different grids are labels too, so that the join can say so.
     if (!alike.has(pair)) return areFirst && xIsKey && yIsKey ? label : [];
     if (holdsAllOfX)
-      return areFirst && (plan.target ? pair.x.isSerial && pair.x.isDistinct : xIsKey) ? label : [pair];
+      return areFirst && (plan.target ? pair.x.isCount && pair.x.isDistinct : xIsKey) ? label : [pair];
     return !plan.target || xIsKey || yIsKey || (alike.size === 1 && !isInSameOrder(pair)) ? label : [pair];
   });
 }
@@ -110,12 +144,16 @@ export function sharedByValues(x: Draft, y: Draft, mayRepeat: boolean): SharedCo
         return overlap >= 0.9 && common > 1 && (areFirst || labels.length > 0);
       const isNamedKey = labels.some((label) => !label.isCounter);
       if (isNamedKey) return areFirst ? common >= 3 : common >= 5 && overlap >= 0.8;
+      // Long codes are too many for even a few to meet by chance.
+      const areCodes = overlap >= 0.9 && column.isCode && other.isCode;
+      if (areCodes && labels.length === 0 && common >= 3 && column.span[1] - column.span[0] > 100 * common)
+        return true;
       // In the same order, a sample that is one pure feature looks the same.
       if (isInSameOrder(pair))
         return (
           labels.length === 0 &&
           common >= 5 &&
-          (areFirst ? looksLikeKey(column, true) : column.isEvenlySpaced)
+          (areFirst ? looksLikeKey(column, true) : column.isEvenlySpaced || areCodes)
         );
       return areFirst
         ? common >= 4 && (overlap >= 0.8 || (column.isMonotonic && other.isMonotonic))
@@ -156,6 +194,37 @@ export function nearlySharedAxis(x: Draft, y: Draft): SharedColumn[] {
   return isRounded || isShifted
     ? [{ x: first, y: other, reason: "it is an axis like the other table's" }]
     : [];
+}
+
+/** Numbers in one table that are the other's labels without their letters, as 17 and "S17", in another order. */
+export function numbersOfLabels(x: Draft, y: Draft): SharedColumn[] {
+  const pairs = (own: Draft, other: Draft): Column[][] =>
+    own.labels
+      .filter((j) => holdsWords(own.table, j))
+      .slice(0, 2)
+      .flatMap((j) => {
+        const words = own.column(j);
+        const digits = range(Math.min(own.table.head.rows, SHAPE_ROWS)).map((i) =>
+          Number(/^\D+(\d+)\D*$/.exec(String(words.cellAt(i)))?.[1]),
+        );
+        if (new Set(digits).size < 4) return [];
+        const holdsThem = (column: Column): boolean =>
+          column.isWhole &&
+          !column.isCounter &&
+          (leads(other, column) || !column.isCount) &&
+          digits.some((number, i) => number !== column.cellAt(i)) &&
+          digits.filter((number) => column.cells.has(number)).length >= 0.9 * digits.length;
+        return possibleKeys(other, false)
+          .filter(holdsThem)
+          .map((column) => [words, column]);
+      });
+  return [...pairs(x, y), ...pairs(y, x).map((pair) => pair.reverse())]
+    .slice(0, 1)
+    .map(([first, second]) => ({
+      x: first,
+      y: second,
+      reason: "it holds the numbers in the other table's labels",
+    }));
 }
 
 /** Written dates in one table, with each column of the other whose numbers could be dates, as Excel's days are. */

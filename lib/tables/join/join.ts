@@ -37,6 +37,13 @@ function indexed(table: Table, columns: number[], texts: string[]): JoinSide {
   return { table, columns, texts, index: firsts, copies };
 }
 
+/** Whether every row has a label, and those that share one are exact copies. */
+export function repeatsOnlyCopies(table: Table, columns: number[]): boolean {
+  const texts = range(table.head.rows).map((row) => labelOf(table.head, row, columns));
+  const { index, copies } = indexed(table, columns, texts);
+  return index.size + copies.size === texts.length;
+}
+
 /** The rows that found no partner as written, by their folded label. */
 function foldedRest({ index }: JoinSide, other: JoinSide): Map<string, number> {
   const folded = new Map<string, number>();

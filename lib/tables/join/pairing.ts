@@ -9,7 +9,7 @@ import type { Roles } from "../infer/roles.js";
 import { addNote } from "../log.js";
 import type { Table, Tables } from "../table.js";
 import { inStep, outOfStep } from "./in-step.js";
-import { join } from "./join.js";
+import { join, repeatsOnlyCopies } from "./join.js";
 import type { Keys } from "./key-texts.js";
 import { withKeysWatched } from "./late-keys.js";
 import { type Pairs, agree, ownPairs } from "./pairs.js";
@@ -42,6 +42,7 @@ function startInStep(x: Table, y: Table, roles: Roles, keys: Keys): boolean {
   const hasOthers = roles.X.labels.length > keys.x.length && roles.y.labels.length > keys.y.length;
   if (hasOthers || x.partitions?.length !== y.partitions?.length || !Number.isNaN(Number(repeat)))
     return false;
+  if (!x.rest && !y.rest && repeatsOnlyCopies(x, keys.x) && repeatsOnlyCopies(y, keys.y)) return false;
   addNote(
     x.log,
     `Labels such as ${quote(repeat)} are repeated. Both tables list them alike, so rows were paired in order.`,
