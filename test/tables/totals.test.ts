@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { range, sum } from "../../lib/base/numbers";
 import { csv, fitContents } from "../support/helpers";
 import { batchResult } from "../support/models";
@@ -18,6 +21,9 @@ const mean = (label, rows) => total(label, rows, rows.length);
 const HEADER = ["store", "a", "b", "y"];
 const ROWS = dataRows(12);
 const [N, S] = [ROWS.slice(0, 5), ROWS.slice(5)];
+const statistic = (label, of) => [label, ...[1, 2, 3].map((j) => cents(of(...ROWS.map((row) => row[j]))))];
+const deviation = (...values) =>
+  Math.sqrt(sum(values.map((value) => (value - sum(values) / values.length) ** 2)) / (values.length - 1));
 const fitRows = (rows, options = {}) =>
   fitContents({ t: csv([HEADER, ...rows]) }, { X: { path: "t", ...options }, target: "y" });
 
@@ -38,6 +44,16 @@ describe.each([
     ["an average first", [M(ROWS), ...ROWS]],
     ["a sum and an average", [...ROWS, T(ROWS), M(ROWS)]],
     ["averages of groups", [...N, M(N), ...S, M(S)]],
+    ["listed at the bottom", [...ROWS, T(N), T(S)]],
+    ["listed at the top, below their total", [T(ROWS), T(N), T(S), ...ROWS]],
+    ["listed after the total", [...ROWS, T(ROWS), T(N), T(S)]],
+    [
+      "of groups that alternate",
+      [...ROWS, ...range(3).map((k) => T(ROWS.filter((_, i) => i % 3 === k))), T(ROWS)],
+    ],
+    ["above a group of one", [T(ROWS), T([N[0]]), N[0], T(N.slice(1)), ...N.slice(1), T(S), ...S]],
+    ["an average and its spread", [...ROWS, M(ROWS), statistic("SD", deviation)]],
+    ["among extremes", [...ROWS, statistic("Min", Math.min), statistic("Max", Math.max), M(ROWS), T(ROWS)]],
     ["with a gap", [...ROWS, T(ROWS).with(2, "")]],
   ])("%s", async (_, rows) => {
     const [result, clean] = [await fitRows(rows), await fitRows(ROWS)];
@@ -47,6 +63,28 @@ describe.each([
       notes: [expect.stringMatching(/Left out \d rows? of totals/)],
     });
   });
+});
+
+test("a last row of formulas without values is left out", async () => {
+  const members = unzipSync(readFileSync(join(__dirname, "../fixtures/formats/chart.xlsx")));
+  const sheet = "xl/worksheets/sheet1.xml";
+  const cells = [..."ABC"].map((column) => `<c r="${column}6"><f>SUM(${column}2:${column}5)</f><v></v></c>`);
+  members[sheet] = strToU8(
+    strFromU8(members[sheet])
+      .replace("A1:C5", "A1:C6")
+      .replace("</sheetData>", `<row r="6">${cells.join("")}</row>$&`),
+  );
+  expect(await fitContents({ t: zipSync(members) }, { target: "c" })).toMatchObject({
+    rows: 4,
+    notes: [expect.stringMatching(/Left out 1 row of totals.*row 6/)],
+  });
+});
+
+test("small counts above a total are not taken for its minimum", async () => {
+  const rows = range(200).map((i) => [`s${i}`, 1 + (i % 3), 1 + (i % 2), 5 + (i % 6)]);
+  expect((await fitRows([...rows, ["last", 1, 1, 5], total("Total", [...rows, ["", 1, 1, 5]])])).rows).toBe(
+    201,
+  );
 });
 
 test("keepTotals fits them", async () =>
@@ -68,6 +106,21 @@ test.each([
   ],
   ["a designed mixture, measured", [...N, total("mix", N).with(3, cents(1.02 * total("", N)[3])), ...S]],
   ["a centre point, measured", [...ROWS, mean("centre", ROWS).with(3, 250)]],
+  [
+    "a series whose end adds up as its start does",
+    range(20, 1).map((i) => [`s${i}`, 10.25 * i, 7.75 * i, 43.75 * i]),
+  ],
+  ["a table pasted twice", [...ROWS, ...ROWS]],
+  ["a last row with every maximum", [...ROWS, statistic("top", Math.max)]],
+  [
+    "a row called Media among rows that hardly vary",
+    [...ROWS, ["Media", 75, 30, 240]].map(([name, a, b, y]) => [
+      name,
+      cents(50 + a / 100),
+      cents(50 + b / 100),
+      cents(250 + y / 100),
+    ]),
+  ],
   ["a dilution series", range(14).map((i) => [`s${i}`, 2 ** i, 3 * 2 ** i, 11 * 2 ** i])],
   ["a straight line", range(11).map((i) => [`s${i}`, 1.25 * i, 100 - 2.75 * i, 300 - 5.75 * i])],
 ])("%s is data", async (_, rows) => {

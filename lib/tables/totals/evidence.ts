@@ -11,6 +11,8 @@ const MEAN_NAME: RegExp =
 
 /** Spreadsheets show rounded numbers, and save them so. A row with a total's name may be this far off. */
 const NAMED_SLACK: number = 0.01;
+/** Any row of a column that hardly varies is within 1% of its mean, so a mean is held to a share of the spread. */
+const SPREAD_SLACK: number = 0.05;
 /** A value this near to the sum, but not on it, was measured. */
 const NEAR_MISS: number = 0.2;
 const EDGE_BITS: number = 10;
@@ -20,6 +22,13 @@ const MEAN_BITS: number = 4;
 
 export function statisticNamed(label: string): Statistic | undefined {
   return MEAN_NAME.test(label) ? "mean" : SUM_NAME.test(label) ? "sum" : undefined;
+}
+
+/** Whether the whole label is what a row below a table is often called. */
+export function namesStatistic(label: string): boolean {
+  return /^((grand |sub-?)?totals?|sum|average|mean|median|count|m(in|ax)(imum)?|std?\.? ?dev|std)[.:]?$/i.test(
+    label,
+  );
 }
 
 export function stepOf(value: number): number {
@@ -69,10 +78,11 @@ export function agreement(
         : probe.step;
     const slack = slackOf(step, expected, rows, statistic);
     found.compared++;
-    if (
-      error >
-      (named ? Math.max(NAMED_SLACK * Math.abs(expected), Math.min(slack, 0.05 * Math.abs(expected))) : slack)
-    ) {
+    const namedSlack = Math.min(
+      NAMED_SLACK * Math.abs(expected),
+      statistic === "mean" ? SPREAD_SLACK * probe.spread : Infinity,
+    );
+    if (error > (named ? Math.max(namedSlack, Math.min(slack, 0.05 * Math.abs(expected))) : slack)) {
       found.bits -= 2;
       found.nearMisses += Number(statistic === "mean" || error < NEAR_MISS * Math.abs(expected));
       return;
@@ -112,7 +122,8 @@ export function isTotal(
   if (isNamed)
     return others.rows === 1
       ? agreeing === compared
-      : 2 * agreeing >= compared || (isEdge === true && statistic === "sum") || bits >= EDGE_BITS;
+      : bits >= EDGE_BITS ||
+          (statistic === "sum" ? 2 * agreeing >= compared || isEdge === true : 2 * agreeing > compared);
   if (nearMisses > 0 || 3 * agreeing < compared) return false;
   // A last row that dwarfs the others is already unlikely to be one of them.
   const dwarfs =
@@ -127,6 +138,16 @@ export function isTotal(
 
 export function noSums(probes: number): Sums {
   return { rows: 0, sums: new Array<number>(probes).fill(0), squares: new Array<number>(probes).fill(0) };
+}
+
+/** Adds one row of the probes' columns, in place. */
+export function addRow(added: Sums, columns: readonly Float64Array[], row: number): void {
+  added.rows++;
+  for (let k = 0; k < columns.length; k++) {
+    const value = columns[k][row] || 0;
+    added.sums[k] += value;
+    added.squares[k] += value * value;
+  }
 }
 
 export function sumsOfRow(values: readonly number[]): Sums {

@@ -1,7 +1,8 @@
 // The rows of totals, subtotals and averages in a table that is held.
 import { range } from "../../base/numbers.js";
 import type { Block } from "../table.js";
-import { isTotal, less, noSums, slackOf, sumsOfRow } from "./evidence.js";
+import { addRow, isTotal, less, noSums, slackOf, sumsOfRow } from "./evidence.js";
+import { listedSubtotals, statisticsFooter } from "./footers.js";
 import { type Probes, nameOf } from "./probes.js";
 import type { Statistic, Sums, Total } from "./types.js";
 
@@ -9,18 +10,39 @@ export const STATISTICS: readonly Statistic[] = ["sum", "mean"];
 
 /** A total of subtotals is looked for over this many of them, so that the search stays linear. */
 const MOST_SIBLINGS: number = 64;
+/** A table this short may be a report, and is worth a second search. */
+const REPORT_ROWS: number = 10_000;
 
 /** `isWhole` is false where the table goes on, so that only subtotals can be told. */
 export function findTotals(block: Block, probes: Probes, isWhole: boolean): Total[] {
   const columns = probes.list.map((_, k) => probes.valuesOf(block, k));
+  const footer = isWhole ? statisticsFooter(block, probes, columns) : [];
+  if (footer.length > 0) return footer;
   const search = new Search(block, probes, columns);
   // Subtotals stand below their rows or above them.
-  const [below, above] = [
-    search.subtotals(range(block.rows), isWhole),
-    search.subtotals(range(block.rows).reverse(), isWhole),
-  ];
-  const found = above.length > below.length ? above : below;
-  return [...found, ...(isWhole ? search.grandTotals(found) : [])].sort((a, b) => a.row - b.row);
+  const eitherWay = (allowsSingles: boolean): Total[] => {
+    const [below, above] = [range(block.rows), range(block.rows).reverse()].map((order) =>
+      search.subtotals(order, isWhole, allowsSingles),
+    );
+    return above.length > below.length ? above : below;
+  };
+  let found = eitherWay(false);
+  // The subtotal of one row repeats it, which shows nothing unless it lets other groups add up too.
+  if (block.rows <= REPORT_ROWS && range(block.rows).some((row) => repeats(columns, row, row - 1))) {
+    const groups = (totals: Total[]): number =>
+      totals.filter(({ covers }) => covers[1] - covers[0] > 1).length;
+    const withSingles = eitherWay(true);
+    if (groups(withSingles) >= Math.max(2, groups(found), withSingles.length / 3)) found = withSingles;
+  }
+  if (!isWhole) return found;
+  const taken = new Set(found.map(({ row }) => row));
+  const rest = range(block.rows).filter((row) => !taken.has(row));
+  const listed = listedSubtotals(block, probes, columns, rest);
+  return [...found, ...(listed.length > 0 ? listed : search.grandTotals(rest))].sort((a, b) => a.row - b.row);
+}
+
+function repeats(columns: readonly Float64Array[], row: number, other: number): boolean {
+  return columns.every((column) => column[row] === column[other]) && columns.some((column) => column[row]);
 }
 
 /** Where a group of rows may start: what had been added up by then. */
@@ -45,7 +67,7 @@ class Search {
   }
 
   /** Rows that total those before them in `order`, back to the start or to an earlier total. */
-  subtotals(order: readonly number[], isWhole: boolean): Total[] {
+  subtotals(order: readonly number[], isWhole: boolean, allowsSingles: boolean): Total[] {
     const { columns, probes } = this;
     const found: (Total & { rows: number })[] = [];
     const added = noSums(columns.length);
@@ -58,6 +80,8 @@ class Search {
     const starts = [startAt(0)];
     const statisticAt = (place: number, start: Start): Statistic | undefined => {
       const rows = added.rows - start.rows;
+      const isSingle = allowsSingles && rows === 1 && start.place === place - 1;
+      if (isSingle && repeats(columns, order[place], order[place - 1])) return "sum";
       for (const statistic of STATISTICS)
         if (
           rows > 0 &&
@@ -96,7 +120,7 @@ class Search {
         starts.splice(level + 1, Infinity, startAt(place + 1));
         continue;
       }
-      this.addRow(added, order[place]);
+      addRow(added, columns, order[place]);
       if (place === 0) starts.push(startAt(1));
     }
     // One row that is the sum of two others may be a mixture of them.
@@ -104,12 +128,10 @@ class Search {
   }
 
   /** Rows anywhere that total all the others, as after sorting. */
-  grandTotals(known: readonly Total[]): Total[] {
+  grandTotals(rows: readonly number[]): Total[] {
     const { columns, probes, block } = this;
-    const taken = new Set(known.map(({ row }) => row));
-    const rows = range(block.rows).filter((i) => !taken.has(i));
     const all = noSums(columns.length);
-    for (const row of rows) this.addRow(all, row);
+    for (const row of rows) addRow(all, columns, row);
     const own = [...all.sums];
     for (const [place, row] of rows.entries()) {
       for (const k of this.quick) own[k] = columns[k][row] || 0;
@@ -131,15 +153,6 @@ class Search {
         return [{ row, statistic, isNamed: this.named[row] !== undefined, covers: [0, block.rows] }];
     }
     return [];
-  }
-
-  private addRow(added: Sums, row: number): void {
-    added.rows++;
-    for (let k = 0; k < this.columns.length; k++) {
-      const value = this.columns[k][row] || 0;
-      added.sums[k] += value;
-      added.squares[k] += value * value;
-    }
   }
 
   /** Without a name, a sum must hold in some probe and a mean in all. */

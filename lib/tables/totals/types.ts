@@ -31,7 +31,8 @@ export interface Candidate {
 
 export interface Total {
   row: number;
-  statistic: Statistic;
+  /** Absent for others, such as a standard deviation, that stand beside a sum or a mean. */
+  statistic?: Statistic;
   isNamed: boolean;
   /** The rows that it covers, from the first up to the end, less other totals among them. */
   covers: [number, number];

@@ -4,9 +4,10 @@ import { quote } from "../../base/text.js";
 import { type Findings, Revision, type SourceFindings } from "../../request/findings.js";
 import type { Plan } from "../../request/plan.js";
 import { mapBlocks, pickBlockRows } from "../blocks.js";
+import { UNSAVED_FORMULA } from "../cells.js";
 import { type Log, addNote, leaveOut } from "../log.js";
 import type { Block, Table, Tables } from "../table.js";
-import { agreement, isTotal } from "../totals/evidence.js";
+import { agreement, isTotal, namesStatistic } from "../totals/evidence.js";
 import { findTotals } from "../totals/find.js";
 import { Probes, numberAt, probeName } from "../totals/probes.js";
 import { mergeTallies, tallyOf, totalsFound, totalsInTally } from "../totals/tally.js";
@@ -22,7 +23,7 @@ export interface TotalsSettings {
 export function withoutTotals(given: Table, settings: TotalsSettings): Table {
   if (given.header === "bare") return given;
   const { source, plan, portion } = settings;
-  const table = withoutKnown(given, plan.findings[source]?.totals ?? []);
+  const table = withoutKnown(withoutUnsavedTotals(given), plan.findings[source]?.totals ?? []);
   const { head, name, log } = table;
   const probes = new Probes(table);
   const isWhole = !table.rest && portion !== "range";
@@ -57,6 +58,19 @@ export function withoutRows(block: Block, rows: readonly number[], log: Log): Bl
     block,
     range(block.rows).filter((i) => !dropped.has(i)),
   );
+}
+
+/** Last rows of formulas and no numbers, below columns of numbers: a program wrote =SUM() and nothing worked it out. */
+function withoutUnsavedTotals(table: Table): Table {
+  const { head, format, log } = table;
+  if (format !== "xlsx") return table;
+  const hasFormula = (row: number): boolean => head.texts.some((texts) => texts?.[row] === UNSAVED_FORMULA);
+  const hasNumber = (row: number): boolean =>
+    head.data.subarray(row * head.columns, (row + 1) * head.columns).some(Number.isFinite);
+  let end = head.rows;
+  while (end > 0 && hasFormula(end - 1) && !hasNumber(end - 1)) end--;
+  const isFooter = 2 * end > head.rows && !hasFormula(end - 1);
+  return isFooter ? { ...table, head: withoutRows(head, range(head.rows - end, end), log) } : table;
 }
 
 /** Those that an earlier reading found, by their values. */
@@ -136,10 +150,7 @@ function addTally({ name, log }: Table, tally: Tally, { plan, portion }: TotalsS
 /** A company may be called Total, and a total may cover rows that are not in the table. */
 function noteNamesakes(block: Block, log: Log): void {
   for (const texts of block.texts.slice(0, 4)) {
-    const row =
-      texts?.findIndex(
-        (text) => text !== undefined && /^((grand |sub-?)?totals?|sum|average|mean):?$/i.test(text),
-      ) ?? -1;
+    const row = texts?.findIndex((text) => text !== undefined && namesStatistic(text)) ?? -1;
     if (row >= 0)
       addNote(
         log,
@@ -163,6 +174,7 @@ export function withTotalsAgreed(tables: Tables): Tables {
   const rows = found.map(({ row }) => row);
   const taken = new Set(rows);
   const agrees = ({ row, statistic, covers: [first, end] }: Total): boolean => {
+    if (!statistic) return true;
     const covered = pickBlockRows(
       partner.head,
       range(end - first, first).filter((i) => !taken.has(i)),

@@ -1,0 +1,103 @@
+// Several rows at the end of a table that sum it up together.
+import { range } from "../../base/numbers.js";
+import type { Block } from "../table.js";
+import { addRow, isTotal, less, namesStatistic, noSums, slackOf, stepOf, sumsOfRow } from "./evidence.js";
+import type { Probes } from "./probes.js";
+import type { Statistic, Sums, Total } from "./types.js";
+
+const LONGEST_FOOTER: number = 10;
+
+function sumsOfAll(rows: readonly number[], columns: readonly Float64Array[]): Sums {
+  const all = noSums(columns.length);
+  for (const row of rows) addRow(all, columns, row);
+  return all;
+}
+
+/** Subtotals listed together, at the bottom or the top. However the rows are grouped, these add up to the same. */
+export function listedSubtotals(
+  block: Block,
+  probes: Probes,
+  columns: readonly Float64Array[],
+  rows: readonly number[],
+): Total[] {
+  const all = sumsOfAll(rows, columns);
+  const search = (order: readonly number[], hasGrandTotal: boolean): number[] => {
+    const grand = probes.candidate(block, order[0]);
+    const both = hasGrandTotal ? less(all, sumsOfRow(grand.values)) : all;
+    const listed = noSums(columns.length);
+    const mayBeHalf = (total: number, k: number): boolean =>
+      total !== 0 &&
+      Math.abs(both.sums[k] - 2 * total) <= slackOf(probes.list[k].step, total, rows.length, "sum");
+    // Groups have two rows or more, on the whole. Two equal halves are a table that was pasted twice.
+    for (let place = Number(hasGrandTotal); 3 * (listed.rows + 1) <= both.rows; place++) {
+      addRow(listed, columns, order[place]);
+      if (listed.rows < 2 || !listed.sums.some(mayBeHalf)) continue;
+      const others = less(both, listed);
+      // In a rising series some last rows always come near the others' sum: 15 to 20 add up as 1 to 14 do.
+      const together = { values: listed.sums, idle: probes.list.map(({ isOrdered }) => isOrdered) };
+      const totals = hasGrandTotal ? [together, grand] : [together];
+      if (totals.every((total) => isTotal(total, others, probes.list, "sum", rows.length)))
+        return order.slice(0, place + 1);
+    }
+    return [];
+  };
+  const orders = rows.length < 6 ? [] : [rows.toReversed(), rows];
+  const found = orders
+    .flatMap((order) => [search(order, true), search(order, false)])
+    .find(({ length }) => length > 0);
+  return (found ?? []).map((row) => ({
+    row,
+    statistic: "sum",
+    isNamed: probes.candidate(block, row).named !== undefined,
+    covers: [0, block.rows],
+  }));
+}
+
+/** What else people put below a column: extremes, quartiles, the count, and measures of spread. */
+function statisticsOf(column: Float64Array): number[] {
+  const sorted = column.filter(Number.isFinite).sort();
+  const { length } = sorted;
+  const mean = sorted.reduce((total, value) => total + value, 0) / length;
+  const squares = sorted.reduce((total, value) => total + (value - mean) ** 2, 0);
+  const quantiles = [0, 0.25, 0.5, 0.75, 1].map((share) => {
+    const place = share * (length - 1);
+    const [low, high] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+    return low + (place % 1) * (high - low);
+  });
+  const spreads = [length, length - 1].flatMap((count) => {
+    const sd = Math.sqrt(squares / count);
+    return [sd, sd * sd, sd / Math.sqrt(length), sd / mean, (100 * sd) / mean];
+  });
+  return [...quantiles, length, ...spreads];
+}
+
+/** A footer such as Mean, SD, Min and Max. Real rows can hold the extremes too, so a sum or a mean must be among them. */
+export function statisticsFooter(block: Block, probes: Probes, columns: readonly Float64Array[]): Total[] {
+  let body = sumsOfAll(range(block.rows), columns);
+  let found: Total[] = [];
+  // The longest footer that holds is the one, since a named mean is still near enough with a row too many.
+  for (let length = 1; length <= LONGEST_FOOTER && body.rows > 3; length++) {
+    const end = block.rows - length;
+    const footer = range(length, end).map((row) => ({ ...probes.candidate(block, row), isEdge: true }));
+    const others = (body = less(body, sumsOfRow(footer[0].values)));
+    const proven = footer.map((row) =>
+      (["sum", "mean"] as Statistic[]).find((tried) => isTotal(row, others, probes.list, tried, block.rows)),
+    );
+    if (proven.every(Boolean) || !proven.some(Boolean)) continue;
+    // The last row of data may be the least in every column, so above the sum or mean it takes a name too.
+    if (!proven[0] && !block.texts.slice(0, 4).some((texts) => namesStatistic(texts?.[end] ?? ""))) continue;
+    const statistics = columns.map((column) => statisticsOf(column.subarray(0, end)));
+    const holds = (values: number[], which: number): boolean =>
+      values.every((value, k) => {
+        const expected = statistics[k][which];
+        const slack = Math.min(stepOf(value), 0.1 * Math.abs(expected)) / 2 + 1e-6 * Math.abs(expected);
+        return Number.isNaN(value) || Math.abs(value - expected) <= slack;
+      });
+    const isStatistic = (values: number[]): boolean =>
+      values.some(Number.isFinite) && statistics[0].some((_, which) => holds(values, which));
+    if (!footer.every(({ values }, i) => proven[i] ?? isStatistic(values))) continue;
+    const isNamed = footer.some(({ named }) => named !== undefined);
+    found = proven.map((statistic, i) => ({ row: end + i, statistic, isNamed, covers: [0, end] }));
+  }
+  return found;
+}
