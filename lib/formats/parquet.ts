@@ -13,12 +13,20 @@ import { range } from "../base/numbers.js";
 import { type InputFile, readWhole } from "../storage/input.js";
 import { timeOfDay, toCell } from "../tables/cells.js";
 import { type Block, type Table, emptyBlock, setCell, wholeTable } from "../tables/table.js";
+import { arrowZone, periodReader, zonedReader } from "./parquet-times.js";
+
+interface PandasColumn {
+  field_name?: string;
+  numpy_type?: string;
+  metadata?: { timezone?: unknown } | null;
+}
 
 interface PandasIndex {
   /** An evenly spaced index is only described, and not stored as a column. */
   range?: { name: unknown; start: number; step: number };
   /** The stored index, and periods, whose numbers mean dates. */
   names: unknown[];
+  columns: PandasColumn[];
 }
 
 function pandasIndex({ key_value_metadata: entries }: FileMetaData): PandasIndex {
@@ -28,22 +36,28 @@ function pandasIndex({ key_value_metadata: entries }: FileMetaData): PandasIndex
     text.replace(/: (NaN|-?Infinity)(?=[,}])/g, ": null"),
   ) as {
     index_columns?: (string | PandasIndex["range"])[];
-    columns?: { field_name?: string; numpy_type?: string }[];
+    columns?: PandasColumn[];
   };
   const periods = columns.filter((column) => column.numpy_type?.startsWith("period"));
   return {
     range: index.find((entry) => typeof entry === "object"),
     names: [...index, ...periods.map((column) => column.field_name)],
+    columns,
   };
 }
 
 const TICKS_PER_MILLISECOND: Record<string, number | undefined> = { MILLIS: 1, MICROS: 1e3, NANOS: 1e6 };
 
 /** A time of day is stored as a count of ticks, and is no measurement. */
-function cellReader({
-  logical_type: logical,
-  converted_type: converted,
-}: SchemaElement): (value: unknown) => number | string {
+function cellReader(
+  { logical_type: logical, converted_type: converted }: SchemaElement,
+  pandas: PandasColumn | undefined,
+  fileZone: string | undefined,
+): (value: unknown) => number | string {
+  const zone = pandas?.metadata?.timezone ?? fileZone;
+  const isZoned = logical?.type === "TIMESTAMP" && logical.isAdjustedToUTC && typeof zone === "string";
+  const own = isZoned ? zonedReader(zone) : periodReader(pandas?.numpy_type ?? "");
+  if (own) return own;
   const ticks =
     TICKS_PER_MILLISECOND[logical?.type === "TIME" ? logical.unit : (converted?.replace(/^TIME_/, "") ?? "")];
   if (!ticks) return (value): number | string => toCell(value);
@@ -79,10 +93,14 @@ export async function readParquet(file: InputFile): Promise<Table> {
     const found = await parquetMetadataAsync(buffer);
     return [found, parquetSchema(found).children.map(({ element }) => element), pandasIndex(found)];
   };
-  const [metadata, elements, { range: counted, names: indexNames }] = await describe().catch(explain);
+  const [metadata, elements, { range: counted, names: indexNames, columns: described }] =
+    await describe().catch(explain);
   const stored = elements.map((element) => element.name);
   const columns = counted ? [String(counted.name ?? ""), ...stored] : stored;
   const index = range(columns.length).filter((j) => (counted && j === 0) || indexNames.includes(columns[j]));
+  const zone = arrowZone(metadata.key_value_metadata?.find(({ key }) => key === "ARROW:schema")?.value);
+  const byName = new Map(described.map((column) => [column.field_name, column]));
+  const readers = elements.map((element) => cellReader(element, byName.get(element.name), zone));
 
   let rowEnd = 0;
   const groups = metadata.row_groups.map(({ num_rows }) => {
@@ -117,7 +135,7 @@ export async function readParquet(file: InputFile): Promise<Table> {
       setCell(block, i, 0, counted.start + counted.step * (rowStart + i));
     for (const { columnName, columnData, rowStart: first } of chunks) {
       const j = columns.lastIndexOf(columnName);
-      const cellFrom = cellReader(elements[stored.lastIndexOf(columnName)]);
+      const cellFrom = readers[stored.lastIndexOf(columnName)];
       for (let i = 0; i < columnData.length; i++)
         setCell(block, first - rowStart + i, j, cellFrom(columnData[i]));
     }
