@@ -41,6 +41,14 @@ function checkNotLogged(names: readonly string[], folder: string): void {
     );
 }
 
+/** Iceberg keeps its log beside its `data/` folder. Access may end at the folder that was named. */
+async function logBeside(folder: string, names: readonly string[], files: Files): Promise<string[]> {
+  const root = /^(|.*\/)data\/(?:[^/]+=[^/]*\/)*$/.exec(folder)?.[1];
+  if (root === undefined || !names.some((name) => name.endsWith(".parquet"))) return [];
+  const listed = await files.list(`${root}metadata/`, false).catch(() => new Map<string, InputFile>());
+  return Array.from(listed.keys(), (name) => `metadata/${name}`);
+}
+
 /** What the request says of a source, before its files are looked for. */
 export function sourceOf(value: unknown, role: Source["role"]): { source: Source; paths: string[] } {
   if (!namesFiles(value))
@@ -68,7 +76,11 @@ async function expand(entry: string, role: string, files: Files, isStacked: bool
   if (pattern !== "" && !pattern.includes("*")) return [await files.open(entry)];
   const listed = await files.list(folder, pattern === "");
   const log = pattern !== "" && isStacked ? await files.list(`${folder}_delta_log/`, false) : [];
-  checkNotLogged([...listed.keys(), ...Array.from(log, ([name]) => `_delta_log/${name}`)], folder || ".");
+  const beside = pattern === "" || isStacked ? await logBeside(folder, [...listed.keys()], files) : [];
+  checkNotLogged(
+    [...listed.keys(), ...beside, ...Array.from(log, ([name]) => `_delta_log/${name}`)],
+    folder || ".",
+  );
   const names = [...listed.keys()].filter(
     (name) =>
       !CLUTTER.test(name) && listed.get(name)?.size !== 0 && (pattern === "" || matches(pattern, name)),

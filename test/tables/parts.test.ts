@@ -68,6 +68,12 @@ describe.each([
   ])("refuses %j", (parts, code, message) => expect(fitParts(parts)).rejects.toEqual(refusal(code, message)));
 });
 
+test.each(["t/data/", "t/data/day=1/"])("%s of an Iceberg table is refused", (X) =>
+  expect(
+    fitContents({ "t/data/day=1/a.parquet": "x", "t/metadata/v1.metadata.json": "{}" }, { X, y: [1] }),
+  ).rejects.toThrow(/Iceberg table/),
+);
+
 test("a partitioned X does not pair by position", () =>
   expect(
     fitContents({ "X/r=e/p": "a\n1\n", "X/r=w/p": "a\n2\n", y: "y\n4\n2\n" }, { X: "X/", y: "y" }),
