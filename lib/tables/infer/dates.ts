@@ -23,7 +23,7 @@ const FORMATS: Record<string, string[]> = {
   "year first": ["YYYY M D", "YYYY M", "YYYY MMM D"],
   "month first": ["M D YYYY", "M D YY"],
   "day first": ["D M YYYY", "D M YY"],
-  "named month": ["D MMM YYYY", "D MMM YY", "MMM D YYYY", "MMM YYYY"],
+  "named month": ["D MMM YYYY", "D MMM YY", "MMM D YYYY", "MMM YYYY", "MMM YY"],
 };
 const TIME: RegExp =
   /(?:^|[T\s]+)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?$/i;
@@ -31,10 +31,11 @@ const TIME: RegExp =
 function dayOf(text: string, formats: readonly string[]): number {
   const fields = text
     .replace(/^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s/i, "")
-    .split(/[-/.,\s]+/)
+    .split(/[-/.,\s年月日년월일]+|(?<=\d)(?=[a-z]{3})|(?<=[a-z]{3})(?=\d)/i)
     .filter(Boolean);
   const plain = fields.map((field, k) => {
-    const isShortYear = k === 2 && fields[0].length < 4;
+    const isShortYear =
+      k === 2 ? fields[0].length < 4 : k === 1 && fields.length === 2 && /^\D/.test(fields[0]);
     return /^\d/.test(field)
       ? isShortYear
         ? field
@@ -74,6 +75,10 @@ const COMPACT: DateReading = {
   name: "yyyymmdd",
   read: within(19000101, 21000101, (value) => dayjs.utc(String(value), "YYYYMMDD", true).valueOf()),
 };
+const COMPACT_MONTH: DateReading = {
+  name: "yyyymm",
+  read: within(190001, 210001, (value) => dayjs.utc(String(value), "YYYYMM", true).valueOf()),
+};
 /** Seconds, or their thousandths and so on, from 1976 to 2096. */
 const EPOCHS: readonly DateReading[] = [1, 1e3, 1e6, 1e9].map((ticks) => ({
   name: "since 1970",
@@ -93,7 +98,7 @@ export function dateReadings(cells: readonly Cell[]): DateReading[] {
     textReading(name, true),
     ...(hasOffset ? [textReading(name, false)] : []),
   ]);
-  const likely = [...written, COMPACT, ...EPOCHS, EXCEL_DAYS].filter(({ read }) =>
+  const likely = [...written, COMPACT, COMPACT_MONTH, ...EPOCHS, EXCEL_DAYS].filter(({ read }) =>
     judged.slice(0, 3).some((cell) => Number.isFinite(read(cell))),
   );
   const counts = likely.map(({ read }) => judged.filter((cell) => Number.isFinite(read(cell))).length);
@@ -112,5 +117,22 @@ export function areDateNumbers(values: readonly number[]): boolean {
   ];
   const isRound = (time: number[], [step, least]: number[]): boolean =>
     new Set(time).size >= least && time.every((value) => value % step === 0);
-  return EPOCHS.some(({ read }) => steps.some((step) => isRound(judged.map(read), step)));
+  if (EPOCHS.some(({ read }) => steps.some((step) => isRound(judged.map(read), step)))) return true;
+  // Whole seconds in finer ticks, as pandas writes JSON. An amount so large is rounded further, or not at all.
+  return EPOCHS.slice(1).some(({ read }) => {
+    const times = judged.map(read);
+    return mayBeEpochs(judged) && isRound(times, [1000, 4]) && !isRound(times, [10_000, 1]);
+  });
+}
+
+/** Whether whole numbers would be times from 2001 to 2049 that lie within ten years of each other. */
+export function mayBeEpochs(values: readonly number[]): boolean {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  return (
+    values.length > 3 &&
+    values.every(Number.isInteger) &&
+    [1, 1e3, 1e6, 1e9].some(
+      (ticks) => least >= 1e9 * ticks && most < 2.5e9 * ticks && most - least < 3.2e8 * ticks,
+    )
+  );
 }

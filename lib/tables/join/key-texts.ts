@@ -79,13 +79,15 @@ function alikeTexts(x: Table, xColumn: number, y: Table, yColumn: number): [stri
   const roundings = (
     hasFractions ? [(value: number): number => Number(value.toPrecision(12)), Math.fround] : []
   ).map((round) => {
-    const spell = (cell: Cell): number => (typeof cell === "number" ? round(cell) : NaN);
-    return [spell, spell];
+    const rounded = (cell: Cell): number => (typeof cell === "number" ? round(cell) : NaN);
+    return [rounded, rounded];
   });
-  const spellings = [...roundings, ...datePairs(own, other)].map(([first, second]): typeof plain => [
+  const spell = ([first, second]: DateReading["read"][]): typeof plain => [
     spelt(own, first),
     spelt(other, second),
-  ]);
+  ];
+  const { likely, crossed } = datePairs(own, other);
+  const spellings = [...roundings, ...likely].map(spell);
   const tried = [plain, ...spellings].map((texts, k) => {
     const partners = k === 0 ? plainPartners : partnersOf(texts);
     return { texts, partners, met: countMet(partners), isDates: k > roundings.length };
@@ -95,16 +97,29 @@ function alikeTexts(x: Table, xColumn: number, y: Table, yColumn: number): [stri
     ({ met, partners, isDates }) =>
       isDates && met === best.met && partners.some((row, i) => row !== best.partners[i]),
   );
+  // The firsts of the months, written month first in one table and day first in the other, meet only crossed.
+  const whole =
+    2 * best.met < Math.min(own.length, other.length)
+      ? crossed.map(spell).find((texts) => countMet(partnersOf(texts)) === Math.max(own.length, other.length))
+      : undefined;
+  if (whole) return whole;
   if (!best.isDates || !rival) return best.texts;
   const message = `The dates of ${x.name} (${quote(own[0])}) and ${y.name} (${quote(other[0])}) pair in two ways, since day and month, or time zones, cannot be told apart. Write both as 2024-01-31.`;
   throw new InputError("pairing", message, "labels");
 }
 
-function datePairs(own: readonly Cell[], other: readonly Cell[]): DateReading["read"][][] {
+function datePairs(
+  own: readonly Cell[],
+  other: readonly Cell[],
+): Record<"likely" | "crossed", DateReading["read"][][]> {
   const first = dateReadings(own);
   const second = first.length > 0 ? dateReadings(other) : [];
   const pairs = first.flatMap((a) => second.map((b) => [a, b]));
   // Two columns that are both open to two readings were written alike.
   const alike = first.length > 1 && second.length > 1 ? pairs.filter(([a, b]) => a.name === b.name) : [];
-  return (alike.length > 0 ? alike : pairs).map((readings) => readings.map(({ read }) => read));
+  const reads = (some: DateReading[][]): DateReading["read"][][] =>
+    some.map((readings) => readings.map(({ read }) => read));
+  return alike.length > 0
+    ? { likely: reads(alike), crossed: reads(pairs.filter((pair) => !alike.includes(pair))) }
+    : { likely: reads(pairs), crossed: [] };
 }
