@@ -36,12 +36,17 @@ test.each([
   ["Y", "N"],
   ["T", "F"],
   ["On", "off"],
+  ["Ja", "Nein"],
+  ["oui", "non"],
+  ["WAHR", "FALSCH"],
 ])("%s and %s are 1 and 0", (yes, no) => expectRight(table([yes, no, no, yes, no], [1, 0, 0, 1, 0])));
 
 test.each([
   ["wells", ["1A", "1B", "2A", "2B", "3A"]],
   ["ranks", ["1st", "2nd", "3rd", "4th", "5th"]],
   ["one letter", ["N", "N", "N", "N", "N"]],
+  ["tumour and normal", ["T", "N", "T", "N", "N"]],
+  ["one province", ["ON", "ON", "ON", "ON", "ON"]],
   ["country codes", ["NO", "SE", "DK", "FI", "IS"]],
   ["genes that spell currencies", ["TOP1", "TOP2", "SOS1", "MAD2", "PEN2"]],
   ["hours", ["1 AM", "2 AM", "3 AM", "4 AM", "5 AM"]],
@@ -68,6 +73,73 @@ test.each([
     fitText(readFileSync(join(__dirname, "../fixtures/formats", name)), { missing: "drop" }),
   ).rejects.toThrow(message),
 );
+
+describe("a column of amounts or of names", () => {
+  const FRACTIONS = [85.5, 12.3, 47.1, 63.8, 9.4, 30.2, 71.9, 55.6];
+  const WHOLES = [85, 1, 47, 63, 9, 30, 71, 55];
+  const tableOf = (cells, a = WHOLES) =>
+    csv([
+      ["store", "a", "b", "c"],
+      ...a.map((value, i) => [`s${i}`, cells[i % cells.length], B[i % 5], 2 * value + 3 * B[i % 5]]),
+    ]);
+  const written = (form, values) => values.map((value) => form.replace("#", value));
+
+  test.each(["RM#", "Rp #", "S/ #", "# wt%", "# %RH", "# deg C", "# m s-1", "# CFU/100mL", '#"'])(
+    "fractions as %s are read",
+    (form) => expectRight(tableOf(written(form, FRACTIONS), FRACTIONS)),
+  );
+
+  test.each(["USD#", "#円", "#mmHg", "# sq ft"])("whole numbers as %s are read", (form) =>
+    expectRight(tableOf(written(form, WHOLES))),
+  );
+
+  test("a unit may be singular or plural", () =>
+    expectRight(tableOf(WHOLES.map((value) => `${value} day${value === 1 ? "" : "s"}`))));
+
+  test.each([
+    [written("S#", WHOLES)],
+    [written("R#", WHOLES)],
+    [written("#B", WHOLES)],
+    [written("# Main St", WHOLES)],
+    [written("CAD#", [3, 1, 2, 8, 5, 4, 7, 6])],
+    [written("S#", [2.1, 1.1, 1.2, 3.2, 2.2, 3.1, 4.1, 4.2])],
+    [written("AB1234#", FRACTIONS)],
+    [written("Rp #.500", WHOLES)],
+    [["5mM", "10mM", "Ctrl"]],
+  ])("%j are labels, with a note", async (cells) =>
+    expect(await fitText(tableOf(cells))).toMatchObject({
+      features: ["b"],
+      rows: 8,
+      notes: [expect.stringMatching(/"a" in t.csv as row labels/)],
+    }),
+  );
+
+  test.each([
+    [["5K", "10K"], /"5K" could name groups/],
+    [written("RM#", FRACTIONS), /"RM85.5" could be names/],
+    [WHOLES.map((value) => 1_700_000_000 + 7919 * value), /could be times since 1970/],
+  ])("%j are fitted, with a note", async (cells, note) =>
+    expect((await fitText(tableOf(cells))).notes.join()).toMatch(note),
+  );
+
+  test("whole seconds in milliseconds are times", async () =>
+    expect((await fitText(tableOf(WHOLES.map((value) => 1.7e12 + 7_919_000 * value)))).features).toEqual([
+      "b",
+    ]));
+
+  test("numbers named like an id are fitted with a note", async () =>
+    expect((await fitText(tableOf(FRACTIONS).replace(",a,", ",sample_id,"))).notes.join()).toMatch(
+      /named like an id/,
+    ));
+
+  test("NO alone is 0 where the column is named as a feature", async () =>
+    expect((await fitText(tableOf(["NO"]), { features: ["a", "b"] })).features).toEqual(["a", "b"]));
+});
+
+test("a target that names a row points to `transpose`", () =>
+  expect(fitContents({ "t.json": '{"p":{"a":1,"c":2},"q":{"a":2,"c":4}}' }, { target: "c" })).rejects.toThrow(
+    /looks transposed.*--transpose/,
+  ));
 
 test("dropped text is named", async () => {
   expect(

@@ -4,13 +4,15 @@ import { quoteSome } from "../../base/text.js";
 import type { ColumnKind, NumberStyle } from "../../request/findings.js";
 import { NESTED_VALUE, UNSAVED_FORMULA } from "../cells.js";
 import type { Block, Table } from "../table.js";
-import { PLAIN_STYLE, isMissing, looksNumeric, parseNumber } from "./numbers.js";
-import { isCommonUnit, isCurrency, splitUnit } from "./units.js";
+import { amountsAmong, unitsOf } from "./amounts.js";
+import { areFlags } from "./flags.js";
+import { PLAIN_STYLE, isMissing, looksNumeric } from "./numbers.js";
+import { isCurrency } from "./units.js";
 
 const NUMBERS: ColumnKind = { type: "numbers" };
 /** Distinct texts looked at in a column. */
 const JUDGED_TEXTS: number = 1000;
-const FLAGS: Record<string, number | undefined> = { yes: 1, y: 1, t: 1, on: 1, no: 0, n: 0, f: 0, off: 0 };
+const MOST_GROUPS: number = 12;
 const PROBLEMS: Map<string, string> = new Map([
   [
     NESTED_VALUE,
@@ -21,11 +23,6 @@ const PROBLEMS: Map<string, string> = new Map([
     "it holds formulas without saved values. Open the workbook in a spreadsheet program and save it again.",
   ],
 ]);
-
-export function flagValue(text: string): number {
-  const word = text.toLowerCase();
-  return (Object.hasOwn(FLAGS, word) ? FLAGS[word] : undefined) ?? NaN;
-}
 
 export function kindOf(table: Table, column: number): ColumnKind {
   if (table.kinds) return table.kinds[column] ?? NUMBERS;
@@ -54,7 +51,7 @@ export function judgeColumn(
   if (problem) return { type: "numbers", problem };
   if (areFlags(texts, numbers)) return { type: "flags" };
 
-  const amounts = amountsAmong(texts, style);
+  const amounts = amountsAmong(texts, style, block.texts.findIndex(Boolean) === column);
   const words = texts.filter((text) => !amounts.has(text) && !looksNumeric(text));
   const [wordCount, textCount] = [words, texts].map((some) => sum(some.map((text) => counts.get(text) ?? 0)));
   const cells = textCount + numbers.length;
@@ -66,34 +63,18 @@ export function judgeColumn(
     numbers.every(Number.isInteger);
   if (wordCount === cells || areNames) return { type: "words", ...(texts.length <= 2 && { words: texts }) };
 
-  const units = [...new Set(amounts.values())].filter(Boolean);
+  const units = unitsOf([...amounts.values()].map((unit) => ({ unit })));
+  // A few doses that recur beside a word, as "5mM", "10mM" and "Ctrl", are the names of groups.
+  const areGroups =
+    units.length > 0 &&
+    !units.some(isCurrency) &&
+    numbers.length === 0 &&
+    wordCount > 0 &&
+    2 * texts.length <= cells;
+  if (areGroups && texts.length <= MOST_GROUPS) return { type: "words" };
   // Among numbers in one unit, a bare one is in that unit only if it is money or zero: 500 beside 1.2k is not.
   const hasBare = numbers.some((value) => value !== 0) && !units.every(isCurrency);
   if (units.length > 1)
     return { type: "numbers", problem: `it mixes the units ${quoteSome(units)}. Write it in one.` };
   return units.length === 1 && !hasBare ? { type: "numbers", unit: units[0] } : NUMBERS;
-}
-
-/** One letter alone, such as N, could as well be a region. */
-function areFlags(texts: readonly string[], numbers: readonly number[]): boolean {
-  const values = new Set(texts.map(flagValue));
-  const areClear = values.size === 2 || texts.every(({ length }) => length > 1);
-  return !values.has(NaN) && areClear && numbers.every((value) => value === 0 || value === 1);
-}
-
-/** The unit of each text that is a number. None has one where they read as names, such as wells "1A" and "1B". */
-function amountsAmong(texts: readonly string[], style: NumberStyle): Map<string, string> {
-  const split = texts
-    .map((text) => ({ text, ...splitUnit(text) }))
-    .filter(({ number }) => !Number.isNaN(parseNumber(number, style)));
-  const dressed = split.filter(({ unit }) => unit !== "");
-  const units = [...new Set(dressed.map(({ unit }) => unit))];
-  const areMeasured =
-    units.every(isCommonUnit) ||
-    2 * dressed.filter(({ number }) => /[.,]\d/.test(number)).length > dressed.length ||
-    (units.length === 1 && dressed.some(({ text }) => /\s|[.,]\d/.test(text)));
-  const areMost = 4 * split.length >= 3 * texts.filter((text) => /\d/.test(text)).length;
-  return new Map(
-    split.filter(({ unit }) => unit === "" || (areMeasured && areMost)).map(({ text, unit }) => [text, unit]),
-  );
 }

@@ -2,9 +2,25 @@
 import { range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
 import type { Table } from "../table.js";
+import type { Column } from "./column.js";
+import { mayBeEpochs } from "./dates.js";
 import type { Draft, Side } from "./draft.js";
-import { isDefaultName } from "./key-names.js";
+import { classOfName, isDefaultName } from "./key-names.js";
+import { kindOf } from "./kinds.js";
 import { holdsWords } from "./labels.js";
+import { isCommonUnit, isCurrency, splitAnyUnit, splitUnit } from "./units.js";
+
+/** Words such as "3 weeks" or "Rp 15.500", which their writer may have meant as numbers. */
+function mayBeAmounts({ head }: Table, column: number): boolean {
+  return range(Math.min(head.rows, 8)).every((i) => {
+    const text = head.texts[column]?.[i] ?? "";
+    const { number, unit, isBefore } = splitAnyUnit(text);
+    return (
+      unit !== "" &&
+      (/[.,]/.test(number) || (isBefore ? unit.length > 1 && isCurrency(unit) : /[^A-Z\d]/.test(unit)))
+    );
+  });
+}
 
 /** Numbers, or further words, that were left out. */
 export function labelNotes(
@@ -18,7 +34,10 @@ export function labelNotes(
     (table.index?.includes(j) ?? false) ||
     (j === 0 && keys.length < 2 && other?.columns[0] === table.columns[0]) ||
     (holdsWords(table, j) &&
-      (keys.includes(j) || (j === place && labels.slice(0, place).every((k) => table.columns[k] === ""))));
+      (keys.includes(j) ||
+        (j === place &&
+          !mayBeAmounts(table, j) &&
+          labels.slice(0, place).every((k) => table.columns[k] === ""))));
   const surprising = labels.filter((j, place) => !isExpected(j, place));
   if (surprising.length === 0) return [];
   return [
@@ -65,6 +84,35 @@ export function axisNotes(draft: Draft, { values, names }: Side, role: string): 
   return [
     `Fitted ${quoteSome(found.map((place) => names[place]))} in ${table.name} as a ${role}, though it runs like an axis or a row number. If it is one, ${named}.`,
   ];
+}
+
+/** Why a column that is fitted could be a label instead. */
+function doubtAbout(column: Column): string | undefined {
+  const { table, place, name } = column;
+  const { unit } = kindOf(table, place);
+  const text = table.head.texts[place]?.find(Boolean) ?? "";
+  const mayBeName = splitAnyUnit(text).isBefore
+    ? splitUnit(text).unit === ""
+    : /^\d+\p{L}+$/u.test(text) && !isCommonUnit(unit ?? "");
+  if (unit && mayBeName) return `cells such as ${quote(text)} could be names`;
+  if (unit && !isCurrency(unit) && column.hasLevels && new Set(column.values).size <= 12)
+    return `cells such as ${quote(text)} could name groups`;
+  if (["id", "plainId"].includes(classOfName(name) ?? "")) return "it is named like an id";
+  const mayBeTimes = table.head.data[place] >= 1e9 && mayBeEpochs(column.values);
+  return mayBeTimes ? "its numbers could be times since 1970" : undefined;
+}
+
+export function doubtNotes(draft: Draft, { values, names }: Side): string[] {
+  const { table, claimed, isToldLabels } = draft;
+  if (table.header === "bare" || table.hasOnlyValues || isToldLabels) return [];
+  return range(Math.min(values.length, 64))
+    .flatMap((place) => {
+      const doubt = claimed.has(values[place]) ? undefined : doubtAbout(draft.column(values[place]));
+      return doubt
+        ? `Fitted ${quote(names[place])} in ${table.name} as numbers, though ${doubt}. If it is a label, ${labelAdvice(draft)}.`
+        : [];
+    })
+    .slice(0, 3);
 }
 
 /** Features that y has too, though it is not the whole table: they may be a key, such as latitude and longitude. */

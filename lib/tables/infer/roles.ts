@@ -12,6 +12,7 @@ import {
 import { range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
+import { checkNotRowLabel } from "../join/causes.js";
 import type { Keys } from "../join/key-texts.js";
 import type { Tables } from "../table.js";
 import { Draft, type Side } from "./draft.js";
@@ -19,6 +20,7 @@ import { isDefaultName, plainName } from "./key-names.js";
 import { findKeys } from "./keys.js";
 import {
   axisNotes,
+  doubtNotes,
   headerNotes,
   labelNotes,
   namesakeNotes,
@@ -124,6 +126,7 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
     const others = new Set(taken);
     const usable = new Set(draft.open.filter((j) => !others.has(names[j])));
     const reserved = new Set(range(names.length).filter((j) => !usable.has(j)));
+    if (field === "target") checkNotRowLabel(table, patterns);
     const values =
       patterns.length > 0 ? selectColumns(patterns, names, field, table.name, reserved) : [...usable];
     const chosen = values.map((j) => names[j]);
@@ -168,6 +171,7 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
       ? labelNotes(y, keys?.y ?? [], "target", xTable)
       : []),
     ...axisNotes(x, xSide, "feature"),
+    ...doubtNotes(x, xSide),
     ...(yTable ? axisNotes(y, ySide, "target") : []),
   ];
   const mayHideKeys =

@@ -9,9 +9,24 @@ const AFTER: RegExp =
   /(?<=[\d)]|^-)\s*([\p{L}\p{Sc}°‰][\p{L}\p{Sc}°/²³·.]{0,11}(?:(?<=\p{Ll})\^?(?:[23]|-1))?)\s*(\)?)$/u;
 /** What follows a number in a time, a date or a rank. */
 const NO_UNIT: RegExp =
-  /^(?:[ap]\.?m\.?|st|nd|rd|th|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?)$/i;
+  /^(?:[ap]\.?m\.?|st|nd|rd|th|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?|[年月日時时])$/i;
 const COMMON_UNIT: RegExp =
   /^(?:[kMGcmµμunp]?(?:g|l|L|m|s|M|mol|Hz|Pa|V|W|Wh|J|eV)|[kKx]|[kMGT]B|bn|h|min|d|ft|lbs?|oz|pp[mb])$|[°‰/²³\p{Sc}]/u;
+
+/** Any short text in front of a number, or any few words behind it. */
+const ANY_UNIT: RegExp =
+  /^(?:([-+−]?)(\p{L}{1,3}[./]?)\s?)?([-+−]?\d(?:[\d.,]*\d)?)(?:\s?([\p{L}°%"'′″]\S{0,15}(?: \p{L}\S{0,7}){0,2}))?$/u;
+
+export interface Amount {
+  number: string;
+  /** Empty where there is none. */
+  unit: string;
+  isBefore?: boolean;
+}
+
+export function singular(unit: string): string {
+  return unit.replace(/^([a-z]{2,})s$/, "$1");
+}
 
 export function isCurrency(unit: string): boolean {
   return IS_CURRENCY.test(unit);
@@ -23,7 +38,7 @@ export function isCommonUnit(unit: string): boolean {
 }
 
 /** The text without its unit, which is empty where it has none. */
-export function splitUnit(text: string): { number: string; unit: string } {
+export function splitUnit(text: string): Amount {
   if (text.length > LONGEST_NUMBER) return { number: text, unit: "" };
   const before = BEFORE.exec(text);
   const rest = before ? before[1] + text.slice(before[0].length) : text;
@@ -32,6 +47,16 @@ export function splitUnit(text: string): { number: string; unit: string } {
   const number = after ? rest.slice(0, after.index) + after[2] : rest;
   const unit = (before?.[2] ?? "") + (after?.[1] ?? "");
   return { number: unit !== "" && /^[-–]$/.test(number) ? "0" : number, unit };
+}
+
+/** As `splitUnit`, for what only a whole column can show to be a unit: "RM12.50", "3.5 m s-1", "12.5 wt%". */
+export function splitAnyUnit(text: string): Amount {
+  const [, sign = "", before = "", number = text, after = ""] =
+    ANY_UNIT.exec(text.slice(0, LONGEST_NUMBER)) ?? [];
+  const isUnit = !before !== !after && !NO_UNIT.test(after.split(/[\s\d-]/)[0]);
+  return isUnit
+    ? { number: sign + number, unit: before + after, isBefore: !after }
+    : { number: text, unit: "" };
 }
 
 /** As `parseNumber`, but money counts too. Other units may be a header's, as in "400 nm". */

@@ -1,6 +1,7 @@
 // Why two tables do not pair. A refusal leads with the likeliest cause.
 import { InputError } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
+import { quote } from "../../base/text.js";
 import { Column } from "../infer/column.js";
 import { isDefaultName } from "../infer/key-names.js";
 import { holdsWords, labelsOf, valueColumns } from "../infer/labels.js";
@@ -47,6 +48,14 @@ function bothTransposed(x: Table, y: Table): string | undefined {
 export function checkNotTransposed(x: Table, y: Table): void {
   const cause = x.columns.some((name) => !isDefaultName(name)) ? bothTransposed(x, y) : undefined;
   if (cause) throw new InputError("pairing", cause, "transpose");
+}
+
+/** A target that names a row, as in JSON that pandas wrote with orient="index". */
+export function checkNotRowLabel({ name, columns, head }: Table, targets: readonly string[]): void {
+  const row = targets.find((target) => !columns.includes(target) && head.texts[0]?.includes(target));
+  if (row === undefined || columns.some((column) => fold(column) === fold(row))) return;
+  const message = `${name} looks transposed: ${quote(row)} names a row, and no column. Set \`transpose\` (--transpose, or --y-transpose for y).`;
+  throw new InputError("invalid-request", message, "target");
 }
 
 export function likeliestCause(

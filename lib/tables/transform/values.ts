@@ -1,22 +1,19 @@
 // Cells that are numbers only in the light of their column: yes and no, amounts in one unit, long integers.
+import { listOf } from "../../base/names.js";
 import { type ColumnKind, type NumberStyle, Revision } from "../../request/findings.js";
 import type { Plan } from "../../request/plan.js";
 import { mapBlocks } from "../blocks.js";
-import { flagValue, judgeColumn, kindOf } from "../infer/kinds.js";
+import { bothAnswers, flagValue } from "../infer/flags.js";
+import { judgeColumn, kindOf } from "../infer/kinds.js";
 import { PLAIN_STYLE, parseNumber } from "../infer/numbers.js";
-import { isCurrency, splitUnit } from "../infer/units.js";
+import { type Amount, isCurrency, singular, splitAnyUnit, splitUnit } from "../infer/units.js";
 import { type Block, type Table, describeColumn } from "../table.js";
 
 /** `known` are the kinds of a table that this one continues. A cell keeps its text, for labels and messages. */
-export function withValues(
-  table: Table,
-  source: "X" | "y",
-  { findings }: Plan,
-  known?: Table["kinds"],
-): Table {
+export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: Table["kinds"]): Table {
   if (table.header === "bare" || table.curves) return table;
   const style = table.style ?? PLAIN_STYLE;
-  const kinds = known ?? { ...judgeColumns(table), ...findings[source]?.kinds };
+  const kinds = known ?? { ...withLoneFlags(table, plan), ...plan.findings[source]?.kinds };
   const provisional = Object.entries(kinds).filter(
     ([, { type, words }]) => type === "empty" || type === "flags" || words,
   );
@@ -48,11 +45,29 @@ export function judgeColumns(table: Table): Record<number, ColumnKind> {
   );
 }
 
+/** "NO" alone may be Norway, but not in a column that is asked for as numbers. */
+function withLoneFlags(table: Table, { features, isPrediction }: Plan): Record<number, ColumnKind> {
+  const kinds = judgeColumns(table);
+  for (const [j, { words }] of Object.entries(kinds)) {
+    const isLone = words?.length === 1 && !Number.isNaN(flagValue(words[0]));
+    if (isLone && (isPrediction || listOf(features).includes(table.columns[Number(j)])))
+      kinds[Number(j)] = { type: "flags" };
+  }
+  return kinds;
+}
+
 function valueOf(text: string, kind: ColumnKind, style: NumberStyle): number {
   if (kind.type === "flags") return flagValue(text);
-  const { number, unit } = splitUnit(text);
-  const isOwn = unit === "" || (kind.unit === undefined ? isCurrency(unit) : unit === kind.unit);
-  return isOwn ? parseNumber(number, style) : NaN;
+  const read = ({ number, unit }: Amount): number => {
+    const isOwn =
+      unit === "" ||
+      (kind.unit === undefined
+        ? isCurrency(unit)
+        : unit === kind.unit || singular(unit) === singular(kind.unit));
+    return isOwn ? parseNumber(number, style) : NaN;
+  };
+  const value = read(splitUnit(text));
+  return Number.isNaN(value) && kind.unit !== undefined ? read(splitAnyUnit(text)) : value;
 }
 
 /** What a column is after all, if these rows show that its leading ones misled. */
@@ -62,7 +77,12 @@ function contradiction(
   kind: ColumnKind,
   style: NumberStyle,
 ): ColumnKind | undefined {
-  const found = judgeColumn(block, column, style, kind.type === "flags" ? ["yes", "no"] : kind.words);
+  const found = judgeColumn(
+    block,
+    column,
+    style,
+    kind.type === "flags" ? bothAnswers(block.texts[column]) : kind.words,
+  );
   if (found.type === kind.type || found.type === "empty") return undefined;
   return kind.type === "flags" && found.type === "words" ? { type: "words" } : found;
 }

@@ -1,0 +1,45 @@
+// Columns of yes and no.
+
+/** The words for 1 and for 0. A column keeps to one line of them: T beside N is tumour and normal. */
+const ANSWERS: readonly (readonly [yes: string[], no: string[]])[] = [
+  ["yes y", "no n"],
+  ["t", "f"],
+  ["on", "off"],
+  ["ja j", "nein nee nej nei n"],
+  ["oui", "non"],
+  ["sí sì si", "no"],
+  ["sim", "não nao"],
+  ["да", "нет"],
+  ["是", "否"],
+  // TRUE and FALSE, as Excel saves them in other languages.
+  ["wahr", "falsch"],
+  ["vrai", "faux"],
+  ["verdadero verdadeiro vero", "falso"],
+  ["waar", "onwaar"],
+  ["истина", "ложь"],
+].map(([yes, no]) => [yes.split(" "), no.split(" ")]);
+const VALUES: Map<string, number> = new Map(
+  ANSWERS.flatMap((sides) => sides.flatMap((words, side) => words.map((word) => [word, 1 - side] as const))),
+);
+
+export function flagValue(text: string): number {
+  return VALUES.get(text.toLowerCase()) ?? NaN;
+}
+
+function answersFor(texts: readonly string[]): (typeof ANSWERS)[number] | undefined {
+  return ANSWERS.find((sides) => texts.every((text) => sides.flat().includes(text.toLowerCase())));
+}
+
+/** One code alone, such as N, ON or NO, could as well be a region. */
+export function areFlags(texts: readonly string[], numbers: readonly number[]): boolean {
+  if (!answersFor(texts) || !numbers.every((value) => value === 0 || value === 1)) return false;
+  return new Set(texts.map(flagValue)).size === 2 || !texts.some((text) => /^(.|[A-Z]{2})$/.test(text));
+}
+
+/** A yes and a no that go with a column's answers, to stand for its earlier rows. */
+export function bothAnswers(texts: readonly (string | undefined)[] = []): string[] {
+  const words = [...new Set(texts)].filter(
+    (text): text is string => text !== undefined && VALUES.has(text.toLowerCase()),
+  );
+  return (answersFor(words) ?? ANSWERS[0]).map(([word]) => word);
+}
