@@ -2,9 +2,25 @@
 import { range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
 import type { Table } from "../table.js";
+import type { Column } from "./column.js";
+import { mayBeEpochs } from "./dates.js";
 import type { Draft, Side } from "./draft.js";
-import { isDefaultName } from "./key-names.js";
+import { classOfName, isDefaultName } from "./key-names.js";
+import { kindOf } from "./kinds.js";
 import { holdsWords } from "./labels.js";
+import { isCommonUnit, isCurrency, splitAnyUnit, splitUnit } from "./units.js";
+
+/** Words such as "3 weeks" or "Rp 15.500", which their writer may have meant as numbers. */
+function mayBeAmounts({ head }: Table, column: number): boolean {
+  return range(Math.min(head.rows, 8)).every((i) => {
+    const text = head.texts[column]?.[i] ?? "";
+    const { number, unit, isBefore } = splitAnyUnit(text);
+    return (
+      unit !== "" &&
+      (/[.,]/.test(number) || (isBefore ? unit.length > 1 && isCurrency(unit) : /[^A-Z\d]/.test(unit)))
+    );
+  });
+}
 
 /** Numbers, or further words, that were left out. */
 export function labelNotes(
@@ -16,14 +32,25 @@ export function labelNotes(
   const isExpected = (j: number, place: number): boolean =>
     table.columns[j] === "" ||
     (table.index?.includes(j) ?? false) ||
-    (j === 0 && other?.columns[0] === table.columns[0]) ||
+    (j === 0 && keys.length < 2 && other?.columns[0] === table.columns[0]) ||
     (holdsWords(table, j) &&
-      (keys.includes(j) || (j === place && labels.slice(0, place).every((k) => table.columns[k] === ""))));
+      (keys.includes(j) ||
+        (j === place &&
+          !mayBeAmounts(table, j) &&
+          labels.slice(0, place).every((k) => table.columns[k] === ""))));
   const surprising = labels.filter((j, place) => !isExpected(j, place));
   if (surprising.length === 0) return [];
   return [
     `Read ${quoteSome(surprising.map((j) => table.columns[j]))} in ${table.name} as row labels. To fit a column of numbers, name it in \`${field}\`.`,
   ];
+}
+
+/** `labels` replaces the guesses, so advice to use it has to name them too. */
+function labelAdvice(...drafts: Draft[]): string {
+  const guessed = drafts.flatMap(({ table, labels }) =>
+    labels.filter((j) => table.columns[j] !== "" && !holdsWords(table, j)).map((j) => table.columns[j]),
+  );
+  return `name it in \`labels\`${guessed.length > 0 ? `, along with ${quoteSome([...new Set(guessed)])}` : ""}`;
 }
 
 /** A count of rows or an axis that is fitted, such as a first column "t" of 1, 2, 3. */
@@ -53,20 +80,58 @@ export function axisNotes(draft: Draft, { values, names }: Side, role: string): 
   const found = range(Math.min(values.length, 64)).filter((place) => isAxis(values[place], place));
   if (found.length === 0 || (found.length > 1 && found.length === values.length)) return [];
   const named =
-    table.columns[values[found[0]]] === ""
-      ? "name the others in `features` or `target`"
-      : "name it in `labels`";
+    table.columns[values[found[0]]] === "" ? "name the others in `features` or `target`" : labelAdvice(draft);
   return [
     `Fitted ${quoteSome(found.map((place) => names[place]))} in ${table.name} as a ${role}, though it runs like an axis or a row number. If it is one, ${named}.`,
   ];
 }
 
-export function namesakeNotes(features: Side, targets: Side): string[] {
+/** Why a column that is fitted could be a label instead. */
+function doubtAbout(column: Column): string | undefined {
+  const { table, place, name } = column;
+  const { unit } = kindOf(table, place);
+  const text = table.head.texts[place]?.find(Boolean) ?? "";
+  const mayBeName = splitAnyUnit(text).isBefore
+    ? splitUnit(text).unit === ""
+    : /^\d+\p{L}+$/u.test(text) && !isCommonUnit(unit ?? "");
+  if (unit && mayBeName) return `cells such as ${quote(text)} could be names`;
+  if (unit && !isCurrency(unit) && column.hasLevels && new Set(column.values).size <= 12)
+    return `cells such as ${quote(text)} could name groups`;
+  if (["id", "plainId"].includes(classOfName(name) ?? "")) return "it is named like an id";
+  const mayBeTimes = table.head.data[place] >= 1e9 && mayBeEpochs(column.values);
+  return mayBeTimes ? "its numbers could be times since 1970" : undefined;
+}
+
+export function doubtNotes(draft: Draft, { values, names }: Side): string[] {
+  const { table, claimed, isToldLabels } = draft;
+  if (table.header === "bare" || table.hasOnlyValues || isToldLabels) return [];
+  return range(Math.min(values.length, 64))
+    .flatMap((place) => {
+      const doubt = claimed.has(values[place]) ? undefined : doubtAbout(draft.column(values[place]));
+      return doubt
+        ? `Fitted ${quote(names[place])} in ${table.name} as numbers, though ${doubt}. If it is a label, ${labelAdvice(draft)}.`
+        : [];
+    })
+    .slice(0, 3);
+}
+
+/** Features that y has too, though it is not the whole table: they may be a key, such as latitude and longitude. */
+export function sharedFeatureNotes(x: Draft, y: Draft, features: Side, targets: Side): string[] {
+  const fitted = new Set(targets.names);
+  const others = new Set(y.table.columns.filter((name) => !fitted.has(name) && !isDefaultName(name)));
+  const both = features.names.filter((name, k) => others.has(name) && !x.claimed.has(features.values[k]));
+  if (both.length === 0 || both.length === features.names.length || x.isToldLabels) return [];
+  return [
+    `Fitted ${quoteSome(both)} in ${x.table.name}, though ${y.table.name} has the same. If such a column is a key, ${labelAdvice(x, y)}.`,
+  ];
+}
+
+export function namesakeNotes(x: Draft, y: Draft, features: Side, targets: Side): string[] {
   const known = new Set(features.names);
   const both = targets.names.filter((name) => known.has(name) && !isDefaultName(name));
   return both.length > 0
     ? [
-        `Both tables have ${quoteSome(both)}, fitted as a feature of X and as a target of y. To pair rows by such a column, name it in \`labels\`.`,
+        `Both tables have ${quoteSome(both)}, fitted as a feature of X and as a target of y. To pair rows by such a column, ${labelAdvice(x, y)}.`,
       ]
     : [];
 }

@@ -12,12 +12,21 @@ import {
 import { range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
+import { checkNotRowLabel } from "../join/causes.js";
 import type { Keys } from "../join/key-texts.js";
 import type { Tables } from "../table.js";
 import { Draft, type Side } from "./draft.js";
 import { isDefaultName, plainName } from "./key-names.js";
 import { findKeys } from "./keys.js";
-import { axisNotes, headerNotes, labelNotes, namesakeNotes, namingNotes } from "./role-notes.js";
+import {
+  axisNotes,
+  doubtNotes,
+  headerNotes,
+  labelNotes,
+  namesakeNotes,
+  namingNotes,
+  sharedFeatureNotes,
+} from "./role-notes.js";
 import { possibleKeys } from "./shared-columns.js";
 
 /** Plain data, so that it is worked out once and every shard is handed the same. */
@@ -117,6 +126,7 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
     const others = new Set(taken);
     const usable = new Set(draft.open.filter((j) => !others.has(names[j])));
     const reserved = new Set(range(names.length).filter((j) => !usable.has(j)));
+    if (field === "target") checkNotRowLabel(table, patterns);
     const values =
       patterns.length > 0 ? selectColumns(patterns, names, field, table.name, reserved) : [...usable];
     const chosen = values.map((j) => names[j]);
@@ -149,12 +159,19 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
     ...namingNotes(x, xNames, "features", defaultFeatureNames),
     ...(yTable ? namingNotes(y, yNames, "target", defaultTargetNames) : []),
     ...headerNotes(xTable),
-    ...(yTable ? [...headerNotes(yTable), ...namesakeNotes(xSide, ySide)] : []),
+    ...(yTable
+      ? [
+          ...headerNotes(yTable),
+          ...namesakeNotes(x, y, xSide, ySide),
+          ...sharedFeatureNotes(x, y, xSide, ySide),
+        ]
+      : []),
     ...(features.length > 0 || x.isToldLabels ? [] : labelNotes(x, keys?.x ?? [], "features", yTable)),
     ...(yTable && targets.length === 0 && !y.isToldLabels
       ? labelNotes(y, keys?.y ?? [], "target", xTable)
       : []),
     ...axisNotes(x, xSide, "feature"),
+    ...doubtNotes(x, xSide),
     ...(yTable ? axisNotes(y, ySide, "target") : []),
   ];
   const mayHideKeys =
