@@ -132,7 +132,7 @@ describe("a sparse X with more features in use than a dense factor may hold", ()
   test("says iteration-limit, with a feasible point, where no factor can help with a wide blur", () => {
     const result = fit({ ...blurred(10_500, 2, () => 1, 1e-3), model: "lasso", alpha: 1e-12, lower: null });
     expect(result).toMatchObject({ status: "iteration-limit", solvedBy: {}, unique: [null] });
-    expect(result.r2[0]).toBeGreaterThan(0.9);
+    expect(result.cosine[0]).toBeGreaterThan(0.9999);
   });
 });
 
