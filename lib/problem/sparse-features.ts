@@ -1,6 +1,7 @@
 import { type SparseMatrix, transposeSparse } from "../base/matrix.js";
 import { timesPowerOfTwo } from "../base/numbers.js";
-import { indexes, scratch } from "../kernels/heap.js";
+import { at, indexes, scratch } from "../kernels/heap.js";
+import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import { type CompressedColumns, SparseDesign } from "../linalg/sparse-design.js";
 import type { ExtraExponent, Feature, Features } from "./types.js";
@@ -25,12 +26,13 @@ export function prepareSparse(X: SparseMatrix, weighting: Weighting, extra: Extr
     rowIndexes: indexes(starts[X.columns]),
     values: scratch(starts[X.columns]),
   };
+  copyRuns(source, sparse, isFull);
   const dense = new Columns(X.rows, 1);
   const means = scratch(X.columns);
   const features = Array.from(isFull, (full, j) => {
     const feature = full
       ? copyFull(source, sparse, j, weighting, dense)
-      : copyEntries(source, sparse, j, weighting);
+      : prepareEntries(sparse, j, weighting);
     const exponent = extra(feature, j);
     rescale(sparse, j, exponent);
     const offset = timesPowerOfTwo(feature.offset, exponent);
@@ -45,14 +47,20 @@ export function prepareSparse(X: SparseMatrix, weighting: Weighting, extra: Extr
   return { design: new SparseDesign(sparse, unit.subarray(0, X.rows), means), features };
 }
 
+function isOrdered({ columns, columnStarts, rowIndexes }: SparseMatrix): boolean {
+  for (let j = 0; j < columns; j++) {
+    for (let p = columnStarts[j], end = columnStarts[j + 1], before = -1; p < end; p++) {
+      const row = rowIndexes[p];
+      if (row <= before) return false;
+      before = row;
+    }
+  }
+  return true;
+}
+
 /** With each column's rows ascending and distinct. */
 function inRowOrder(X: SparseMatrix): SparseMatrix {
-  let isOrdered = true;
-  for (let j = 0; j < X.columns && isOrdered; j++) {
-    for (let p = X.columnStarts[j] + 1; p < X.columnStarts[j + 1]; p++)
-      isOrdered &&= X.rowIndexes[p] > X.rowIndexes[p - 1];
-  }
-  if (isOrdered) return X;
+  if (isOrdered(X)) return X;
   const sorted = transposeSparse(transposeSparse(X));
   const columnStarts = [0];
   const [rowIndexes, values]: number[][] = [[], []];
@@ -90,28 +98,27 @@ function copyFull(
   return feature;
 }
 
-function copyEntries(
-  X: SparseMatrix,
-  out: CompressedColumns,
+/** Weights and scales a column that is already in place. */
+function prepareEntries(
+  sparse: CompressedColumns,
   j: number,
-  { roots, total, centres }: Weighting,
+  { roots, total, centres, unitAddress }: Weighting,
 ): Feature {
-  const { starts, rowIndexes, values } = out;
-  const shift = X.columnStarts[j] - starts[j];
-  let size = 0;
-  for (let p = starts[j]; p < starts[j + 1]; p++) {
-    rowIndexes[p] = X.rowIndexes[p + shift];
-    values[p] = roots ? X.values[p + shift] * roots[rowIndexes[p]] : X.values[p + shift];
-    if (Math.abs(values[p]) > size) size = Math.abs(values[p]);
+  const { starts, rowIndexes, values } = sparse;
+  const [from, to] = [starts[j], starts[j + 1]];
+  const column = at(values, from);
+  if (roots) for (let p = from; p < to; p++) values[p] *= roots[rowIndexes[p]];
+  let squares = kernels.dot(column, column, to - from);
+  let exponent = 0;
+  if (squares === 0 || exponentFor(Math.sqrt(squares)) !== 0) {
+    exponent = exponentFor(
+      values.subarray(from, to).reduce((size, value) => Math.max(size, Math.abs(value)), 0),
+    );
+    rescale(sparse, j, exponent);
+    squares = kernels.dot(column, column, to - from);
   }
-  const exponent = exponentFor(size);
-  rescale(out, j, exponent);
-  let squares = 0;
-  let level = 0;
-  for (let p = starts[j]; p < starts[j + 1]; p++) {
-    squares += values[p] * values[p];
-    level += roots ? values[p] * roots[rowIndexes[p]] : values[p];
-  }
+  let level = roots ? 0 : kernels.dot(column, unitAddress, to - from);
+  if (roots) for (let p = from; p < to; p++) level += values[p] * roots[rowIndexes[p]];
   const variation = squares - (level * level) / total;
   return {
     exponent,
@@ -119,4 +126,17 @@ function copyEntries(
     offset: centres ? level / total : 0,
     norm: Math.sqrt(centres ? variation : squares),
   };
+}
+
+/** Copies the columns that stay sparse, a run of them at a time. */
+function copyRuns(X: SparseMatrix, out: CompressedColumns, isFull: Uint8Array): void {
+  const part = (list: ArrayLike<number>, from: number, to: number): ArrayLike<number> =>
+    ArrayBuffer.isView(list)
+      ? (list as unknown as Float64Array).subarray(from, to)
+      : Array.prototype.slice.call(list, from, to);
+  for (let first = 0, end = 0; first < X.columns; first = ++end) {
+    while (end < X.columns && !isFull[end]) end++;
+    out.rowIndexes.set(part(X.rowIndexes, X.columnStarts[first], X.columnStarts[end]), out.starts[first]);
+    out.values.set(part(X.values, X.columnStarts[first], X.columnStarts[end]), out.starts[first]);
+  }
 }
