@@ -35,6 +35,46 @@ export class SparseDesign implements Design {
     this.addUnit(vector, -kernels.addSparseColumns(...this.addresses, picks, count, weights, sign, vector));
   }
 
+  /** Returns what writes A'Av to `out` and returns |Av|^2, for these columns. It lives in the current heap scope. */
+  normalProduct(picks: Int32Array): (v: number, out: number) => number {
+    const { starts } = this.sparse;
+    const size = picks.length;
+    const entries = picks.reduce((total, j) => total + starts[j + 1] - starts[j], 0);
+    const most = Math.min(entries, this.rows) + 1;
+    const byRows = [
+      indexes(most).byteOffset,
+      indexes(entries).byteOffset,
+      at(scratch(entries)),
+      at(scratch(most)),
+    ] as const;
+    const [columnStarts, rows, values, allMeans] = this.addresses;
+    const means = at(scratch(size));
+    kernels.gather(means, allMeans, picks.byteOffset, size);
+    const filled = scoped(() =>
+      kernels.gatherRows(
+        columnStarts,
+        rows,
+        values,
+        at(this.unit),
+        this.rows,
+        picks.byteOffset,
+        size,
+        indexes(this.rows).fill(0).byteOffset,
+        ...byRows,
+      ),
+    );
+    return (v: number, out: number): number => {
+      kernels.clear(out, size);
+      return kernels.addNormalProduct(
+        ...byRows,
+        filled,
+        v,
+        this.weight > 0 ? kernels.dot(means, v, size) : 0,
+        out,
+      );
+    };
+  }
+
   addUnit(vector: number, multiple: number): void {
     if (multiple !== 0) kernels.addScaled(vector, at(this.unit), multiple, this.rows);
   }

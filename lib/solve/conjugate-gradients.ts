@@ -15,13 +15,13 @@ export class SparseHessian {
   readonly ridge: Float64Array;
   private readonly squares: Float64Array;
   private readonly inverseSquares: Float64Array;
-  private readonly image: number;
+  private readonly normalProduct: (v: number, out: number) => number;
   private readonly direction: Float64Array;
   private readonly product: Float64Array;
   private readonly most: Float64Array = scratch(1);
 
   constructor(
-    private readonly design: SparseDesign,
+    design: SparseDesign,
     { l2, norms }: Terms,
     picks: readonly number[],
     private readonly factor?: EnvelopeFactor,
@@ -36,7 +36,7 @@ export class SparseHessian {
       this.ridge[p] = l2[j];
       this.inverseSquares[p] = 1 / (this.squares[p] = norms[j] ** 2);
     });
-    this.image = at(scratch(design.rows));
+    this.normalProduct = design.normalProduct(this.columns);
     this.refactor();
   }
 
@@ -49,24 +49,12 @@ export class SparseHessian {
     return zeros(even(this.size));
   }
 
-  /** v'Hv */
-  curvature(vector: Float64Array): number {
-    const { design, image, ridge } = this;
-    kernels.clear(image, design.rows);
-    design.addPicked(image, this.columns.byteOffset, this.size, at(vector), 1);
-    return (
-      kernels.dot(image, image, design.rows) +
-      kernels.weightedSquare(at(vector), at(ridge), ridge.length, at(this.most))
-    );
-  }
-
   /** Writes Hv to `out`, and returns v'Hv. */
-  multiply(vector: Float64Array, out: Float64Array): number {
+  multiply(vector: Float64Array, out: Float64Array = this.product): number {
     const { ridge } = this;
-    const curvature = this.curvature(vector);
-    this.design.correlatePicked(this.image, this.columns.byteOffset, this.size, at(out));
+    const square = this.normalProduct(at(vector), at(out));
     kernels.addWeighted(at(out), 1, at(ridge), at(vector), ridge.length);
-    return curvature;
+    return square + kernels.weightedSquare(at(vector), at(ridge), ridge.length, at(this.most));
   }
 
   /**

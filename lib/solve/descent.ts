@@ -56,17 +56,22 @@ export class Descent {
     const { context, design, instance } = this;
     if (!instance.isWarm) startFeasible(instance.terms, instance.x, design.count);
     design.residual(this.residual, instance.target.address, instance.address);
-    for (let least = Infinity; this.hasRoom();) {
+    let least = Infinity;
+    while (this.hasRoom()) {
       const isSettled = this.sweep();
-      scoped(() => this.solveFree(isSettled));
-      if (!isSettled) continue;
-      // The check also renews the residual, which has gathered rounding.
-      context.check(instance);
-      const { kktResidual } = instance;
-      if (kktResidual <= ROUNDING || (kktResidual <= KKT_TOLERANCE && kktResidual > least / 2))
-        return this.examine();
-      least = Math.min(least, kktResidual);
-      if (context.deadline < Infinity) keepIfBest(instance);
+      const outcome = scoped(() => {
+        const hessian = this.solveFree(isSettled);
+        if (!isSettled) return undefined;
+        // The check also renews the residual, which has gathered rounding.
+        context.check(instance);
+        const { kktResidual } = instance;
+        if (kktResidual <= ROUNDING || (kktResidual <= KKT_TOLERANCE && kktResidual > least / 2))
+          return this.examine(hessian);
+        least = Math.min(least, kktResidual);
+        if (context.deadline < Infinity) keepIfBest(instance);
+        return undefined;
+      });
+      if (outcome) return outcome;
     }
     return isPast(context.deadline) ? "time-limit" : "iteration-limit";
   }
@@ -82,7 +87,11 @@ export class Descent {
     const { terms, x, address } = this.instance;
     let count = design.count;
     for (let j = 0; j < count; j++) picks[j] = j;
-    for (let done = 0; done < MOST_SWEEPS && this.hasRoom(); done++, this.steps++) {
+    for (
+      let done = 0;
+      done < MOST_SWEEPS * (count < design.count ? 3 : 1) && this.hasRoom();
+      done++, this.steps++
+    ) {
       const changes = kernels.sweepSparse(
         ...design.addresses,
         design.weight,
@@ -106,7 +115,7 @@ export class Descent {
   }
 
   /** Goes towards the minimiser over the free coefficients, by the longest projected step that descends. */
-  private solveFree(isSettled: boolean): void {
+  private solveFree(isSettled: boolean): SparseHessian {
     const { design, instance, residual } = this;
     const { x, terms } = instance;
     const free = freeCoefficients(instance);
@@ -125,19 +134,21 @@ export class Descent {
       return remainder > aim && this.hasRoom();
     });
     // A step cut short by the clock would not lie on the way of a longer run.
-    if (isPast(this.context.deadline)) return;
+    if (isPast(this.context.deadline)) return hessian;
     const reached = (j: number, p: number, length: number): number =>
       withinPiece(terms, j, x[j], x[j] + length * goal[p]);
     for (let length = 1; length > 1e-6; length /= 3, this.steps++) {
       free.forEach((j, p) => (step[p] = reached(j, p, length) - x[j]));
-      if (2 * kernels.dot(at(descent), at(step), free.length) < hessian.curvature(step)) continue;
+      if (2 * kernels.dot(at(descent), at(step), free.length) < hessian.multiply(step)) continue;
       free.forEach((j, p) => (x[j] = reached(j, p, length)));
-      return design.addPicked(residual, hessian.columns.byteOffset, free.length, at(step), -1);
+      design.addPicked(residual, hessian.columns.byteOffset, free.length, at(step), -1);
+      break;
     }
+    return hessian;
   }
 
   /** Says whether the answer is unique. With few features in use, any doubt is left to a factor. */
-  private examine(): Outcome {
+  private examine(last: SparseHessian): Outcome {
     const { instance } = this;
     const { x, terms, magnitude } = instance;
     const duals = this.context.certificate.duals.column(instance.slot);
@@ -157,28 +168,33 @@ export class Descent {
       );
     if (isFew && (movable.length > free.length || free.some(isNearBreakpoint))) return "doubtful";
     instance.condition = 1;
-    instance.unique = this.areIndependent(movable.filter((j) => terms.l2[j] === 0)) || null;
+    instance.unique =
+      this.areIndependent(
+        movable.filter((j) => terms.l2[j] === 0),
+        last,
+      ) || null;
     return isFew && !instance.unique ? "doubtful" : "checked";
   }
 
   /** Conjugate gradients recover a vector v from Hv only if no part of v lies in a null space. */
-  private areIndependent(columns: readonly number[]): boolean {
+  private areIndependent(columns: readonly number[], last: SparseHessian): boolean {
     const { design, instance } = this;
     const { norms } = instance.terms;
     if (columns.length === 0 || columns.length > design.rows) return columns.length === 0;
-    const hessian = new SparseHessian(design, instance.terms, columns, this.aids.factor);
+    const isSame = columns.length === last.size && columns.every((j, p) => j === last.columns[p]);
+    const hessian = isSame ? last : new SparseHessian(design, instance.terms, columns, this.aids.factor);
     const [error, product] = [hessian.vector(), hessian.vector()];
     const random = seededRandom(columns.length);
     columns.forEach((j, p) => (error[p] = (2 * random() - 1) / norms[j]));
     hessian.multiply(error, product);
     for (let p = 0; p < error.length; p++) error[p] = -error[p];
     const isRecovered = (): boolean => columns.every((j, p) => Math.abs(error[p]) * norms[j] < RECOVERED);
-    const last = this.steps + Math.max(QUICK_STEPS, this.steps);
+    const end = this.steps + Math.max(QUICK_STEPS, this.steps);
     hessian.solve(
       product,
       error,
       (remainder) =>
-        remainder > ROUNDING && this.steps++ < last && !isPast(this.context.deadline) && !isRecovered(),
+        remainder > ROUNDING && this.steps++ < end && !isPast(this.context.deadline) && !isRecovered(),
     );
     instance.condition = 1 / Math.sqrt(hessian.leastCurvature);
     return isRecovered();

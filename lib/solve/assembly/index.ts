@@ -9,3 +9,4 @@ export { sweepSparse } from "./sparse-sweep";
 export { addColumn, addSparseColumns, sparseProducts } from "../../kernels/assembly/sparse";
 export { addWeighted, weightedSquare } from "./conjugate-gradients";
 export { factorEnvelope, solveEnvelope } from "../../kernels/assembly/envelope";
+export { addNormalProduct, gatherRows } from "../../kernels/assembly/sparse-rows";
