@@ -315,6 +315,12 @@ resources:
                   Action: [s3:PutObject]
                   Resource:
                     - !Sub arn:${AWS::Partition}:s3:::${self:custom.bucket}/scratch/runs/*
+                # The survey is how a table is read. It is made once, here, for all shards.
+                - Effect: Allow
+                  Action: [s3:GetObject, s3:PutObject]
+                  Resource:
+                    - !Sub arn:${AWS::Partition}:s3:::${self:custom.bucket}/summaries/*.survey
+                    - !Sub arn:${AWS::Partition}:s3:::${self:custom.bucket}/scratch/jobs/*.survey
 
     ShardRole:
       Type: AWS::IAM::Role
@@ -333,6 +339,8 @@ resources:
                   Action: [s3:GetObject]
                   Resource:
                     - !Sub arn:${AWS::Partition}:s3:::${self:custom.bucket}/jobs/*
+                    - !Sub arn:${AWS::Partition}:s3:::${self:custom.bucket}/summaries/*.survey
+                    - !Sub arn:${AWS::Partition}:s3:::${self:custom.bucket}/scratch/jobs/*.survey
                 - Effect: Allow
                   Action: [s3:PutObject]
                   Resource:
