@@ -65,6 +65,8 @@ export class Relaxation {
     terms.constraints.forEach(({ min, max }, i) => {
       own.lower[count + i] = this.weights[i] * min;
       own.upper[count + i] = this.weights[i] * max;
+      // A ridge changes nothing on a fixed slack, and lets a wide ridge be solved in the row space.
+      own.l2[count + i] = Number(min === max && terms.l2[0] > 0);
     });
     for (let j = 0; j < own.norms.length; j++) {
       // The sum's row is in the given norms already, at its own weight.

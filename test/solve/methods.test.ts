@@ -163,6 +163,14 @@ describe("general constraints", () => {
         ],
       },
     ],
+    [
+      "a wide ridge that uses thousands of features",
+      {
+        ...plainProblem(4, 10, 12_000),
+        model: "ridge",
+        constraints: [{ ...budget(12_000)[0], min: 900, max: 900 }],
+      },
+    ],
     ["thousands of features", { ...plainProblem(4, 40, 2000), constraints: budget(2000) }],
   ])("hold with %s", (_, request) => {
     const { status, solvedBy, coef } = fit(request);
