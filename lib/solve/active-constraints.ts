@@ -46,26 +46,23 @@ export function meetActiveConstraints(
       isHeld = true;
     });
   }
-  const rounding =
-    8 *
-    EPSILON *
-    x.reduce((total, value, j) => total + terms.norms[j] * Math.abs(value), instance.target.norm);
-  const hasData = (row: Float64Array): boolean => row.some((entry, j) => entry !== 0 && terms.norms[j] > 0);
-  const isBalanced = (row: Float64Array): boolean =>
-    terms.constraints.some(
-      (other, i) =>
-        other.row !== row &&
-        multipliers[i] !== 0 &&
-        row.some((entry, j) => entry !== 0 && other.row[j] !== 0),
-    ) || row.some((entry, j) => entry !== 0 && terms.l1[j] > 0);
-  terms.constraints.forEach(({ row, min, max }, i) => {
-    const multiplier = multipliers[i];
-    // An empty column tolerates no rounding in a multiplier that should be zero.
-    const isRounding = row.every(
-      (entry, j) => terms.norms[j] === 0 || Math.abs(multiplier * entry) <= rounding * terms.norms[j],
+  clearIdleMultipliers(instance, limits);
+}
+
+/** Zeroes those that push the wrong way, or are mere rounding, of which an empty column tolerates none. */
+function clearIdleMultipliers(
+  { x, terms, multipliers, target }: Instance,
+  limits: readonly (number | undefined)[],
+): void {
+  const { norms, constraints } = terms;
+  const magnitude = x.reduce((total, value, j) => total + norms[j] * Math.abs(value), target.norm);
+  constraints.forEach(({ row, min, max }, i) => {
+    const scale = row.reduce(
+      (most, entry, j) => (norms[j] > 0 ? Math.max(most, Math.abs(entry) / norms[j]) : most),
+      0,
     );
-    if ((isRounding && (hasData(row) || !isBalanced(row))) || limits[i] !== (multiplier > 0 ? max : min))
-      multipliers[i] = 0;
+    const isRounding = scale > 0 && Math.abs(multipliers[i]) * scale <= 8 * EPSILON * magnitude;
+    if (isRounding || limits[i] !== (multipliers[i] > 0 ? max : min)) multipliers[i] = 0;
   });
 }
 
