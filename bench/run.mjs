@@ -1,7 +1,7 @@
 // npm run bench -- [NAME...] [--seed N] [--quick] [--chart FILE]. docs/performance.md has the method.
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { printTable, python } from "./measure.mjs";
 import { SCENARIOS } from "./scenarios.mjs";
@@ -15,7 +15,6 @@ const options = {
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const known = [...WORKLOADS, ...Object.keys(SCENARIOS)];
 const names = positionals.length > 0 ? positionals : values.quick ? WORKLOADS : known;
-const shared = resolve(import.meta.dirname, "../../shared/bench");
 
 function stop(message) {
   console.error(message);
@@ -23,7 +22,6 @@ function stop(message) {
 }
 
 if (names.some((name) => !known.includes(name))) stop(`Choose from: ${known.join(", ")}.`);
-if (!existsSync(shared)) stop("The workloads are expected in ../shared/bench.");
 let versions;
 try {
   [versions] = python(
@@ -39,8 +37,8 @@ console.log(
 
 const folder = mkdtempSync(join(tmpdir(), "nonneg-bench-"));
 try {
-  python(join(shared, "workloads.py"), folder, values.seed);
-  if (names.some((name) => WORKLOADS.includes(name))) await runWorkloads(folder, shared, names, values);
+  python(join(import.meta.dirname, "workloads.py"), folder, values.seed);
+  if (names.some((name) => WORKLOADS.includes(name))) await runWorkloads(folder, names, values);
   const rows = names.flatMap((name) => SCENARIOS[name]?.(folder) ?? []);
   if (rows.length > 0) printTable([["Scenario", "Measured", "Target"], ...rows]);
 } finally {

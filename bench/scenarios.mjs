@@ -6,7 +6,7 @@ import { check, figure, milliseconds, node, python } from "./measure.mjs";
 
 const here = (name) => join(import.meta.dirname, name);
 const own = (...args) => node(["--expose-gc", here("scenario.mjs"), ...args])[0];
-const peer = (...args) => python(here("peers.py"), ...args);
+const peer = (...args) => python(here("peers/scenarios.py"), ...args);
 const isSame = (a, b) => a.every((value, j) => Math.abs(value - b[j]) <= 1e-9 * (1 + Math.abs(value)));
 const fastest = (run) => [run(), run()].sort((a, b) => a.seconds - b.seconds)[0];
 

@@ -21,7 +21,7 @@ function javaScriptPeer(folder, { name, request, shape }, solver) {
   }
 }
 
-export function runWorkloads(folder, shared, names, { chart, quick }) {
+export function runWorkloads(folder, names, { chart, quick }) {
   const workloads = JSON.parse(readFileSync(join(folder, "workloads.json"), "utf8")).filter(({ name }) =>
     names.includes(name),
   );
@@ -29,7 +29,7 @@ export function runWorkloads(folder, shared, names, { chart, quick }) {
   const rows = workloads.map((workload) => {
     const { name, shape } = workload;
     const runs = Array.from({ length: ROUNDS }, () => [
-      ...python(join(shared, "peers.py"), folder, name),
+      ...python(join(import.meta.dirname, "peers/dense.py"), folder, name),
       { peer: "own", ...timeOf(folder, name, "nonneg") },
     ]).flat();
     const [own, peer, gram] = [/own/, /^scipy$|sklearn/, /gram/].map((kind) =>

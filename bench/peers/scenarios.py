@@ -1,4 +1,4 @@
-"""Data and peers for the scenarios: peers.py SCENARIO FOLDER. Prints lines of JSON."""
+"""Data and peers for the scenarios: scenarios.py SCENARIO FOLDER. Prints lines of JSON."""
 
 import json
 import sys
