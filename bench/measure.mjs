@@ -1,6 +1,9 @@
 // What the benchmarks share.
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const here = (name) => join(import.meta.dirname, name);
 
 /** After a second for the compiler to settle, the peers' rule: the best of five runs, or of as many as fit in 0.2 s. */
 export function bestTime(run) {
@@ -53,13 +56,20 @@ function jsonLines(program, args, timeout) {
   });
   return output
     .split("\n")
-    .filter(Boolean)
+    .filter((line) => line.trim())
     .map((line) => JSON.parse(line));
 }
 
 /** Each measurement has a process of its own, which prints lines of JSON. */
 export const python = (...args) => jsonLines(process.env.PYTHON ?? "python3", args);
+export const rscript = (...args) => jsonLines(process.env.RSCRIPT ?? "Rscript", args);
 export const node = (args, timeout) => jsonLines(process.execPath, args, timeout);
+
+/** Why a process that `node` started gave no answer. */
+export const failure = (error, seconds) => (error.code === "ETIMEDOUT" ? `over ${seconds} s` : "failed");
+
+export const fastest = (runs) =>
+  runs.reduce((best, run) => (run.seconds < best.seconds ? run : best), runs[0]);
 
 export const figure = (value) =>
   Number(value.toPrecision(value < 100 ? 3 : 4)).toLocaleString("en-US", { maximumFractionDigits: 5 });

@@ -3,9 +3,16 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { printTable, python } from "./measure.mjs";
+import { BUILD } from "../dist/lib/kernels/index.js";
+import { CLIFFS, runCliffs } from "./cliffs.mjs";
+import { here, printTable, python, rscript } from "./measure.mjs";
 import { SCENARIOS } from "./scenarios.mjs";
 import { WORKLOADS, runWorkloads } from "./workloads.mjs";
+
+const PYTHON_VERSIONS = `import json, pandas, scipy, sklearn
+print(json.dumps(f"SciPy {scipy.__version__}, scikit-learn {sklearn.__version__}, pandas {pandas.__version__}"))`;
+const R_VERSIONS = `cat(jsonlite::toJSON(paste0("RcppML ", packageVersion("RcppML"), ", glmnet ", packageVersion("glmnet")), auto_unbox = TRUE))`;
+const GROUPS = { dense: WORKLOADS, cliffs: CLIFFS, scenarios: Object.keys(SCENARIOS) };
 
 const options = {
   seed: { type: "string", default: "1" },
@@ -13,33 +20,44 @@ const options = {
   chart: { type: "string" },
 };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
-const known = [...WORKLOADS, ...Object.keys(SCENARIOS)];
-const names = positionals.length > 0 ? positionals : values.quick ? WORKLOADS : known;
+const known = Object.values(GROUPS).flat();
+const chosen = positionals.flatMap((name) => GROUPS[name] ?? name);
+const names = chosen.length > 0 ? chosen : values.quick ? WORKLOADS : known;
+const wants = (group) => names.some((name) => group.includes(name));
 
 function stop(message) {
   console.error(message);
   process.exit(2);
 }
 
-if (names.some((name) => !known.includes(name))) stop(`Choose from: ${known.join(", ")}.`);
-let versions;
-try {
-  [versions] = python(
-    "-c",
-    "import json, pandas, scipy, sklearn; print(json.dumps([scipy.__version__, sklearn.__version__, pandas.__version__]))",
-  );
-} catch {
-  stop("Set PYTHON to a Python that has SciPy, scikit-learn and pandas.");
+/** Undefined where the program or one of its packages is missing. */
+function versions(program, ...args) {
+  try {
+    return program(...args)[0];
+  } catch {
+    return undefined;
+  }
 }
+
+if (names.some((name) => !known.includes(name)))
+  stop(`Choose from: ${[...Object.keys(GROUPS), ...known].join(", ")}.`);
+const pythonVersions =
+  versions(python, "-c", PYTHON_VERSIONS) ??
+  stop("Set PYTHON to a Python that has SciPy, scikit-learn and pandas.");
+const rVersions = versions(rscript, "-e", R_VERSIONS);
 console.log(
-  `${cpus().length} x ${cpus()[0].model}, Node ${process.version}, SciPy ${versions[0]}, scikit-learn ${versions[1]}, pandas ${versions[2]}\n`,
+  `${cpus().length} x ${cpus()[0].model}, Node ${process.version}, the ${BUILD} build of the kernels`,
+);
+console.log(
+  `${pythonVersions}, ${rVersions ?? "NO R: set RSCRIPT to an Rscript that has RcppML, glmnet and jsonlite"}\n`,
 );
 
 const folder = mkdtempSync(join(tmpdir(), "nonneg-bench-"));
 try {
-  python(join(import.meta.dirname, "workloads.py"), folder, values.seed);
-  if (names.some((name) => WORKLOADS.includes(name))) await runWorkloads(folder, names, values);
-  const rows = names.flatMap((name) => SCENARIOS[name]?.(folder) ?? []);
+  if (wants(WORKLOADS) || wants(GROUPS.scenarios)) python(here("workloads.py"), folder, values.seed);
+  if (wants(WORKLOADS)) runWorkloads(folder, names, { ...values, hasR: rVersions !== undefined });
+  if (wants(CLIFFS)) runCliffs(folder, names, values);
+  const rows = names.flatMap((name) => SCENARIOS[name]?.(folder, values) ?? []);
   if (rows.length > 0) printTable([["Scenario", "Measured", "Target"], ...rows]);
 } finally {
   rmSync(folder, { recursive: true, force: true });

@@ -1,14 +1,14 @@
-// Everything measured beyond the shared workloads. Each gives rows of [what, measured, target met].
+// Everything measured beyond the dense workloads and the cliffs. Each gives rows of [what, measured, target met].
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { check, figure, milliseconds, node, python } from "./measure.mjs";
+import { tenfold } from "./cliffs.mjs";
+import { check, fastest, figure, here, milliseconds, node, python } from "./measure.mjs";
 
-const here = (name) => join(import.meta.dirname, name);
 const own = (...args) => node(["--expose-gc", here("scenario.mjs"), ...args])[0];
 const peer = (...args) => python(here("peers/scenarios.py"), ...args);
 const isSame = (a, b) => a.every((value, j) => Math.abs(value - b[j]) <= 1e-9 * (1 + Math.abs(value)));
-const fastest = (run) => [run(), run()].sort((a, b) => a.seconds - b.seconds)[0];
+const bestOfTwo = (run) => fastest([run(), run()]);
 
 function withCsv(folder) {
   if (!existsSync(join(folder, "large.csv"))) peer("write_csv", folder);
@@ -18,9 +18,9 @@ function withCsv(folder) {
 export const SCENARIOS = {
   csv(folder) {
     const [large, tenth] = ["large.csv", "tenth.csv"].map((name) =>
-      fastest(() => own("csv", withCsv(folder), name)),
+      bestOfTwo(() => own("csv", withCsv(folder), name)),
     );
-    const pandas = fastest(() => peer("read_csv", folder)[0]);
+    const pandas = bestOfTwo(() => peer("read_csv", folder)[0]);
     const [rate, ratio] = [large.bytes / 1e6 / large.seconds, pandas.seconds / large.seconds];
     return [
       [
@@ -64,12 +64,15 @@ export const SCENARIOS = {
     peer("fit_sparse", folder).map(({ peer: name, model, seconds, objective }) => {
       const result = own("sparse", folder, model);
       const isExact = result.status === "optimal" && result.objective <= objective * (1 + 1e-9);
+      const ratio = seconds / result.seconds;
       return [
         `Sparse ${model}, 200,000 x 20,000, support ${result.support}`,
-        `${milliseconds(result.seconds)}, ${figure(seconds / result.seconds)} times ${name}'s speed, ${result.megabytes} MB`,
-        `1 GB, as exact: ${check(result.megabytes < 1000 && isExact)}`,
+        `${milliseconds(result.seconds)}, ${figure(ratio)} times ${name}'s speed, ${result.megabytes} MB`,
+        `1, under 1 GB, as exact: ${check(ratio >= 1 && result.megabytes < 1000 && isExact)}`,
       ];
     }),
+
+  tenfold,
 
   cv(folder) {
     const [{ seconds, alpha, converged, alphas }] = peer("cross_validate", folder);
