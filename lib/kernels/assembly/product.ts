@@ -81,24 +81,30 @@ function tile(
   if (width > 2) accumulate(entry(out, 2 * stride), sign, height, s02, s12, s22);
 }
 
+/** The same for one column of B. Six sums keep the adders busy while each waits for its last term. */
 // prettier-ignore
 function crossVector(
   c: usize, sign: f64, rows: i32, a: usize, stride: i32, picks: usize, count: i32, b: usize,
 ): void {
-  for (let i = 0; i < count; i += 3) {
+  for (let i = 0; i < count; i += 6) {
     const a0 = column(a, stride, picks, i);
     const a1 = column(a, stride, picks, min(i + 1, count - 1));
     const a2 = column(a, stride, picks, min(i + 2, count - 1));
+    const a3 = column(a, stride, picks, min(i + 3, count - 1));
+    const a4 = column(a, stride, picks, min(i + 4, count - 1));
+    const a5 = column(a, stride, picks, min(i + 5, count - 1));
     for (let first = 0; first < rows; first += PASS_ROWS) {
       const end = (min(rows, first + PASS_ROWS) as usize) << 3;
-      let s0 = f64x2.splat(0), s1 = s0, s2 = s0;
-      for (let at = (first as usize) << 3; at < end; at += 16) {
+      let s0 = f64x2.splat(0), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0;
+      let at = (first as usize) << 3;
+      do {
         const y = v128.load(b + at);
-        s0 = addProduct(s0, v128.load(a0 + at), y);
-        s1 = addProduct(s1, v128.load(a1 + at), y);
-        s2 = addProduct(s2, v128.load(a2 + at), y);
-      }
+        s0 = addProduct(s0, v128.load(a0 + at), y); s1 = addProduct(s1, v128.load(a1 + at), y);
+        s2 = addProduct(s2, v128.load(a2 + at), y); s3 = addProduct(s3, v128.load(a3 + at), y);
+        s4 = addProduct(s4, v128.load(a4 + at), y); s5 = addProduct(s5, v128.load(a5 + at), y);
+      } while ((at += 16) < end);
       accumulate(entry(c, i), sign, count - i, s0, s1, s2);
+      if (i + 3 < count) accumulate(entry(c, i + 3), sign, count - i - 3, s3, s4, s5);
     }
   }
 }
