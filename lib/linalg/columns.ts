@@ -1,10 +1,11 @@
 import type { DenseMatrix } from "../base/matrix.js";
-import { at, even, scoped, scratch, strideFor } from "../kernels/heap.js";
+import { clamp } from "../base/numbers.js";
+import { at, even, scoped, scratch, strideFor, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 
-// A tile is copied, transposed and squared while it is still in the second-level cache.
-const TILE_CELLS: number = 24576;
-const TILE_COLUMNS: number = 512;
+// A tile is copied, then transposed and squared while it is still in cache.
+const TILE_CELLS: number = 131072;
+const TILE_ROWS: number = 512;
 
 /** A matrix in column order on the kernels' heap. An odd row count is padded with one row of zeros. */
 export class Columns {
@@ -39,43 +40,45 @@ export class Columns {
 
   /** Copies `count` columns of `source`, from `first`, and returns each one's sum of squares. */
   load(source: DenseMatrix, first: number, count: number): number[] {
-    const { rows, columns, data } = source;
     const squares = new Array<number>(count).fill(0);
-    scoped(() => {
-      const tile = scratch(Math.min(TILE_CELLS, rows * count));
-      for (let left = 0; left < count; left += TILE_COLUMNS) {
-        const width = Math.min(TILE_COLUMNS, count - left);
-        const tileRows = Math.floor(TILE_CELLS / width) & ~7;
-        for (let top = 0; top < rows; top += tileRows) {
-          const height = Math.min(tileRows, rows - top);
-          const corner = top * columns + first + left;
-          if (width < columns) this.gather(source, corner, top, height, left, width);
-          else {
-            tile.set(data.subarray(corner, corner + height * width));
-            kernels.transpose(this.at(left, top), this.stride, at(tile), height, width);
-          }
-          for (let j = left; j < left + width; j++) {
-            squares[j] += kernels.dot(this.at(j, top), this.at(j, top), height);
-          }
-        }
+    const tileRows = clamp(Math.floor(TILE_CELLS / count) & ~7, 8, TILE_ROWS);
+    if (count === source.columns) scoped(() => this.loadWhole(source, tileRows, squares));
+    else {
+      for (let top = 0; top < source.rows; top += tileRows) {
+        const height = Math.min(tileRows, source.rows - top);
+        this.gather(source, first, count, top, height);
+        for (let j = 0; j < count; j++) squares[j] += kernels.dot(this.at(j, top), this.at(j, top), height);
       }
-    });
+    }
     return squares;
+  }
+
+  private loadWhole({ rows, columns, data }: DenseMatrix, tileRows: number, squares: number[]): void {
+    // The sums follow the tile.
+    const cells = Math.min(tileRows, rows) * columns;
+    const room = scratch(cells + columns);
+    kernels.clear(at(room, cells), columns);
+    for (let top = 0; top < rows; top += tileRows) {
+      const height = Math.min(tileRows, rows - top);
+      room.set(data.length === cells ? data : data.subarray(top * columns, (top + height) * columns));
+      kernels.loadTile(this.at(0, top), this.stride, at(room), height, columns, at(room, cells));
+    }
+    for (let j = 0; j < columns; j++) squares[j] = room[cells + j];
   }
 
   /** A tile whose rows lie far apart. Reading eight at once overlaps their waits for memory. */
   private gather(
     { data: from, columns: gap }: DenseMatrix,
-    corner: number,
+    first: number,
+    width: number,
     top: number,
     height: number,
-    left: number,
-    width: number,
   ): void {
+    const corner = top * gap + first;
     const { data: to, stride } = this;
     let i = 0;
     for (; i + 8 <= height; i += 8) {
-      for (let j = 0, a = corner + i * gap, b = left * stride + top + i; j < width; j++, a++, b += stride) {
+      for (let j = 0, a = corner + i * gap, b = top + i; j < width; j++, a++, b += stride) {
         to[b] = from[a];
         to[b + 1] = from[a + gap];
         to[b + 2] = from[a + 2 * gap];
@@ -87,6 +90,6 @@ export class Columns {
       }
     }
     for (; i < height; i++)
-      for (let j = 0; j < width; j++) to[(left + j) * stride + top + i] = from[corner + i * gap + j];
+      for (let j = 0; j < width; j++) to[j * stride + top + i] = from[corner + i * gap + j];
   }
 }
