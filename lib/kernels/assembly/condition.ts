@@ -6,6 +6,7 @@ const GOLDEN_RATIO: f64 = 0.6180339887498949;
 
 /** The distance of one column of R from the span of the others: 1 / |R^-T e|. */
 export function separation(r: usize, stride: i32, size: i32, position: i32, work: Vector): f64 {
+  assert(position >= 0 && position < size);
   clear(work.at(), size);
   work[position] = 1;
   solveTransposed(r, stride, position, size, work.at());

@@ -17,7 +17,7 @@ function accumulate(out: usize, sign: f64, count: i32, s0: v128, s1: v128, s2: v
 }
 
 /**
- * C += sign A'B over an even, positive number of rows, in 2 rows aCount bCount flops. A 3 x 3 tile of sums
+ * C += sign A'B over an even number of rows, in 2 rows aCount bCount flops. A 3 x 3 tile of sums
  * is the largest that stays in x64's registers. Entries with i > j + band may be skipped, which
  * halves the work for a symmetric C. An entry's rounding does not depend on its place in a tile.
  */
@@ -27,6 +27,7 @@ export function crossProduct(
   a: usize, aStride: i32, aPicks: usize, aCount: i32,
   b: usize, bStride: i32, bPicks: usize, bCount: i32,
 ): void {
+  assert(rows >= 0 && rows % 2 == 0);
   if (bCount == 1) {
     crossVector(c, sign, rows, a, aStride, aPicks, aCount, column(b, bStride, bPicks, 0));
     return;
@@ -117,6 +118,7 @@ function crossVector(
 export function subtractColumns(
   y: usize, b: usize, rows: i32, a: usize, stride: i32, x: usize, picks: usize, count: i32,
 ): void {
+  assert(rows % 2 == 0);
   const end = (rows as usize) << 3;
   const step = (stride as usize) << 3;
   if (count == 0) copy(y, b, rows);

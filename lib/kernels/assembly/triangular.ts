@@ -6,6 +6,7 @@ const BLOCK_ROWS = 6;
 
 /** Solves R'z = v in place, given its first `known` entries. size^2 flops, two unknowns a step. */
 export function solveTransposed(r: usize, stride: i32, known: i32, size: i32, v: usize): void {
+  assert(size <= stride);
   let i = known;
   if (i & 1 && i < size) solveEntry(entry(r, i * stride), i++, v);
   for (; i + 1 < size; i += 2) {
@@ -34,6 +35,7 @@ function solveEntry(column: usize, i: i32, v: usize): void {
 
 /** Solves Rz = v in place. size^2 flops, two unknowns a step. */
 export function solveUpper(r: usize, stride: i32, size: i32, v: usize): void {
+  assert(size <= stride);
   let i = size;
   if (i & 1) {
     const column = entry(r, --i * stride);
@@ -64,6 +66,7 @@ export function solveUpper(r: usize, stride: i32, size: i32, v: usize): void {
  * that is not above its entry of `floors`.
  */
 export function extendCholesky(r: usize, stride: i32, known: i32, size: i32, floors: usize): i32 {
+  assert(known <= size && size <= stride);
   for (let top = 0; top < size; top += BLOCK_ROWS) {
     const bottom = min(size, top + BLOCK_ROWS);
     const from = max(known, top);
@@ -111,6 +114,7 @@ export function rotateRows(pair: usize, stride: i32, count: i32, cosine: f64, si
 
 /** Deletes a column and restores the triangle. `turns` gets each rotation's cosine and sine. */
 export function dropColumn(r: usize, stride: i32, size: i32, position: i32, turns: usize): void {
+  assert(position >= 0 && position < size);
   for (let j = position; j < size - 1; j++) {
     copy(entry(r, j * stride), entry(r, (j + 1) * stride), j + 2);
   }

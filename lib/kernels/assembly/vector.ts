@@ -54,6 +54,7 @@ export function addScaled(y: usize, x: usize, factor: f64, length: i32): void {
 
 /** |y - factor x|^2, for an even length. */
 export function squaredDistance(y: usize, x: usize, factor: f64, length: i32): f64 {
+  assert(length % 2 == 0);
   const end = (length as usize) << 3;
   const factors = f64x2.splat(-factor);
   let sum = f64x2.splat(0);
@@ -73,6 +74,7 @@ export function copy(to: usize, from: usize, length: i32): void {
 
 /** Copies a tile in row order into column order, 2 x 2 entries at a time. */
 export function transpose(to: usize, stride: i32, tile: usize, rows: i32, columns: i32): void {
+  assert(rows <= stride);
   const step = (columns as usize) << 3;
   for (let j = 0; j < columns; j += 2) {
     const left = entry(to, j * stride);
