@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fit } from "../../lib";
 import cases from "../fixtures/hard-cases.json";
 import { folderWith } from "../support/helpers";
+import { PROGRAMS, ROOT, describeWith } from "../support/needs";
 import { fitBySafeRoute } from "../support/trial";
 
 function judge(answers) {
@@ -50,3 +51,31 @@ test("so does a target in the middle of a workspace", () => {
     ALL_PASS,
   );
 });
+
+const FIT_ALL = `const { fit } = require("./dist/lib/index.js");
+const { BUILD } = require("./dist/lib/kernels/index.js");
+const results = require("./test/fixtures/hard-cases.json").map(({ request }) => fit(request));
+console.log(JSON.stringify({ BUILD, results }));`;
+
+for (const [node, build] of [
+  ["node20", "plain"],
+  ["node24", "fused"],
+]) {
+  describeWith([node], `on ${node}`, () => {
+    test(`the ${build} build of the kernels runs, and passes every case`, () => {
+      const output = execFileSync(PROGRAMS[node], ["-e", FIT_ALL], {
+        cwd: ROOT,
+        encoding: "utf8",
+        maxBuffer: 2 ** 28,
+      });
+      const { BUILD, results } = JSON.parse(output);
+      expect(BUILD).toBe(build);
+      expect(results).toMatchObject(
+        cases.map(({ expected }) => ({ status: "optimal", unique: [expected.unique] })),
+      );
+      expect(judge(results.map(({ coef, intercept }) => ({ coef: coef[0], intercept: intercept[0] })))).toBe(
+        ALL_PASS,
+      );
+    });
+  });
+}
