@@ -177,6 +177,46 @@ describe.each([...new Set(["plain", BUILD])])("the %s build, with assertions", (
       );
     }));
 
+  test("sparseProducts and addSparseColumns, of leading or picked columns", () =>
+    forEach(pairs([0, 1, 5, 10], [false, true]), (count, isPicked) => {
+      // Column j has j entries, and some repeat a row.
+      const entries = range(10).map((j) => range(j).map(() => [random.integer(0, 6), random.integer(-9, 9)]));
+      const columns = entries.map((list) =>
+        range(7).map((i) => list.reduce((sum, [row, value]) => sum + (row === i ? value : 0), 0)),
+      );
+      const [means, v, weights] = [vector(10), vector(7), vector(count)];
+      const picks = isPicked ? picksOf(count, 10) : range(count);
+      const sparse = [
+        integers(range(11).map((j) => (j * (j - 1)) / 2)),
+        integers(entries.flat().map(([row]) => row)),
+        doubles(entries.flat().map(([, value]) => value)),
+        doubles(means),
+        isPicked ? integers(picks) : 0,
+        count,
+      ];
+      const [out, sum] = [matrix([[]], count), doubles(v)];
+      kernels.sparseProducts(...sparse, doubles(v), 3, out);
+      expect(read(out, count)).toEqual(picks.map((j) => dot(columns[j], v) - 3 * means[j]));
+      const mean = kernels.addSparseColumns(...sparse, doubles(weights), -1, sum);
+      expect(mean).toBe(
+        0 -
+          dot(
+            weights,
+            picks.map((j) => means[j]),
+          ),
+      );
+      expect(read(sum, 7)).toEqual(
+        v.map(
+          (value, i) =>
+            value -
+            dot(
+              weights,
+              picks.map((j) => columns[j][i]),
+            ),
+        ),
+      );
+    }));
+
   test("solveUpper, and solveTransposed from any known part", () =>
     forEach(SIZES, (size) => {
       const [R, z] = [triangle(size), range(size).map(random.normal)];
