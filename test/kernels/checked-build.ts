@@ -11,7 +11,8 @@ const COMPILE = `import { compileKernels } from "./scripts/compile-kernels.mjs";
 process.stdout.write((await compileKernels(...process.argv.slice(1))).binary);`;
 /** The assertions' messages lie below this address. */
 const FIRST_ADDRESS = 65536;
-const GUARD = -12345.678;
+/** Each guard differs, so that copying one over another shows. */
+const guardAt = (place) => place + 0.678;
 
 export function checkedBuild(build) {
   // Each file is an entry, so that kernels which only other kernels call are exported too.
@@ -37,7 +38,7 @@ export function checkedBuild(build) {
     cells.set(values, start);
     top = start + values.length + 1;
     guards.push(start - 1, top - 1);
-    cells[start - 1] = cells[top - 1] = GUARD;
+    for (const place of guards.slice(-2)) cells[place] = guardAt(place);
     return 8 * start;
   }
 
@@ -56,7 +57,7 @@ export function checkedBuild(build) {
     readIntegers: (address, length) => Array.from(new Int32Array(memory.buffer, address, length)),
     /** Frees everything, and returns how many guards were overwritten. */
     release() {
-      const broken = guards.filter((place) => cells[place] !== GUARD).length;
+      const broken = guards.filter((place) => cells[place] !== guardAt(place)).length;
       [top, guards] = [FIRST_ADDRESS / 8, []];
       return broken;
     },
