@@ -1,6 +1,6 @@
 import type { DenseMatrix } from "../base/matrix.js";
 import { clamp } from "../base/numbers.js";
-import { at, even, scoped, scratch, strideFor, zeros } from "../kernels/heap.js";
+import { at, even, scoped, scratch, strideFor } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 
 // A tile is copied, then transposed and squared while it is still in cache.
