@@ -16,8 +16,11 @@ function race(folder, seed, name) {
   const [peer] = python(here("peers/cliffs.py"), folder, seed, name);
   try {
     const [own] = node([here("cliff.mjs"), folder, JSON.stringify(peer.request)], 1000 * PATIENCE_SECONDS);
-    const gap = own.residual / peer.residual - 1;
-    return { peer, own, gap, isRight: own.status === "optimal" && Math.abs(gap) <= SAME_RESIDUAL };
+    // The data are of order 1, and `banded` fits exactly, so a small residual is compared absolutely.
+    const gap = (own.residual - peer.residual) / Math.max(1, peer.residual);
+    // Only under a penalty can a residual be too low.
+    const miss = peer.request.alpha ? Math.abs(gap) : gap;
+    return { peer, own, gap, isRight: own.status === "optimal" && miss <= SAME_RESIDUAL };
   } catch (error) {
     return { peer, failed: failure(error, PATIENCE_SECONDS) };
   }
