@@ -2,9 +2,15 @@ import { InputError } from "./errors.js";
 import { range } from "./numbers.js";
 import { quote, quoteSome, suggest } from "./text.js";
 
-function numbered(prefix: string, count: number): string[] {
-  const names = new Array<string>(count).fill("");
-  for (let j = 0; j < count; j++) names[j] = prefix + (j + 1);
+/** The first default names are kept, as writing them anew would slow a small fit. */
+const KEPT_NAMES: number = 4096;
+const keptNames: Record<"x" | "y", string[]> = { x: [], y: [] };
+
+function numbered(prefix: "x" | "y", count: number): string[] {
+  const kept = keptNames[prefix];
+  while (kept.length < Math.min(count, KEPT_NAMES)) kept.push(prefix + (kept.length + 1));
+  const names = kept.slice(0, count);
+  while (names.length < count) names.push(prefix + (names.length + 1));
   return names;
 }
 

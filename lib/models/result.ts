@@ -52,6 +52,17 @@ export function rowsUsed({ rows, rowsDropped }: Description): { rows: number; no
   return { rows: rows - least, notes: [`Dropped ${count} with a missing or bad cell, out of ${rows}.`] };
 }
 
+const shares = new WeakMap<number[][], number[][]>();
+/** As large as `coef`, so it is worked out when first read. One getter for all results keeps them one shape. */
+const SHARE: PropertyDescriptor = {
+  enumerable: true,
+  configurable: true,
+  get(this: FitResult): number[][] | undefined {
+    if (!shares.has(this.coef)) shares.set(this.coef, this.coef.map(sharesOf));
+    return shares.get(this.coef);
+  },
+};
+
 export function buildResult(description: Description, plan: Plan, analysis: Analysis): FitResult {
   const { features, targets, rowsDropped } = description;
   const { solutions, errorCurves, searches } = analysis;
@@ -60,8 +71,7 @@ export function buildResult(description: Description, plan: Plan, analysis: Anal
   const used = rowsUsed(description);
   const alpha = fixedAlpha(plan);
   const coef = toRows(solutions.coef, features.length);
-  let share: number[][] | undefined;
-  const result: FitResult = {
+  const result = {
     version: 1,
     model: plan.model,
     status,
@@ -75,10 +85,6 @@ export function buildResult(description: Description, plan: Plan, analysis: Anal
     residualNorm: toList(solutions.residualNorm),
     r2: toList(solutions.r2),
     cosine: toList(solutions.cosine),
-    // As large as `coef`, so it is worked out when first read.
-    get share(): number[][] {
-      return (share ??= coef.map(sharesOf));
-    },
     kktResidual: toList(solutions.kktResidual),
     unique: uniquenessOf(solutions.unique),
     solvedBy: countMethods(solutions),
@@ -92,7 +98,8 @@ export function buildResult(description: Description, plan: Plan, analysis: Anal
     ],
     settings: plan.settings,
     reading: withRowsUsed(description.reading, used.rows),
-  };
+  } satisfies Omit<FitResult, "share"> as FitResult;
+  Object.defineProperty(result, "share", SHARE);
   if (description.interpolatedAt) result.interpolatedAt = description.interpolatedAt;
   if (notOptimal) result.notOptimal = notOptimal;
   if (rowsDropped) result.rowsDropped = rowsDropped;

@@ -29,9 +29,24 @@ export type Solutions = Record<(typeof MEASURES)[number] | "coef", Float64Array>
 };
 
 export function emptySolutions(count: number, features: number): Solutions {
-  const solutions = { count, features, coef: new Float64Array(count * features) } as Solutions;
-  for (const name of MEASURES) solutions[name] = new Float64Array(count);
-  return solutions;
+  // One buffer for all: making a buffer costs a small fit more than anything done with it.
+  const buffer = new ArrayBuffer(8 * count * (MEASURES.length + features));
+  const measure = (place: number): Float64Array => new Float64Array(buffer, 8 * count * place, count);
+  return {
+    count,
+    features,
+    intercept: measure(0),
+    objective: measure(1),
+    residualNorm: measure(2),
+    r2: measure(3),
+    cosine: measure(4),
+    kktResidual: measure(5),
+    condition: measure(6),
+    status: measure(7),
+    method: measure(8),
+    unique: measure(9),
+    coef: new Float64Array(buffer, 8 * count * MEASURES.length),
+  };
 }
 
 export function coefOf({ coef, features }: Solutions, index: number): Float64Array {

@@ -72,7 +72,7 @@ function perFeature(
   unset: number,
   none: number,
 ): number[] {
-  const values = features.map(() => unset);
+  const values = new Array<number>(features.length).fill(unset);
   if (value === undefined) return values;
   if (value === null || typeof value === "number") return values.fill(value ?? none);
   if (Array.isArray(value)) {
