@@ -1,6 +1,7 @@
 import { indexes } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "./columns.js";
+import { fillSingleGram } from "./single-gram.js";
 
 /** The addresses of a b and of an x. */
 export interface Point {
@@ -30,6 +31,8 @@ export interface Design {
   ): void;
   /** Fills columns from..to of the picked columns' Gram matrix, down to the diagonal. */
   gram(picks: Int32Array, from: number, to: number, out: Columns): void;
+  /** The same in single precision, where that is faster. */
+  singleGram?(picks: Int32Array, from: number, to: number, out: Columns): void;
   copyRows(column: number, top: number, height: number, out: Columns, outColumn: number): void;
   /** A copy with these rows below it, and for each one more column that holds -1 in that row. */
   withSlackRows(added: readonly Float64Array[]): Design;
@@ -132,6 +135,10 @@ export class DenseDesign implements Design {
       out.at(from), out.stride, 1, evenRows, from,
       address, stride, picks.byteOffset, to, address, stride, picks.byteOffset + 4 * from, to - from,
     );
+  }
+
+  singleGram(picks: Int32Array, from: number, to: number, out: Columns): void {
+    fillSingleGram(this.matrix, picks, from, to, out);
   }
 
   copyRows(column: number, top: number, height: number, out: Columns, outColumn: number): void {

@@ -10,6 +10,7 @@ import type { WorkingSet } from "./working-set.js";
 const GUESS_MAX_CORRELATION: number = 0.98;
 const GUESS_MIN_COLUMNS: number = 100;
 const GUESS_SWEEPS: number = 8;
+const MOST_REFINEMENTS: number = 5;
 
 /**
  * Where the instance's point comes from: `startFeasible`; this instance on fewer columns; a similar instance; or
@@ -48,6 +49,22 @@ export class FastSolver {
     }
     link.close(state, instance);
     return false;
+  }
+
+  /**
+   * Refines the last answer until it has all its digits, and returns how many coefficients are free.
+   * Undefined if it does not settle, or if one of them ends at a breakpoint.
+   */
+  refineFully(instance: Instance): number | undefined {
+    const { state, link } = this;
+    let isAtRest = false;
+    for (let step = 0; step < MOST_REFINEMENTS && !isAtRest; step++) {
+      link.refine(state, instance);
+      isAtRest = link.wasAtRest(state, instance.condition);
+    }
+    const isClear = isAtRest && !kernels.prune(state);
+    link.close(state, instance);
+    return isClear ? kernels.freeCount(state) : undefined;
   }
 
   private finish(instance: Instance): boolean {

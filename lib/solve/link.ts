@@ -88,10 +88,15 @@ export class Link {
     kernels.refine(state, this.freeDescent(state, instance));
   }
 
+  /** Whether the step just taken was no more than rounding. */
+  wasAtRest(state: State, condition: number): boolean {
+    return Boolean(kernels.isRounding(state, this.step, condition));
+  }
+
   /** Whether such a step would go nowhere. */
   isAtRest(state: State, instance: Instance, condition: number): boolean {
     kernels.newtonStep(state, this.freeDescent(state, instance));
-    return Boolean(kernels.isRounding(state, this.step, condition));
+    return this.wasAtRest(state, condition);
   }
 
   /** Hands the instance its feasible point. */

@@ -29,6 +29,7 @@ export class Solver implements SolverContext {
   readonly certificate: Certificate;
   private readonly limit: SolverOptions["limit"];
   readonly targets: number;
+  readonly isLoneFit: boolean;
   private readonly cholesky: CholeskyMethod;
   private readonly methods: readonly Method[];
   private readonly products: Columns;
@@ -42,6 +43,7 @@ export class Solver implements SolverContext {
     { targets, limit, only }: SolverOptions,
   ) {
     this.targets = targets;
+    this.isLoneFit = targets === 1 && instances.length === 1;
     this.limit = limit;
     this.certificate = new Certificate(design, instances.length);
     this.products = new Columns(design.count, Math.min(targets, instances.length));

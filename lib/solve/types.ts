@@ -60,6 +60,8 @@ export interface SolverContext {
   readonly deadline: number;
   /** How many targets will come in all. */
   readonly targets: number;
+  /** Whether there is one target at one alpha, so that nothing worked out for it is used again. */
+  readonly isLoneFit: boolean;
   /** The address of A'b. */
   productsOf(instance: Instance): number;
   /** Has the certificate measure the instance's point. */

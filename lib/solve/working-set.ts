@@ -48,24 +48,31 @@ export class WorkingSet {
   }
 
   /** Costs 2 rows flops for each new entry of the Gram matrix. Past the deadline, some are left out. */
-  add(newcomers: readonly number[], deadline: number = Infinity): void {
+  add(newcomers: readonly number[], deadline: number = Infinity, isSingle: boolean = false): void {
     const size = this.size + newcomers.length;
     checkFeaturesInUse(size);
     if (size > this.gram.count) this.grow(size);
     const slice = Math.max(STRIP, Math.floor(SLICE_FLOPS / (2 * this.design.rows * size)));
-    if (deadline === Infinity || slice >= newcomers.length) return this.append(newcomers);
+    if (deadline === Infinity || slice >= newcomers.length) return this.append(newcomers, isSingle);
     for (let first = 0; first < newcomers.length && !isPast(deadline); first += slice)
-      this.append(newcomers.slice(first, first + slice));
+      this.append(newcomers.slice(first, first + slice), isSingle);
   }
 
-  private append(newcomers: readonly number[]): void {
+  /** Keeps the first `size` columns. */
+  truncate(size: number): void {
+    while (this.size > size) this.isMember[this.columns[--this.size]] = 0;
+    this.pad();
+  }
+
+  private append(newcomers: readonly number[], isSingle: boolean): void {
     const from = this.size;
     const to = from + newcomers.length;
     for (const j of newcomers) {
       this.isMember[j] = 1;
       this.columns[this.size++] = j;
     }
-    this.design.gram(this.columns, from, to, this.gram);
+    if (isSingle && this.design.singleGram) this.design.singleGram(this.columns, from, to, this.gram);
+    else this.design.gram(this.columns, from, to, this.gram);
     const { data, stride } = this.gram;
     for (let left = from; left < to; left += STRIP) {
       const right = Math.min(to, left + STRIP);
@@ -73,8 +80,13 @@ export class WorkingSet {
         for (let j = Math.max(left, i + 1); j < right; j++) data[i * stride + j] = data[j * stride + i];
       }
     }
-    // The kernels read rows in pairs.
-    if (to & 1) for (let j = 0; j < to; j++) data[j * stride + to] = 0;
+    this.pad();
+  }
+
+  /** The kernels read rows in pairs. */
+  private pad(): void {
+    const { size, gram } = this;
+    if (size & 1) for (let j = 0; j < size; j++) gram.data[j * gram.stride + size] = 0;
   }
 
   private grow(needed: number): void {

@@ -139,6 +139,15 @@ describe.each([...new Set(["plain", BUILD])])("the %s build, with assertions", (
       expect(readTriangle(out, count, count).slice(from)).toEqual(upperGram(A).slice(from));
     }));
 
+  test("toSingles and addSingleGram", () =>
+    forEach(pairs([2, 4, 6, 34], [1, 2, 3, 7, 100]), (rows, count) => {
+      const [A, from, height] = [columnsOf(rows, count), random.integer(0, count - 1), (rows + 3) & ~3];
+      const [singles, out] = [matrix([[]], (count * height) / 2), doubles(new Float64Array(count * count))];
+      A.forEach((column, j) => kernels.toSingles(singles + 4 * j * height, doubles(column), rows));
+      kernels.addSingleGram(out, count, singles, 4 * height, height, from, count);
+      expect(readTriangle(out, count, count).slice(from)).toEqual(upperGram(A).slice(from));
+    }));
+
   test("equal columns get equal products and squares, wherever they stand", () => {
     const [rows, count] = [1030, 11];
     const column = range(rows).map(random.normal);
@@ -330,6 +339,8 @@ describe.each([...new Set(["plain", BUILD])])("the %s build, with assertions", (
     ["crossProduct", (v) => [v, 4, 1, 3, 2, v, 4, 0, 2, v, 4, 0, 2]],
     ["subtractColumns", (v) => [v, v, 3, v, 4, v, v, 0]],
     ["squaredDistance", (v) => [v, v, 1, 3]],
+    ["toSingles", (v) => [v, v, 3]],
+    ["addSingleGram", (v) => [v, 2, v, 16, 2, 0, 1]],
     ["transpose", (v) => [v, 2, v, 3, 1]],
     ["loadTile", (v) => [v, 2, v, 3, 1, v]],
     ["solveUpper", (v) => [v, 2, 3, v]],

@@ -4,3 +4,4 @@ export { crossProduct, listNonzeros, subtractColumns } from "./product";
 export { extendCholesky, solveTransposed, solveUpper } from "./triangular";
 export { addScaled, clear, copy, dot, gather, squaredDistance, transpose } from "./vector";
 export { loadTile } from "./transpose";
+export { addSingleGram, toSingles } from "./single";

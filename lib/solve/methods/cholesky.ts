@@ -7,6 +7,7 @@ import { hasGeneralConstraints } from "../../problem/terms.js";
 import { keepIfBest } from "../best-point.js";
 import { FastSolver, type Start } from "../fast-solver.js";
 import { firstCandidates, supportSize, violators } from "../screening.js";
+import { finishInSinglePrecision, suitsSinglePrecision } from "../single-precision.js";
 import { startFeasible } from "../start.js";
 import {
   type Instance,
@@ -43,7 +44,7 @@ export class CholeskyMethod implements Method {
   readonly name: MethodName = "cholesky";
   readonly isWhole: boolean;
   private workingSet: WorkingSet | undefined;
-  private fast: FastSolver | undefined;
+  fast: FastSolver | undefined;
   private deferred: Instance[] = [];
 
   constructor(private readonly context: SolverContext) {
@@ -142,18 +143,22 @@ export class CholeskyMethod implements Method {
       const first = firstCandidates(instance, view(context.productsOf(instance), design.count), set);
       if (first.length > 0) set.add(first);
     }
-    for (
-      let start: Start = instance.isWarm ? "warm" : "cold";
-      this.solveOnSet(instance, start);
-      start = "grown"
-    ) {
+    let triesSingle = context.isLoneFit;
+    for (let start: Start = instance.isWarm ? "warm" : "cold"; this.solveOnSet(instance, start);) {
       context.check(instance);
       const newcomers = this.violators(instance);
       if (newcomers.length === 0) return "checked";
       if (isOnlyCrowded(design, instance, set.size + newcomers.length) || defers()) break;
       // The next round starts with a guess, which may be worse.
       if (context.deadline < Infinity) keepIfBest(instance);
-      set.add(newcomers, context.deadline);
+      if (triesSingle && suitsSinglePrecision(context, instance, set.size + newcomers.length)) {
+        if (finishInSinglePrecision(context, this, instance, newcomers)) return "checked";
+        this.admitSupport(instance);
+        [triesSingle, start] = [false, "warm"];
+      } else {
+        set.add(newcomers, context.deadline);
+        start = "grown";
+      }
     }
     return "doubtful";
   }
