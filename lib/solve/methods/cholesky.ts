@@ -22,6 +22,8 @@ import { suitsRowSpace } from "./row-space.js";
 
 /** Up to here the whole Gram matrix costs less than repeated passes over the rows. */
 const FEW_COLUMNS: number = 128;
+/** From here a pass costs far more than its bookkeeping, and one target repays a working set on half as many. */
+const MANY_ROWS: number = 10_000;
 const SHARED_GRAM_COLUMNS: number = 4096;
 /** Up to this many features in use, a dense factor is quick whatever the design. */
 export const SMALL_SUPPORT: number = 1000;
@@ -29,7 +31,7 @@ export const SMALL_SUPPORT: number = 1000;
 /** Whether the Gram matrix of all columns is worth having. */
 export function suitsWholeGram({ design: { rows, count }, targets }: SolverContext): boolean {
   return (
-    count <= FEW_COLUMNS ||
+    count <= (targets === 1 && rows >= MANY_ROWS ? FEW_COLUMNS / 2 : FEW_COLUMNS) ||
     (targets > 2 && count <= Math.min(SHARED_GRAM_COLUMNS, (rows * (targets - 1)) / 2))
   );
 }
