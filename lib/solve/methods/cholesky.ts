@@ -7,6 +7,7 @@ import { hasGeneralConstraints } from "../../problem/terms.js";
 import { keepIfBest } from "../best-point.js";
 import { FastSolver, type Start } from "../fast-solver.js";
 import { firstCandidates, supportSize, violators } from "../screening.js";
+import { finishInSinglePrecision, suitsSinglePrecision } from "../single-precision.js";
 import { startFeasible } from "../start.js";
 import {
   type Instance,
@@ -21,6 +22,8 @@ import { suitsRowSpace } from "./row-space.js";
 
 /** Up to here the whole Gram matrix costs less than repeated passes over the rows. */
 const FEW_COLUMNS: number = 128;
+/** From here a pass costs far more than its bookkeeping, and one target repays a working set on half as many. */
+const MANY_ROWS: number = 10_000;
 const SHARED_GRAM_COLUMNS: number = 4096;
 /** Up to this many features in use, a dense factor is quick whatever the design. */
 export const SMALL_SUPPORT: number = 1000;
@@ -28,7 +31,7 @@ export const SMALL_SUPPORT: number = 1000;
 /** Whether the Gram matrix of all columns is worth having. */
 export function suitsWholeGram({ design: { rows, count }, targets }: SolverContext): boolean {
   return (
-    count <= FEW_COLUMNS ||
+    count <= (targets === 1 && rows >= MANY_ROWS ? FEW_COLUMNS / 2 : FEW_COLUMNS) ||
     (targets > 2 && count <= Math.min(SHARED_GRAM_COLUMNS, (rows * (targets - 1)) / 2))
   );
 }
@@ -43,7 +46,7 @@ export class CholeskyMethod implements Method {
   readonly name: MethodName = "cholesky";
   readonly isWhole: boolean;
   private workingSet: WorkingSet | undefined;
-  private fast: FastSolver | undefined;
+  fast: FastSolver | undefined;
   private deferred: Instance[] = [];
 
   constructor(private readonly context: SolverContext) {
@@ -142,18 +145,22 @@ export class CholeskyMethod implements Method {
       const first = firstCandidates(instance, view(context.productsOf(instance), design.count), set);
       if (first.length > 0) set.add(first);
     }
-    for (
-      let start: Start = instance.isWarm ? "warm" : "cold";
-      this.solveOnSet(instance, start);
-      start = "grown"
-    ) {
+    let triesSingle = context.isLoneFit;
+    for (let start: Start = instance.isWarm ? "warm" : "cold"; this.solveOnSet(instance, start);) {
       context.check(instance);
       const newcomers = this.violators(instance);
       if (newcomers.length === 0) return "checked";
       if (isOnlyCrowded(design, instance, set.size + newcomers.length) || defers()) break;
       // The next round starts with a guess, which may be worse.
       if (context.deadline < Infinity) keepIfBest(instance);
-      set.add(newcomers, context.deadline);
+      if (triesSingle && suitsSinglePrecision(context, instance, set.size + newcomers.length)) {
+        if (finishInSinglePrecision(context, this, instance, newcomers)) return "checked";
+        this.admitSupport(instance);
+        [triesSingle, start] = [false, "warm"];
+      } else {
+        set.add(newcomers, context.deadline);
+        start = "grown";
+      }
     }
     return "doubtful";
   }
