@@ -5,3 +5,6 @@ export { extendCholesky, solveTransposed, solveUpper } from "./triangular";
 export { addScaled, clear, copy, dot, gather, squaredDistance, transpose } from "./vector";
 export { loadTile } from "./transpose";
 export { addSingleGram, toSingles } from "./single";
+export { factorEnvelope, solveEnvelope } from "./envelope";
+export { addColumn, addSparseColumns, sparseProducts } from "./sparse";
+export { addNormalProduct, gatherRows } from "./sparse-rows";

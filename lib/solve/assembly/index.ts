@@ -6,7 +6,4 @@ export { measure } from "./route";
 export { bind, condition, createState, freeCount, magnitude, stateDoubles } from "./state";
 export { findTies, freeTies, keepOneWayTies, projectTies, truncate } from "./ties";
 export { sweepSparse } from "./sparse-sweep";
-export { addColumn, addSparseColumns, sparseProducts } from "../../kernels/assembly/sparse";
 export { addWeighted, weightedSquare } from "./conjugate-gradients";
-export { factorEnvelope, solveEnvelope } from "../../kernels/assembly/envelope";
-export { addNormalProduct, gatherRows } from "../../kernels/assembly/sparse-rows";
