@@ -187,3 +187,15 @@ describe("in a table that is not held", () => {
     expect(results.map(({ rows }) => rows)).toEqual([2000, 2000]);
   });
 });
+
+test.each(["Social media", "Media", "Average", "All adults"])("rows of the category %j are data", async (name) => {
+  const rows = dataRows(3000).map((row, i) => row.with(0, i % 3 ? "TV" : name));
+  expect((await fitRows(rows)).rows).toBe(3000);
+  expect((await fitRows([...rows, total("Total", rows)])).rows).toBe(3000);
+});
+
+test("many rounded subtotals are still known by their name", async () => {
+  const groups = range(50).map(() => dataRows(3));
+  const rounded = (rows) => total("Subtotal", rows).map((cell, j) => (j > 0 ? Math.round(cell) : cell));
+  expect((await fitRows(groups.flatMap((rows) => [...rows, rounded(rows)]))).rows).toBe(150);
+});

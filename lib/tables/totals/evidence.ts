@@ -4,10 +4,11 @@
 // is met to the unit is worth 11. A row is a total once its bits outweigh the number of places tried.
 import type { Candidate, Probe, Statistic, Sums } from "./types.js";
 
+// "All" and "media" are everyday words, so they count only where they open the label.
 const SUM_NAME: RegExp =
-  /(?:^|[^\p{L}])(?:(?:sub|grand|zwischen|gesamt)?(?:total[es]?|totaal|sum(?:[ms]|me|ma|a)?|somme|soma)|gesamt|all|overall|итого|всего)(?:$|[^\p{L}])|[合小总總]計|[合小总]计/iu;
+  /(?:^|[^\p{L}])(?:(?:sub|grand|zwischen|gesamt)?(?:total[es]?|totaal|sum(?:[ms]|me|ma|a)?|somme|soma)|gesamt|^all|overall|итого|всего)(?:$|[^\p{L}])|[合小总總]計|[合小总]计/iu;
 const MEAN_NAME: RegExp =
-  /(?:^|[^\p{L}])(?:averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia)(?:$|[^\p{L}])|平均/iu;
+  /(?:^|[^\p{L}])(?:averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|^m[eé]dia)(?:$|[^\p{L}])|平均/iu;
 
 /** Spreadsheets show rounded numbers, and save them so. A row with a total's name may be this far off. */
 const NAMED_SLACK: number = 0.01;
@@ -20,8 +21,13 @@ const INNER_BITS: number = 12;
 /** Real rows lie near the mean far more often than near the sum. */
 const MEAN_BITS: number = 4;
 
-export function statisticNamed(label: string): Statistic | undefined {
-  return MEAN_NAME.test(label) ? "mean" : SUM_NAME.test(label) ? "sum" : undefined;
+/** The word of a label that suggests a total, such as "avg" in "North avg." */
+export function totalWord(label: string): string | undefined {
+  return (MEAN_NAME.exec(label) ?? SUM_NAME.exec(label))?.[0].replace(/\P{L}/gu, "").toLowerCase();
+}
+
+export function statisticNamed(word: string): Statistic {
+  return MEAN_NAME.test(word) ? "mean" : "sum";
 }
 
 /** Whether the whole label is what a row below a table is often called. */

@@ -1,9 +1,10 @@
 // The rows of totals, subtotals and averages in a table that is held.
 import { range } from "../../base/numbers.js";
+import { pickBlockRows } from "../blocks.js";
 import type { Block } from "../table.js";
 import { addRow, isTotal, less, noSums, slackOf, sumsOfRow } from "./evidence.js";
 import { listedSubtotals, statisticsFooter } from "./footers.js";
-import { type Probes, nameOf } from "./probes.js";
+import { type Probes, wordOf } from "./probes.js";
 import type { Statistic, Sums, Total } from "./types.js";
 
 export const STATISTICS: readonly Statistic[] = ["sum", "mean"];
@@ -12,13 +13,34 @@ export const STATISTICS: readonly Statistic[] = ["sum", "mean"];
 const MOST_SIBLINGS: number = 64;
 /** A table this short may be a report, and is worth a second search. */
 const REPORT_ROWS: number = 10_000;
+/** A word that labels more rows than this has had too many chances, and must earn its credit. */
+const FEW_NAMESAKES: number = 3;
+const TRIED_NAMESAKES: number = 32;
+
+type Words = readonly (string | undefined)[];
 
 /** `isWhole` is false where the table goes on, so that only subtotals can be told. */
 export function findTotals(block: Block, probes: Probes, isWhole: boolean): Total[] {
+  const words = block.texts.length > 0 ? range(block.rows).map((i) => wordOf(block, i)) : [];
+  const namesakes = new Map<string, number[]>();
+  words.forEach((word, row) => word && (namesakes.get(word)?.push(row) ?? namesakes.set(word, [row])));
+  // Most rows called Subtotal add up. Of those rated Average, or in the channel Media, a few do by chance.
+  for (const [word, rows] of namesakes) {
+    if (rows.length <= FEW_NAMESAKES) continue;
+    const tried = rows.slice(0, TRIED_NAMESAKES);
+    const end = rows.length > tried.length ? tried[tried.length - 1] + 1 : block.rows;
+    const leading = pickBlockRows(block, range(end));
+    const found = searchRows(leading, probes, words.slice(0, end), isWhole && end === block.rows);
+    if (2 * found.filter(({ row }) => words[row] === word).length < tried.length) probes.categories.add(word);
+  }
+  return searchRows(block, probes, words, isWhole);
+}
+
+function searchRows(block: Block, probes: Probes, words: Words, isWhole: boolean): Total[] {
   const columns = probes.list.map((_, k) => probes.valuesOf(block, k));
   const footer = isWhole ? statisticsFooter(block, probes, columns) : [];
   if (footer.length > 0) return footer;
-  const search = new Search(block, probes, columns);
+  const search = new Search(block, probes, columns, words);
   // Subtotals stand below their rows or above them.
   const eitherWay = (allowsSingles: boolean): Total[] => {
     const [below, above] = [range(block.rows), range(block.rows).reverse()].map((order) =>
@@ -59,8 +81,9 @@ class Search {
     private readonly block: Block,
     private readonly probes: Probes,
     private readonly columns: readonly Float64Array[],
+    words: Words,
   ) {
-    this.named = block.texts.length > 0 ? range(block.rows).map((i) => nameOf(block, i)) : [];
+    this.named = words.map((word) => probes.statisticOf(word));
     this.quick = [...new Set([0, 1, 2].map((k) => Math.round((k * (columns.length - 1)) / 2)))].filter(
       (k) => columns[k],
     );

@@ -5,7 +5,7 @@ import { PLAIN_STYLE, parseNumber } from "../infer/numbers.js";
 import { isMonotonic } from "../infer/shape.js";
 import { splitUnit } from "../infer/units.js";
 import type { Block, Table } from "../table.js";
-import { statisticNamed, stepOf } from "./evidence.js";
+import { statisticNamed, stepOf, totalWord } from "./evidence.js";
 import type { Candidate, Probe, Statistic } from "./types.js";
 
 const MOST_PROBES: number = 12;
@@ -15,6 +15,8 @@ const JUDGED_ROWS: number = 200;
 
 export class Probes {
   readonly list: Probe[];
+  /** Words that suggest a total, but in this table name a category. */
+  readonly categories: Set<string> = new Set();
   private readonly columns: number[];
   private readonly style: NumberStyle | undefined;
 
@@ -83,7 +85,11 @@ export class Probes {
   }
 
   candidate(block: Block, row: number): Candidate {
-    return { values: this.list.map((_, k) => this.valueAt(block, row, k)), named: nameOf(block, row) };
+    return { values: this.list.map((_, k) => this.valueAt(block, row, k)), named: this.statisticOf(wordOf(block, row)) };
+  }
+
+  statisticOf(word: string | undefined): Statistic | undefined {
+    return word === undefined || this.categories.has(word) ? undefined : statisticNamed(word);
   }
 }
 
@@ -104,11 +110,11 @@ export function numberAt(
 }
 
 /** What one of the row's first cells calls it. */
-export function nameOf({ texts }: Block, row: number): Statistic | undefined {
+export function wordOf({ texts }: Block, row: number): string | undefined {
   for (let j = 0; j < Math.min(texts.length, 4); j++) {
     const text = texts[j]?.[row];
-    const named = text === undefined ? undefined : statisticNamed(text);
-    if (named) return named;
+    const word = text === undefined ? undefined : totalWord(text);
+    if (word) return word;
   }
   return undefined;
 }
