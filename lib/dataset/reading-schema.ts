@@ -19,6 +19,7 @@ const source = z.object({
   name: z.string(),
   files: z.array(z.string()).describe("The first few."),
   fileCount: z.int(),
+  bytes: z.int().optional().describe("Of all the files, so that a prediction can tell them from namesakes."),
   options: z.custom<SourceOptions>().meta({ type: "object", description: "As the request gave them." }),
   format: z.string(),
   header: z.boolean(),

@@ -2,18 +2,20 @@
 import { InputError } from "../base/errors.js";
 import { defaultFeatureNames, listOf, unknownName } from "../base/names.js";
 import { sum } from "../base/numbers.js";
+import { quoteSome } from "../base/text.js";
 import { checkValues } from "../dataset/checks.js";
 import type { Plan } from "../request/plan.js";
 import type { Side } from "../tables/infer/draft.js";
 import { plainName } from "../tables/infer/key-names.js";
 import { labelColumns, valueColumns } from "../tables/infer/labels.js";
 import { assignRoles } from "../tables/infer/roles.js";
+import { addNote } from "../tables/log.js";
 import type { Table } from "../tables/table.js";
 import type { FitResult } from "./result-schema.js";
 
 /** The names for columns that have none: as in the fit, or x1, x2, ..., or else the result's features in order. */
 function namesFor(
-  { features, settings }: FitResult,
+  { features, settings, reading }: FitResult,
   table: Table,
   count: number,
   isAsFitted: boolean,
@@ -22,8 +24,14 @@ function namesFor(
   const listed = listOf(settings?.features);
   const isNaming = listed.length === count && new Set([...listed, ...features]).size === count;
   if (isAsFitted && !plan.features) return isNaming ? listed : defaultFeatureNames(count);
+  // After a transposed fit, a table that is too wide more likely lies the other way round.
   const areNumbered =
-    table.format !== "array" && count > features.length && features.every((name) => /^x\d+$/.test(name));
+    table.format !== "array" &&
+    !reading?.X.options.transpose &&
+    count > features.length &&
+    features.every((name) => /^x\d+$/.test(name));
+  if (areNumbered && !plan.features)
+    addNote(table.log, `${table.name} has ${count} columns without names. The model uses ${quoteSome(features)}, by position.`);
   const names = plan.features ? listOf(plan.features) : areNumbered ? defaultFeatureNames(count) : features;
   if (names.length === count) return names;
   const needed = plan.features

@@ -1,4 +1,5 @@
 import { InputError } from "../base/errors.js";
+import type { SourceReading } from "../dataset/reading-schema.js";
 import { readJsonFile } from "../formats/json.js";
 import { Predictor } from "../models/predict.js";
 import { type FitResult, type Prediction, readResult } from "../models/result-schema.js";
@@ -6,10 +7,11 @@ import { planPrediction } from "../request/plan.js";
 import { SOURCE_OPTIONS, type SourceOptions } from "../request/source-options.js";
 import { readOptions } from "../request/validate.js";
 import { type ResolvedRequest, revising, withTables } from "../sources/load.js";
-import { resolveSource } from "../sources/source.js";
+import { type Source, resolveSource } from "../sources/source.js";
 import type { Files, InputFile } from "../storage/input.js";
 import { blocksOf } from "../tables/blocks.js";
-import { watched } from "./context.js";
+import { type Log, addNote } from "../tables/log.js";
+import { bytesOf, watched } from "./context.js";
 
 export interface ResolvedPrediction extends ResolvedRequest {
   result: FitResult;
@@ -29,18 +31,23 @@ export async function acceptPrediction(
   return { plan, result: read, X: source, inputs: [...stored, ...source.files] };
 }
 
+/** Whether these are the fit's own files. The paths may be given from different folders. */
+function isOwn({ files }: Source, fitted: SourceReading | undefined): boolean {
+  if (!fitted || files.length === 0 || bytesOf(files) !== fitted.bytes) return false;
+  const [given, recorded] = [files[0].name, fitted.files[0]].map((path) => `/${path}`.replace(/^.*\/\.*\//s, "/"));
+  return given.endsWith(recorded) || recorded.endsWith(given);
+}
+
 /**
- * The ways to read X, likeliest first. The fit's own files are read as they were then. Others are shaped as
- * those were, or failing that, taken as they are. What the request itself says always holds.
+ * The ways to read X, likeliest first. The fit's own files are read as they were then. Others are taken as they
+ * are, or failing that, shaped as those were, or read just as those were. What the request itself says always holds.
  */
 function replays({ X, plan, result }: ResolvedPrediction): ResolvedRequest[] {
-  const { options: recorded = {}, files = [] } = result.reading?.X ?? {};
-  const options = readOptions(SOURCE_OPTIONS, recorded, [], "result.reading.X.options.");
+  const fitted = result.reading?.X;
+  const options = readOptions(SOURCE_OPTIONS, fitted?.options ?? {}, [], "result.reading.X.options.");
   const shaping = Object.entries(options).filter(
     ([name]) => SOURCE_OPTIONS[name as keyof SourceOptions].traits.shapesFeatures,
   );
-  const baseName = (path: string = ""): string => path.replace(/^.*\//s, "");
-  const isOwn = X.files.length > 0 && baseName(X.files[0].name) === baseName(files[0]);
   const { interpolate = false, missing = "error" } = result.settings ?? {};
   const replayed = (own: SourceOptions, interpolates: boolean): ResolvedRequest => ({
     X: { ...X, options: X.kind === "inline" ? {} : { ...own, ...X.options } },
@@ -52,13 +59,20 @@ function replays({ X, plan, result }: ResolvedPrediction): ResolvedRequest[] {
     },
   });
   const areCurves = X.kind === "list" || X.kind === "folder";
-  const first = replayed(isOwn ? options : Object.fromEntries(shaping), interpolate && (isOwn || areCurves));
-  const all = [first, replayed(options, interpolate), replayed({}, false)];
+  const [asGiven, asFitted] = [replayed({}, false), replayed(options, interpolate)];
+  const shaped = replayed(Object.fromEntries(shaping), interpolate && areCurves);
+  const all = isOwn(X, fitted) ? [asFitted, asGiven] : [asGiven, shaped, asFitted];
   return [
     ...new Map(
       all.map((request) => [JSON.stringify([request.X.options, request.plan.interpolate]), request]),
     ).values(),
   ];
+}
+
+function noteReplay(given: Source, { X, plan }: ResolvedRequest, log: Log): void {
+  const added = Object.keys(X.options).filter((name) => !(name in given.options));
+  const names = [...added, ...(plan.interpolate ? ["interpolate"] : [])].map((name) => `\`${name}\``);
+  if (names.length > 0) addNote(log, `${X.name} was read with the fit's ${names.join(", ")}.`);
 }
 
 export async function runPrediction(given: ResolvedPrediction, deadline: number): Promise<Prediction> {
@@ -70,6 +84,7 @@ export async function runPrediction(given: ResolvedPrediction, deadline: number)
         withTables(request, async ({ X }) => {
           const predictor = new Predictor(given.result, X, request.plan);
           hasFeatures = true;
+          noteReplay(given.X, request, X.log);
           for await (const block of blocksOf(X)) predictor.add(block);
           return predictor.finish();
         }),

@@ -1,6 +1,7 @@
 // The files that a request's X or y stands for.
 import { InputError, badFile } from "../base/errors.js";
 import { matches } from "../base/names.js";
+import { sum } from "../base/numbers.js";
 import { quote } from "../base/text.js";
 import type { SourceReading } from "../dataset/reading-schema.js";
 import { type SourceOptions, namesFiles, readSourceSpec } from "../request/source-options.js";
@@ -107,6 +108,7 @@ export function withOrigin(reading: SourceReading, { files, options }: Source): 
     ...reading,
     files: files.slice(0, LISTED_FILES).map(({ name }) => name),
     fileCount: files.length,
+    ...(files.length > 0 && { bytes: sum(files.map(({ size }) => size)) }),
     options,
   };
 }

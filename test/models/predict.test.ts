@@ -112,3 +112,20 @@ test("a row that only happens to add up is predicted", async () => {
     notes: [expect.stringMatching(/totals/)],
   });
 });
+
+test("another file is taken as it is if it can be, and a replay is noted", async () => {
+  const files = { X: "1,0,1\n0,1,1\n", y: csv(y), down: "1,5\n2,1\n7,0\n", across: "1,2,7,1\n5,1,0,1\n" };
+  const result = await fitContents(files, { X: { path: "X", transpose: true } });
+  const [down, across] = await Promise.all(["down", "across"].map((X) => predictContents(files, { result, X })));
+  expectClose(down.prediction, [152, 34, 14]);
+  expectClose(across.prediction, [152, 34, 14, 32]);
+  expect([down.notes, across.notes]).toEqual([undefined, ["across was read with the fit's `transpose`."]]);
+});
+
+test("a file is the fit's own by its path and size, not by its base name", async () => {
+  const own = `7,8\n${csv(X)}`;
+  const files = { "jan/d.csv": own, y: csv(y), "./jan/d.csv": own, "feb/d.csv": own, "d.csv": csv(X) };
+  const result = await fitContents(files, { X: { path: "jan/d.csv", skip: 1 } });
+  const rowsOf = async (X) => (await predictContents(files, { result, X })).prediction.length;
+  expect(await Promise.all(["./jan/d.csv", "feb/d.csv", "d.csv"].map(rowsOf))).toEqual([3, 4, 3]);
+});
