@@ -129,3 +129,12 @@ test("a file is the fit's own by its path and size, not by its base name", async
   const rowsOf = async (X) => (await predictContents(files, { result, X })).prediction.length;
   expect(await Promise.all(["./jan/d.csv", "feb/d.csv", "d.csv"].map(rowsOf))).toEqual([3, 4, 3]);
 });
+
+test.each([
+  ["all channels", 40],
+  ["average", 20],
+])("a scenario called %j is predicted", (name, level) => {
+  const records = Object.entries({ low: 10, high: 30, [name]: level }).map(([s, a]) => ({ s, a, b: a }));
+  const found = predict({ result: fit({ X, y, features: ["a", "b"] }), X: records });
+  expect([found.labels, found.notes]).toEqual([["low", "high", name], undefined]);
+});

@@ -27,10 +27,10 @@ export function withoutTotals(given: Table, settings: TotalsSettings): Table {
   const { head, name, log } = table;
   const probes = new Probes(table);
   const isWhole = !table.rest && portion !== "range";
-  const found =
-    portion === "range"
-      ? []
-      : findTotals(head, probes, isWhole).filter(({ isNamed }) => isNamed || !plan.isPrediction);
+  const isSearched = plan.isPrediction ? isWhole && endsInTotal(head) : portion !== "range";
+  const found = (isSearched ? findTotals(head, probes, isWhole) : []).filter(
+    ({ row }) => !plan.isPrediction || row === head.rows - 1,
+  );
   if (!isWhole && found.length > 0) throw subtotalsFound(name, { holdsTables: true });
   if (table.rest) return { ...table, rest: tallied(table, table.rest, probes, settings) };
   const kept = withoutRows(
@@ -39,8 +39,13 @@ export function withoutTotals(given: Table, settings: TotalsSettings): Table {
     log,
   );
   if (portion) addTally(table, tallyOf(name, kept, probes), settings);
-  noteNamesakes(kept, log);
+  if (!plan.isPrediction) noteNamesakes(kept, log);
   return { ...table, head: kept, totals: { found, before: head } };
+}
+
+/** The only total that a prediction leaves out. Any other may be a scenario, such as "all channels". */
+function endsInTotal({ rows, texts }: Block): boolean {
+  return texts.slice(0, 4).some((column) => /^(grand[ _]?)?(totals?|sum|summe|gesamt):?$/i.test(column?.[rows - 1] ?? ""));
 }
 
 function subtotalsFound(name: string, findings: Findings): Revision {
@@ -104,7 +109,7 @@ async function* tallied(
         continue;
       const above = mergeTallies([tally, tallyOf(name, pickBlockRows(block, range(row.place)), probes)]);
       if (
-        (row.named || !plan.isPrediction) &&
+        !plan.isPrediction &&
         portion !== "range" &&
         isTotal(row, above, probes.list, "sum", above.rows)
       )
@@ -120,8 +125,9 @@ async function* tallied(
     last = block;
   }
   const whole = mergeTallies([tally, tallyOf(name, last, probes)]);
-  const totals =
-    portion === "range" ? [] : totalsInTally(whole).filter(({ named }) => named || !plan.isPrediction);
+  const totals = (portion === "range" ? [] : totalsInTally(whole)).filter(
+    ({ place }) => !plan.isPrediction || (place === whole.rows - 1 && endsInTotal(last)),
+  );
   if (totals.some(({ place }) => place < tally.rows)) throw totalsFound(source, whole, totals);
   last = withoutRows(
     last,
