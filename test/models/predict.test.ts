@@ -138,3 +138,9 @@ test.each([
   const found = predict({ result: fit({ X, y, features: ["a", "b"] }), X: records });
   expect([found.labels, found.notes]).toEqual([["low", "high", name], undefined]);
 });
+
+test("a feature may have the name of a separate target", () => {
+  const result = fit({ X, y, features: ["a", "b"], target: "a" });
+  expect(result.features).toEqual(["a", "b"]);
+  expectClose(result.coef, [2, 30]);
+});

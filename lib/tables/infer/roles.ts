@@ -142,13 +142,14 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
   };
   const ySide = yTable || plan.target ? pick(y, yNames, targets, "target", weights) : wholeSide([]);
   const leaked = plan.target ? ySide.names : [];
-  // A list that names the columns names the target and the weight too.
   const others = [...weights, ...leaked.filter((name) => !yTable || !isDefaultName(name))];
   const isNaming = xTable.columns.every((name) => name === "") && features.length === x.open.length;
+  // A list that names the columns names the weight too, and the target if it is one of them.
+  const unfitted = yTable ? weights : others;
   const xSide = pick(
     x,
     xNames,
-    isNaming ? features.filter((name) => !others.includes(name)) : features,
+    isNaming ? features.filter((name) => !unfitted.includes(name)) : features,
     "features",
     others,
   );
