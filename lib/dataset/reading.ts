@@ -2,6 +2,7 @@
 import { quote } from "../base/text.js";
 import type { Plan } from "../request/plan.js";
 import type { Side } from "../tables/infer/draft.js";
+import { isPassedOver } from "../tables/infer/named-columns.js";
 import type { Roles } from "../tables/infer/roles.js";
 import type { LeftOutReason, Log } from "../tables/log.js";
 import type { Heading, Tables } from "../tables/table.js";
@@ -71,7 +72,7 @@ export function columnReadings(
       j,
       keys.includes(j) ? "key" : "unused",
       name,
-      keys.includes(j) ? "both tables have it" : kinds?.[j]?.type === "empty" ? "it is empty" : unchosen,
+      keys.includes(j) ? "both tables have it" : kinds?.[j]?.type === "empty" && !isPassedOver(name, source, plan) ? "it is empty" : unchosen,
     ),
   );
   for (const name of dropped) add(-1, "unused", name, "the reshaping does not use it");

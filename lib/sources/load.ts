@@ -23,7 +23,7 @@ export interface TargetShard {
   count: number;
 }
 
-/** Each revision settles something for good, so real input needs one or two. */
+/** Each revision settles something for good, so real input needs one or two, and one for each column that fills late. */
 const MOST_REVISIONS: number = 12;
 
 /** Checks a request and finds its files, without reading them. */
@@ -62,8 +62,9 @@ export async function revising<Result>(
     } catch (error) {
       if (!(error instanceof Revision)) throw error;
       const findings = withFindings(request.plan.findings, error.findings);
+      const columns = [findings.X, findings.y].flatMap((found) => Object.keys(found?.kinds ?? {})).length;
       if (
-        round === MOST_REVISIONS ||
+        round >= MOST_REVISIONS + columns ||
         JSON.stringify(findings) === JSON.stringify(withFindings(request.plan.findings, {}))
       )
         throw error;

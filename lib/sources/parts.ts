@@ -1,14 +1,14 @@
 import { badFile } from "../base/errors.js";
 import { denseMatrix, pickColumns } from "../base/matrix.js";
-import { firstRepeat, listOf, matches } from "../base/names.js";
+import { firstRepeat } from "../base/names.js";
 import { range } from "../base/numbers.js";
 import { quoteSome } from "../base/text.js";
 import type { NumberStyle } from "../request/findings.js";
 import type { Plan } from "../request/plan.js";
 import { blocksOf, mapBlocks } from "../tables/blocks.js";
-import { plainName } from "../tables/infer/key-names.js";
 import { kindOf } from "../tables/infer/kinds.js";
 import { valueColumns } from "../tables/infer/labels.js";
+import { isNamed } from "../tables/infer/named-columns.js";
 import { addNote, mergeLog } from "../tables/log.js";
 import { type Block, type Heading, type Table, headingOf, numericBlock } from "../tables/table.js";
 import { checkTallies } from "../tables/totals/tally.js";
@@ -18,11 +18,8 @@ import type { Part, Source } from "./source.js";
 /** Whether the request would fit a column of this name. `holdsNumbers` decides where it names none. */
 function isFitted(name: string, holdsNumbers: () => boolean, { role, options }: Source, plan: Plan): boolean {
   if (options.pivot) return Object.values(options.pivot).includes(name);
-  const { features, target, labels, sampleWeight, isPrediction } = plan;
-  const named = [features, target, labels, typeof sampleWeight === "string" ? sampleWeight : []].flatMap(
-    listOf,
-  );
-  if (named.some((pattern) => matches(plainName(pattern), plainName(name)))) return true;
+  if (isNamed(name, plan)) return true;
+  const { features, target, isPrediction } = plan;
   return !isPrediction && (role === "X" ? features : target) === undefined && holdsNumbers();
 }
 

@@ -1,4 +1,5 @@
 // Folders of parts. `fit` reads them in turn and `batch` reads each apart, so every case runs through both.
+import { range } from "../../lib/base/numbers";
 import { csv, expectClose, fitContents, refusal } from "../support/helpers";
 import { batchResult } from "../support/models";
 
@@ -12,6 +13,12 @@ describe.each([
       target: "y",
       ...request,
     });
+
+  test.each([[{ features: ["a", "b"] }], [{}]])("many columns may fill late, with %j", async (request) => {
+    const notes = range(15).map((j) => `note${j}`);
+    const part = (k) => csv([["a", "b", "y", ...notes], [k, 1, 2 * k + 3, ...notes.map((_, j) => (j < k ? "ok" : ""))]]);
+    expectClose((await fitParts(Object.fromEntries(range(16).map((k) => [k, part(k)])), request)).coef, [2, 3]);
+  });
 
   // Every y is 2a + 3b.
   test.each(

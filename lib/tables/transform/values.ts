@@ -5,6 +5,7 @@ import type { Plan } from "../../request/plan.js";
 import { mapBlocks } from "../blocks.js";
 import { bothAnswers, flagValue } from "../infer/flags.js";
 import { judgeColumn, kindOf } from "../infer/kinds.js";
+import { isPassedOver } from "../infer/named-columns.js";
 import { PLAIN_STYLE, parseNumber } from "../infer/numbers.js";
 import { type Amount, isCurrency, singular, splitAnyUnit, splitUnit } from "../infer/units.js";
 import { type Block, type Table, describeColumn } from "../table.js";
@@ -15,7 +16,8 @@ export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: 
   const style = table.style ?? PLAIN_STYLE;
   const kinds = known ?? { ...withLoneFlags(table, plan), ...plan.findings[source]?.kinds };
   const provisional = Object.entries(kinds).filter(
-    ([, { type, words }]) => type === "empty" || type === "flags" || words,
+    ([j, { type, words }]) =>
+      (type === "empty" || type === "flags" || words) && !isPassedOver(table.columns[Number(j)], source, plan),
   );
   return mapBlocks({ ...table, kinds }, (block) => {
     const changed = provisional.flatMap(([j, kind]) => {
@@ -31,7 +33,7 @@ export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: 
     }
     block.texts.forEach((texts, j) => {
       const kind = kinds[j] ?? { type: "numbers" };
-      if (kind.type === "words") return;
+      if (kind.type === "words" || kind.type === "empty") return;
       texts?.forEach((text, i) => text && (block.data[i * block.columns + j] = valueOf(text, kind, style)));
     });
     return block;
