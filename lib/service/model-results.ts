@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { InputCode, InputError } from "../base/errors.js";
 import { encode } from "../formats/output.js";
+import { READER_VERSION } from "../formats/version.js";
 import type { FitResult } from "../models/result-schema.js";
 import type { Detail } from "../report/details.js";
 import type { InputFile } from "../storage/input.js";
@@ -11,8 +12,14 @@ import type { Inputs } from "./model-inputs.js";
 const DERIVED = ["coef.csv", "report.html"] as const;
 const FILES = ["result.json", "error.json", ...DERIVED] as const;
 
-interface StoredResult extends FitResult {
+/** What a stored outcome was made from. */
+export interface Provenance {
   inputs: Inputs;
+  /** 0 for a document of release 0.1.0, which has none. */
+  readerVersion: number;
+}
+
+interface StoredResult extends FitResult, Provenance {
   /** The versions of coef.csv and report.html that go with it. */
   files: Record<string, string>;
   /** Makes every write's bytes, and so its version in S3, unlike any other's. */
@@ -20,12 +27,11 @@ interface StoredResult extends FitResult {
   fittedAt: string;
 }
 
-interface StoredError {
+interface StoredError extends Provenance {
   version: 1;
   code: InputCode;
   message: string;
   field?: string;
-  inputs: Inputs;
   failedAt: string;
 }
 
@@ -75,6 +81,8 @@ export class ModelResults {
     for (const file of DERIVED) files[file] = await this.put(file, bodies[file]);
     const stored: StoredResult = {
       fittedAt: new Date().toISOString(),
+      // A stored result that is published again keeps its own.
+      readerVersion: READER_VERSION,
       ...result,
       inputs,
       files,
@@ -90,6 +98,7 @@ export class ModelResults {
       message,
       field,
       inputs,
+      readerVersion: READER_VERSION,
       failedAt: new Date().toISOString(),
     };
     await putJson(this.store, `${this.folder}error.json`, stored, {
@@ -117,13 +126,13 @@ export class ModelResults {
 }
 
 /** Nothing for a file that a refit did not write. */
-async function readOwn<Document extends { inputs: Inputs }>(
+async function readOwn<Document extends Provenance>(
   file: InputFile | undefined,
 ): Promise<Document | undefined> {
   const text = file && (await contentsOf(file)).toString();
   try {
     const document = JSON.parse(text ?? "{}") as Document;
-    return document.inputs ? document : undefined;
+    return document.inputs ? { ...document, readerVersion: document.readerVersion ?? 0 } : undefined;
   } catch {
     return undefined;
   }

@@ -6,13 +6,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.js";
+import { READER_VERSION } from "../formats/version.js";
 import { Cache, fingerprint } from "../run/cache.js";
 import type { Fit } from "../run/fit.js";
 import type { Status } from "../solve/types.js";
 import type { ResolvedRequest } from "../sources/load.js";
 import { Conflict } from "../storage/store.js";
 import { type Inputs, type Snapshot, takeSnapshot } from "./model-inputs.js";
-import { ModelResults } from "./model-results.js";
+import { ModelResults, type Provenance } from "./model-results.js";
 import type { Service, StartRun } from "./service.js";
 import { pendingShards, runCachedFit } from "./shards.js";
 
@@ -36,10 +37,13 @@ export function cacheOf({ space }: Service, name: string): Cache {
   return new Cache(space.store, `summaries/${name}/`);
 }
 
-function isSame(stored: Inputs | undefined, inputs: Inputs): boolean {
-  return (
-    stored !== undefined && isDeepStrictEqual(Object.entries(stored).sort(), Object.entries(inputs).sort())
-  );
+function isSame(stored: Inputs, inputs: Inputs): boolean {
+  return isDeepStrictEqual(Object.entries(stored).sort(), Object.entries(inputs).sort());
+}
+
+/** Another reader may make something else of the same files. */
+function isCurrent(stored: Provenance | undefined, inputs: Inputs): boolean {
+  return stored?.readerVersion === READER_VERSION && isSame(stored.inputs, inputs);
 }
 
 /** The outcome if the results already answer the snapshot. */
@@ -47,7 +51,7 @@ export function settledOutcome(results: ModelResults, snapshot: Snapshot): Refit
   if ("isEmpty" in snapshot) return results.leftovers().length === 0 ? { outcome: "removed" } : undefined;
   const { result, error } = results;
   if (result && !results.isWhole) return undefined;
-  if ("request" in snapshot && isSame(result?.inputs, snapshot.inputs)) {
+  if ("request" in snapshot && isCurrent(result, snapshot.inputs)) {
     return results.hasErrorFile ? undefined : { outcome: "fresh", status: result?.status };
   }
   return error && hasFailed(results, snapshot)
@@ -58,7 +62,7 @@ export function settledOutcome(results: ModelResults, snapshot: Snapshot): Refit
 function hasFailed({ error }: ModelResults, snapshot: Exclude<Snapshot, { isEmpty: true }>): boolean {
   // A missing file is not among the inputs, so only the message tells which it is.
   return (
-    isSame(error?.inputs, snapshot.inputs) &&
+    isCurrent(error, snapshot.inputs) &&
     (!("error" in snapshot) || snapshot.error.message === error?.message)
   );
 }
@@ -82,12 +86,12 @@ export async function refit(service: Service, name: string, defer?: StartRun): P
       }
       const { inputs } = snapshot;
       const { result } = results;
-      if (result && hasFailed(results, snapshot) && !isSame(result.inputs, inputs)) {
+      if (result && hasFailed(results, snapshot) && !isCurrent(result, inputs)) {
         // A crash left the last good result without its files.
         await results.publish(result, result.inputs, []);
       } else if ("error" in snapshot) {
         await results.fail(snapshot.error, inputs);
-      } else if (isSame(result?.inputs, inputs) && results.isWhole) {
+      } else if (isCurrent(result, inputs) && results.isWhole) {
         await results.clearError();
       } else if (attempt && isSame(attempt.inputs, inputs)) {
         if (attempt.fit instanceof InputError) await results.fail(attempt.fit, inputs);

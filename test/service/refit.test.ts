@@ -50,6 +50,20 @@ test("a model's life: incomplete, good, unchanged, bad, good again, deleted", as
   expect(await store.list("results/")).toEqual([]);
 });
 
+test.each([
+  ["result.json", lineData(2), "refitted", "fresh"],
+  ["error.json", "a,y\n1,2\n2,oops\n", "error", "error"],
+])("a %s of an earlier reader is made again, once", async (name, data, first, second) => {
+  const store = freshStore({ "models/m/model.json": MODEL, "models/m/data.csv": data });
+  const key = `results/m/${name}`;
+  await refit(serviceOn(store), "m");
+  const { readerVersion, ...released } = await getJson(store, key);
+  await putAll(store, { [key]: JSON.stringify(released) });
+  expect((await refit(serviceOn(store), "m")).outcome).toBe(first);
+  expect((await getJson(store, key)).readerVersion).toBe(readerVersion);
+  expect((await refit(serviceOn(store), "m")).outcome).toBe(second);
+});
+
 test("a model cannot read outside data/ and models/", async () => {
   const store = freshStore({
     "models/m/model.json": JSON.stringify({ X: "../../runs/d.csv", target: "y" }),
