@@ -14,6 +14,28 @@ function isEncoding(label: string): boolean {
   }
 }
 
+/** Python's and Windows' names that are not just another spelling of a label. */
+const ENCODING_ALIASES: Map<string, string> = new Map([
+  ["utf8sig", "utf-8"],
+  ["utf8bom", "utf-8"],
+  ["cp65001", "utf-8"],
+  ["utf16le", "utf-16le"],
+  ["utf16be", "utf-16be"],
+  ["cp874", "windows-874"],
+  ["cp932", "shift_jis"],
+  ["cp936", "gbk"],
+  ["cp949", "euc-kr"],
+  ["cp950", "big5"],
+  ["macroman", "macintosh"],
+]);
+
+function expectedEncoding({ input }: { input?: unknown }): string {
+  const given = String(input).toLowerCase();
+  const joined = given.replace(/[-_ ]/g, "");
+  const label = ENCODING_ALIASES.get(joined) ?? [given.replace(/[_ ]/g, "-"), joined].find(isEncoding);
+  return `expected an encoding's label${label ? `. Use "${label}"` : ", such as windows-1252 or utf-16le"}`;
+}
+
 /** The formats whose header and numbers have to be made out. */
 const CELLS: readonly string[] = ["csv", "xlsx", "json"];
 
@@ -81,7 +103,7 @@ export const SOURCE_OPTIONS = {
     traits: READING,
   }),
   encoding: option({
-    schema: z.string().refine(isEncoding, "expected an encoding's label, such as windows-1252 or utf-16le"),
+    schema: z.string().refine(isEncoding, { error: expectedEncoding }),
     help: "of text that is not UTF-8, such as windows-1252 or utf-16le",
     text: TEXT.word("label"),
     traits: READING,

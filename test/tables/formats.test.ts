@@ -213,6 +213,9 @@ describe("encoding", () => {
   });
 
   test.each([
+    [ABC, "cp932", "invalid-request", /Use "shift_jis"/],
+    [ABC, "utf-8-sig", "invalid-request", /Use "utf-8"/],
+    [ABC, "latin_1", "invalid-request", /Use "latin1"/],
     [ABC, "klingon", "invalid-request", /X.encoding is "klingon"/],
     [`${ABC}1`.padEnd(41), "utf-16le", "invalid-file", /not utf-16le text/],
     [fixture("c.npy"), "latin1", "unsupported", /`encoding` is for text/],
