@@ -8,7 +8,7 @@ import type { Plan } from "../request/plan.js";
 import type { Side } from "../tables/infer/draft.js";
 import { plainName } from "../tables/infer/key-names.js";
 import { labelColumns, valueColumns } from "../tables/infer/labels.js";
-import { assignRoles } from "../tables/infer/roles.js";
+import { assignRoles, wholeSide } from "../tables/infer/roles.js";
 import { addNote } from "../tables/log.js";
 import type { Table } from "../tables/table.js";
 import type { FitResult } from "./result-schema.js";
@@ -22,8 +22,14 @@ function namesFor(
   plan: Plan,
 ): readonly string[] {
   const listed = listOf(settings?.features);
-  const isNaming = listed.length === count && new Set([...listed, ...features]).size === count;
-  if (isAsFitted && !plan.features) return isNaming ? listed : defaultFeatureNames(count);
+  if (isAsFitted && !plan.features) {
+    if (listed.length === 0 && count === features.length) return features;
+    // Neither fits a result whose features were renamed.
+    const asFitted = [listed, defaultFeatureNames(count)].find(
+      (names) => names.length === count && new Set([...names, ...features]).size === count,
+    );
+    if (asFitted) return asFitted;
+  }
   // After a transposed fit, a table that is too wide more likely lies the other way round.
   const areNumbered =
     table.format !== "array" &&
@@ -52,11 +58,9 @@ function withNames(table: Table, result: FitResult, plan: Plan): Table {
     ? placed.filter(({ role }) => role === "key" || role === "label").map(({ position = 1 }) => position - 1)
     : labelColumns(table);
   const values = valueColumns(table, labels);
-  if (
-    values.some((j) => table.columns[j] !== "") ||
-    result.features.every((name) => table.columns.includes(name))
-  )
-    return table;
+  const hasNames =
+    values.some((j) => table.columns[j] !== "") || result.features.every((name) => name !== "" && table.columns.includes(name));
+  if (hasNames) return table;
   const columns = [...table.columns];
   namesFor(result, table, values.length, isAsFitted, plan).forEach(
     (name, place) => (columns[values[place]] = name),
@@ -66,6 +70,10 @@ function withNames(table: Table, result: FitResult, plan: Plan): Table {
 
 export function featureSide(given: Table, result: FitResult, plan: Plan): Side {
   const table = withNames(given, result, plan);
+  const { features } = result;
+  // Columns that are just the features, in order, leave nothing to look up.
+  const isInOrder = table.columns.length === features.length && features.every((name, j) => name === table.columns[j]);
+  if (given.header === "bare" && isInOrder) return wholeSide(features);
   // Only a name from a file may differ in case or by a comment mark.
   const spell = given.header === "bare" ? String : plainName;
   const known = new Set(table.columns.map((name) => spell(name)));

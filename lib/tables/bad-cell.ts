@@ -16,6 +16,7 @@ export function badCell(table: Table, block: Block, row: number, column: number,
   return new InputError(
     "invalid-data",
     `${block.locate(row)}, ${describeColumn(table, column)}: ${problem}. ${cause ?? advice}`,
+    table.format === "array" ? table.name : undefined,
   );
 }
 

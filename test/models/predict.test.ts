@@ -144,3 +144,21 @@ test("a feature may have the name of a separate target", () => {
   expect(result.features).toEqual(["a", "b"]);
   expectClose(result.coef, [2, 30]);
 });
+
+describe("on arrays", () => {
+  test.each([[["", "b"]], [["*", "b"]]])("features may be called %j", (features) =>
+    expectClose(predict({ result: fit({ X, y, features }), X }).prediction, y),
+  );
+
+  test.each([[undefined], [["p", "q"]]])("a result's features may be renamed from %j", (features) =>
+    expectClose(predict({ result: { ...fit({ X, y, features }), features: ["a", "b"] }, X }).prediction, y),
+  );
+
+  test("pairing by label is noted", () =>
+    expect(fit({ X, y, pair: "label" }).notes).toEqual([expect.stringMatching(/pair has no effect/)]));
+
+  test("a gap is X's fault", () =>
+    expect(() => predict({ result: fit({ X, y }), X: [[1, NaN]] })).toThrow(
+      expect.objectContaining({ code: "invalid-data", field: "X" }),
+    ));
+});

@@ -220,7 +220,9 @@ export function findKeys(x: Draft, y: Draft, plan: Plan): Keys | undefined {
   }
   if (match) return match.keys;
   const { name } = (x.labels.length === 0 ? x : y).table;
-  if (plan.pair === "label")
+  if (plan.pair === "label" && x.table.format === "array" && y.table.format === "array")
+    addNote(x.table.log, "pair has no effect on arrays, which have no labels.");
+  else if (plan.pair === "label")
     throw new InputError(
       "pairing",
       `pair is "label", but ${name} has no label column. Name one in \`labels\`.`,

@@ -12,5 +12,6 @@ export function isNamed(name: string, { features, target, labels, sampleWeight }
 
 /** Whether the request lists the columns to fit, and this is not among those it names. */
 export function isPassedOver(name: string, source: "X" | "y", plan: Plan): boolean {
-  return name !== "" && (source === "X" ? plan.features : plan.target) !== undefined && !isNamed(name, plan);
+  const listed = source === "X" ? plan.features : plan.target;
+  return name !== "" && listed !== undefined && !plan.isPrediction && !isNamed(name, plan);
 }

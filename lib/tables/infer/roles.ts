@@ -58,18 +58,19 @@ function namesOf(
 ): string[] {
   const { open } = draft;
   const names = [...draft.table.columns];
-  const isNaming =
-    given.length === open.length &&
-    open.every((j) => names[j] === "") &&
-    !given.some((name) => name.includes("*") && defaults(open.length).some((other) => matches(name, other)));
+  const usual = defaults(open.length);
+  // ["x2", "x*"] picks columns, but ["*", "b"] can only name them.
+  const arePatterns =
+    given.some((name) => name.includes("*")) && given.every((name) => usual.some((other) => matches(name, other)));
+  const isNaming = given.length === open.length && open.every((j) => names[j] === "") && !arePatterns;
   const repeat = isNaming ? firstRepeat(given) : undefined;
   if (repeat !== undefined)
     throw new InputError("invalid-request", `${field} names ${quote(repeat)} twice.`, field);
-  (isNaming ? given : defaults(open.length)).forEach((name, place) => (names[open[place]] ||= name));
+  (isNaming ? given : usual).forEach((name, place) => (names[open[place]] ||= name));
   return names;
 }
 
-function wholeSide(names: string[]): Side {
+export function wholeSide(names: string[]): Side {
   return { labels: [], reasons: {}, values: range(names.length), names };
 }
 
