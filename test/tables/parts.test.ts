@@ -20,6 +20,27 @@ describe.each([
     expectClose((await fitParts(Object.fromEntries(range(16).map((k) => [k, part(k)])), request)).coef, [2, 3]);
   });
 
+  const withColumn = (...parts) =>
+    Object.fromEntries(
+      parts.map((cells, k) => [k, csv([["a", "c", "y"], ...cells.map((cell, i) => [k + i, cell, 2 * (k + i)])])]),
+    );
+
+  test.each([
+    ["a unit after zeros", [0, 0], ["1.5 kg", "0.5 kg"], ["a", "c"]],
+    ["yes and no after 1 and 0", [1, 0], ["no", "yes"], ["a", "c"]],
+    ["names after numbers", [101, 107], ["ash", "elm", "oak", "yew"], ["a"]],
+  ])("%s reads as in one file", async (_, first, later, features) =>
+    expect(await fitParts(withColumn(first, later), { missing: "drop" })).toMatchObject({
+      features,
+      rows: first.length + later.length,
+    }),
+  );
+
+  test("currencies that differ by part are refused", () =>
+    expect(fitParts(withColumn([0, 0], ["$1.5", "$2"], ["€1.5", "€3"]))).rejects.toMatchObject({
+      message: expect.stringMatching(/mixes the units/),
+    }));
+
   // Every y is 2a + 3b.
   test.each(
     [

@@ -1,12 +1,14 @@
 // Cells that are numbers only in the light of their column: yes and no, amounts in one unit, long integers.
+import { InputError } from "../../base/errors.js";
 import { listOf } from "../../base/names.js";
 import { type ColumnKind, type NumberStyle, Revision } from "../../request/findings.js";
 import type { Plan } from "../../request/plan.js";
 import { mapBlocks } from "../blocks.js";
 import { bothAnswers, flagValue } from "../infer/flags.js";
 import { judgeColumn, kindOf } from "../infer/kinds.js";
+import { labelColumns } from "../infer/labels.js";
 import { isPassedOver } from "../infer/named-columns.js";
-import { PLAIN_STYLE, parseNumber } from "../infer/numbers.js";
+import { PLAIN_STYLE, isMissing, parseNumber } from "../infer/numbers.js";
 import { type Amount, isCurrency, singular, splitAnyUnit, splitUnit } from "../infer/units.js";
 import { type Block, type Table, describeColumn } from "../table.js";
 
@@ -19,25 +21,50 @@ export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: 
     ([j, { type, words }]) =>
       (type === "empty" || type === "flags" || words) && !isPassedOver(table.columns[Number(j)], source, plan),
   );
+  let labels: number[] | undefined;
+  const isFitted = (j: number): boolean =>
+    !isPassedOver(table.columns[j], source, plan) &&
+    !listOf(plan.labels).includes(table.columns[j]) &&
+    !(labels ??= labelColumns({ ...table, kinds })).includes(j);
   return mapBlocks({ ...table, kinds }, (block) => {
+    const isJudged = block === table.head && !known;
     const changed = provisional.flatMap(([j, kind]) => {
-      const found = block === table.head && !known ? undefined : contradiction(block, Number(j), kind, style);
+      const found = isJudged ? undefined : contradiction(block, Number(j), kind, style);
       return found ? [[j, found] as const] : [];
     });
-    if (changed.length > 0) {
-      const message = `${block.locate(0)}: from here on, ${describeColumn(table, Number(changed[0][0]))} holds another kind of value. Make it all numbers or all words.`;
+    if (changed.length > 0)
       throw new Revision(
         { [source]: { kinds: Object.fromEntries(changed) } },
-        { code: "invalid-data", message },
+        anotherKind(table, block, Number(changed[0][0])),
       );
-    }
     block.texts.forEach((texts, j) => {
       const kind = kinds[j] ?? { type: "numbers" };
       if (kind.type === "words" || kind.type === "empty") return;
       texts?.forEach((text, i) => text && (block.data[i * block.columns + j] = valueOf(text, kind, style)));
+      if (isJudged || kind.type !== "numbers" || !departs(block, j, kind, style, plan) || !isFitted(j)) return;
+      // Whether "5 kg" or "yes" goes with the numbers before it depends on all of them.
+      throw new Revision({ holdsTables: true }, anotherKind(table, block, j));
     });
     return block;
   });
+}
+
+function anotherKind(table: Table, block: Block, column: number): InputError {
+  const message = `${block.locate(0)}: from here on, ${describeColumn(table, column)} holds another kind of value. Make it all numbers or all words.`;
+  return new InputError("invalid-data", message);
+}
+
+/** Whether these rows of a column of numbers, once read, are as a whole something else. A few bad cells are not. */
+function departs(block: Block, column: number, kind: ColumnKind, style: NumberStyle, plan: Plan): boolean {
+  const isStrange = (text: string | undefined, row: number): boolean =>
+    text !== undefined &&
+    (kind.unit === undefined || Number.isNaN(block.data[row * block.columns + column])) &&
+    !isMissing(text);
+  if (!block.texts[column]?.some(isStrange)) return false;
+  const { type, unit, words, problem } = judgeColumn(block, column, style);
+  // One or two words, such as "offline", only mark gaps.
+  if (type === "words") return !words || plan.missing === "error";
+  return type === "flags" || problem !== undefined || (unit !== undefined && singular(unit) !== singular(kind.unit ?? ""));
 }
 
 export function judgeColumns(table: Table): Record<number, ColumnKind> {
