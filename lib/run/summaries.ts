@@ -21,6 +21,7 @@ function readingKey({ X, plan }: ResolvedRequest): unknown[] {
     READER_VERSION,
     readingOptions(OPTIONS, plan),
     readingOptions(SOURCE_OPTIONS, X.options),
+    X.namingFolders,
     plan.findings,
   ];
 }

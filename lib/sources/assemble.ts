@@ -65,7 +65,7 @@ export async function openPart(
       const table = cleaned(withStyleWatched(await readAhead(opened, isHeld ? Infinity : HEAD_CELLS), role));
       noteIdleOptions(source, table);
       const upright = options.transpose ? cleaned(transpose(table)) : table;
-      return isStacked(source, plan) ? withPartitions(upright, file.within ?? "") : upright;
+      return isStacked(source, plan) ? withPartitions(upright, file.within ?? "", source.namingFolders) : upright;
     },
   );
 }

@@ -6,6 +6,7 @@ import { quote } from "../base/text.js";
 import type { SourceReading } from "../dataset/reading-schema.js";
 import { type SourceOptions, namesFiles, readSourceSpec } from "../request/source-options.js";
 import type { Files, InputFile } from "../storage/input.js";
+import { namingFolders } from "../tables/transform/partitions.js";
 
 export interface Part extends InputFile {
   /** Its path within the folder that was listed. */
@@ -19,6 +20,8 @@ export interface Source {
   kind: "inline" | "file" | "folder" | "list";
   value?: unknown;
   files: Part[];
+  /** The `key=value` folders that are labels, whatever one part's value looks like. */
+  namingFolders?: string[];
   options: SourceOptions;
 }
 
@@ -68,7 +71,7 @@ export async function resolveSource(value: unknown, role: Source["role"], files:
   for (const entry of paths)
     for (const file of await expand(entry, role, files, source.options.combine === "rows"))
       source.files.push(file);
-  return source;
+  return { ...source, namingFolders: namingFolders(source.files.map(({ within = "" }) => within)) };
 }
 
 async function expand(entry: string, role: string, files: Files, isStacked: boolean): Promise<Part[]> {

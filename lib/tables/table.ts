@@ -38,6 +38,8 @@ export interface Table {
   index?: number[];
   /** Columns that come from the names of `key=value` folders. */
   partitions?: number[];
+  /** Those of them that other folders show to hold words. */
+  wordColumns?: number[];
   /** Set where every column but the index was made from measurements, as by a pivot. */
   hasOnlyValues?: boolean;
   /** How several files became this table. */

@@ -60,6 +60,10 @@ describe.each([
         "folders of years and months",
         { "year=2023/month=12/p": "a,b,y\n1,0,2\n", "year=2024/month=1/p": "a,b,y\n0,1,3\n1,1,5\n" },
       ],
+      [
+        "folders of numbers and a word",
+        { "r=1/p": "a,b,y\n1,0,2\n", "r=2/p": "a,b,y\n0,1,3\n", "r=north/p": "a,b,y\n1,1,5\n" },
+      ],
       ["a new column of words", { 1: "a,b,y\n1,0,2\n", 2: "a,by,b,y\n0,x,1,3\n1,z,1,5\n" }],
       [
         "new and lost columns that are not named",

@@ -26,6 +26,7 @@ const PROBLEMS: Map<string, string> = new Map([
 
 export function kindOf(table: Table, column: number): ColumnKind {
   if (table.kinds) return table.kinds[column] ?? NUMBERS;
+  if (table.wordColumns?.includes(column)) return { type: "words" };
   return judgeColumn(table.head, column, table.style ?? PLAIN_STYLE);
 }
 

@@ -4,6 +4,8 @@ import { range } from "../../base/numbers.js";
 import { quoteSome } from "../../base/text.js";
 import { mapBlocks } from "../blocks.js";
 import { toCell } from "../cells.js";
+import { flagValue } from "../infer/flags.js";
+import { isMissing } from "../infer/numbers.js";
 import { type Table, denseTable, setCell } from "../table.js";
 
 function decoded(text: string): string {
@@ -14,15 +16,27 @@ function decoded(text: string): string {
   }
 }
 
-/** `path` is the file's, within the source's folder. */
-export function withPartitions(table: Table, path: string): Table {
-  const pairs = Array.from(path.matchAll(/([^/=]+)=([^/]*)\//g), ([, name, value]) => [
+function foldersOf(path: string): [name: string, cell: number | string][] {
+  return Array.from(path.matchAll(/([^/=]+)=([^/]*)\//g), ([, name, value]) => [
     decoded(name),
-    decoded(value),
+    toCell(value === "__HIVE_DEFAULT_PARTITION__" ? "" : decoded(value)),
   ]);
-  const added = pairs.filter(([name]) => !table.columns.includes(name));
+}
+
+/** The folders' keys whose numbers are names, since words stand beside them: region=1, region=2, region=north. */
+export function namingFolders(paths: readonly string[]): string[] {
+  const folders = paths.flatMap(foldersOf);
+  const isWord = (cell: number | string): boolean =>
+    typeof cell === "string" && /^\p{L}/u.test(cell) && !isMissing(cell) && Number.isNaN(flagValue(cell));
+  const numbered = new Set(folders.filter(([, cell]) => typeof cell === "number").map(([name]) => name));
+  return [...new Set(folders.filter(([name, cell]) => numbered.has(name) && isWord(cell)).map(([name]) => name))];
+}
+
+/** `path` is the file's, within the source's folder. */
+export function withPartitions(table: Table, path: string, naming: readonly string[] = []): Table {
+  const added = foldersOf(path).filter(([name]) => !table.columns.includes(name));
   if (added.length === 0) return table;
-  const cells = added.map(([, value]) => toCell(value === "__HIVE_DEFAULT_PARTITION__" ? "" : value));
+  const cells = added.map(([, cell]) => cell);
   const widened = mapBlocks(denseTable(table), (block) => {
     const wider = {
       ...block,
@@ -37,6 +51,7 @@ export function withPartitions(table: Table, path: string): Table {
     columns: [...table.columns, ...added.map(([name]) => name)],
     header: table.header === "bare" ? "none" : table.header,
     partitions: range(added.length, table.columns.length),
+    wordColumns: added.flatMap(([name], k) => (naming.includes(name) ? [table.columns.length + k] : [])),
     steps: [...(table.steps ?? []), `${quoteSome(added.map(([name]) => name))} read from the folders' names`],
   };
 }
