@@ -24,6 +24,8 @@ export interface SourceFindings {
   /** For a first row that could have been either. */
   header?: boolean;
   style?: NumberStyle;
+  /** A part cannot be read until another settles the decimal mark. */
+  needsStyle?: boolean;
   /** By column. */
   kinds?: Record<number, ColumnKind>;
   /** Rows of totals, each by some of its columns' names and values. */

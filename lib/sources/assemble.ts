@@ -6,7 +6,7 @@ import { type NumberStyle, Revision } from "../request/findings.js";
 import type { Plan } from "../request/plan.js";
 import type { SourceOptions } from "../request/source-options.js";
 import { HEAD_CELLS, readAhead } from "../tables/blocks.js";
-import { withStyleWatched } from "../tables/infer/style.js";
+import { UnsettledMark, withStyleWatched } from "../tables/infer/style.js";
 import { type Curve, type Table, denseTable } from "../tables/table.js";
 import { alignCurves, curveOfFile, startsAtZero, tableOfCurves } from "../tables/transform/curves.js";
 import { withPartitions } from "../tables/transform/partitions.js";
@@ -54,8 +54,11 @@ export async function openPart(
   const portion = byteRange ? "range" : isPart && !options.transpose ? "part" : undefined;
   const cleaned = (table: Table): Table =>
     options.keepTotals ? table : withoutTotals(table, { source: role, plan, portion });
+  const askOtherParts = (error: unknown): never => {
+    throw isPart && error instanceof UnsettledMark ? new Revision({ [role]: { needsStyle: true } }, error) : error;
+  };
   return changing(
-    await openFile(file, role, { ...options, header, style, isPart }, byteRange),
+    await openFile(file, role, { ...options, header, style, isPart }, byteRange).catch(askOtherParts),
     async (opened) => {
       if (style && !style.isSettled && opened.style?.isSettled && opened.style.decimal !== style.decimal) {
         const message = `${file.name} has another decimal mark than the parts before it. Set \`decimal\`.`;
@@ -68,6 +71,19 @@ export async function openPart(
       return isStacked(source, plan) ? withPartitions(upright, file.within ?? "", source.namingFolders) : upright;
     },
   );
+}
+
+/** Asks for another reading with the style of the first part that proves one, if any does. */
+async function seekStyle({ role, name, files, options }: Source): Promise<void> {
+  for (const file of files) {
+    const table = await openFile(file, role, { ...options, isPart: true }).catch((error: unknown) => {
+      if (!(error instanceof UnsettledMark)) throw error;
+    });
+    await table?.close?.();
+    if (!table?.style?.isSettled) continue;
+    const message = `The parts of ${name} leave the decimal mark open. Set \`decimal\`.`;
+    throw new Revision({ [role]: { style: table.style } }, { code: "invalid-file", message });
+  }
 }
 
 async function readCurves(source: Source, plan: Plan): Promise<Curve[]> {
@@ -107,6 +123,7 @@ export async function openSource(source: Source, plan: Plan, isHeld: boolean): P
     const curves = await readCurves(source, plan);
     return plan.interpolate ? { ...tableOfCurves(name, curves, [], ""), curves } : alignCurves(name, curves);
   }
+  if (plan.findings[role]?.needsStyle && !plan.findings[role].style) await seekStyle(source);
   const open = (file: Part, style?: NumberStyle): Promise<Table> => openPart(source, file, plan, { style });
   const opened =
     kind === "file"

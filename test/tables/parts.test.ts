@@ -54,6 +54,10 @@ describe.each([
         "a decimal mark from a later one",
         { 1: "a\tb\ty\n0\t1.000\t3000\n", 2: "a\tb\ty\n1.000,5\t0\t2.001\n1\t1\t5\n" },
       ],
+      [
+        "a decimal mark from the part after the one in doubt",
+        { 1: "a;b;y\n1;0;2\n", 2: "a;b;y\n0;1.125;3.375\n", 3: "a;b;y\n0.5;1;4\n" },
+      ],
       ["two dialects", { 1: "a;b;y\n0,5;0;1\n", 2: "a,b,y\n0,1.125,3.375\n1,1,5\n" }],
       ["key=value folders", { "b=0/r=n%2Fa%20x/p": "a,y\n1,2\n", "b=1/r=s/p": "a,y\n0,3\n1,5\n" }],
       [

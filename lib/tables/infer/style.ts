@@ -1,5 +1,5 @@
 // Which mark is the decimal one, and which groups thousands.
-import { type InputError, badFile } from "../../base/errors.js";
+import { InputError } from "../../base/errors.js";
 import { largest, range } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
 import { type NumberStyle, Revision } from "../../request/findings.js";
@@ -41,11 +41,14 @@ function looksGrouped(column: readonly string[]): boolean {
   );
 }
 
-function unsettledMark(name: string, number: string): InputError {
-  return badFile(
-    name,
-    `${quote(number)} could have a decimal mark or a thousands separator. Set \`decimal\` (--decimal) to "." or ",".`,
-  );
+/** A question that another part of the source may answer. */
+export class UnsettledMark extends InputError {
+  constructor(name: string, number: string) {
+    super(
+      "invalid-file",
+      `${name}: ${quote(number)} could have a decimal mark or a thousands separator. Set \`decimal\` (--decimal) to "." or ",".`,
+    );
+  }
 }
 
 /** Judges from a file's rows, then from the rest of its source, then from custom. What is still open is a question. */
@@ -76,7 +79,7 @@ export function detectStyle(
   if (delimiter === ";" && !withPoint && !isGrouped) return { decimal: ",", groups: true, isSettled: false };
   const isMoney = open.some(({ number, unit }) => number.includes(",") && /[$£¥₹]/.test(unit));
   if (delimiter === "," && (isGrouped || isMoney || withPoint)) return settled(".");
-  throw unsettledMark(name, withComma ?? withPoint ?? "");
+  throw new UnsettledMark(name, withComma ?? withPoint ?? "");
 }
 
 /** Where the head left the mark open, a later number that it cannot read may settle it. */
@@ -96,7 +99,7 @@ export function withStyleWatched(table: Table, source: "X" | "y"): Table {
     // A fraction with other than three digits proves the mark in use.
     const isProven = block.data.some((value) => /\.(\d{1,2}|\d{4,})$/.test(String(value)));
     const found = isProven ? settled(style.decimal) : provenStyle(unread);
-    const question = unsettledMark(name, unread[0]);
+    const question = new UnsettledMark(name, unread[0]);
     throw found ? new Revision({ [source]: { style: found } }, question) : question;
   });
 }
