@@ -99,7 +99,9 @@ export async function stackParts(
   let first = await open(files[next++]);
   while (first.head.rows === 0 && next < files.length) {
     await first.close?.();
+    const { log } = first;
     first = await open(files[next++]);
+    mergeLog(first.log, log);
   }
   const heading = {
     ...headingOf(first),
@@ -120,7 +122,7 @@ export async function stackParts(
   return {
     ...first,
     name,
-    totals: undefined,
+    totals: files.length > 1 ? undefined : first.totals,
     combine: files.length > 1 ? "rows" : undefined,
     rest: rest(),
     close: async (): Promise<void> => current.close?.(),

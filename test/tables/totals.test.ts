@@ -199,3 +199,23 @@ test("many rounded subtotals are still known by their name", async () => {
   const rounded = (rows) => total("Subtotal", rows).map((cell, j) => (j > 0 ? Math.round(cell) : cell));
   expect((await fitRows(groups.flatMap((rows) => [...rows, rounded(rows)]))).rows).toBe(150);
 });
+
+describe("a total that only X proves", () => {
+  const rows = [...ROWS, total("", ROWS)].map(([, a, b]) => [a, b]);
+  const y = csv(["y", ...range(12).map((i) => 1 + (i % 3)), 24]);
+  const part = (some) => csv([["a", "b"], ...some]);
+
+  test("is agreed with y from a folder too", async () =>
+    expect((await fitContents({ "p/1": part(rows), y }, { X: "p/" })).rows).toBe(12));
+
+  test("is named where the tables stay unequal", () =>
+    expect(
+      fitContents({ "p/1": part(rows.slice(0, 6)), y, "p/2": part(rows.slice(6)) }, { X: "p/" }),
+    ).rejects.toThrow(/1 row of totals or averages, from p\/2, line 8.*keepTotals/));
+});
+
+test("a first part that holds only the total is accounted for", async () => {
+  const files = { "p/1": csv([HEADER, total("", ROWS)]), "p/2": csv([HEADER, ...N]), "p/3": csv([HEADER, ...S]) };
+  const { reading } = await fitContents(files, { X: "p/", y: undefined, target: "y" });
+  expect(reading.X.rows).toEqual({ read: 13, used: 12, leftOut: { totals: 1 } });
+});
