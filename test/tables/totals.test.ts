@@ -159,6 +159,7 @@ describe("in a table that is not held", () => {
   test.each([
     ["last, with a gap", () => [...LONG, total("Total", LONG).with(1, "")]],
     ["first", () => [total("", LONG), ...LONG]],
+    ["a mean among the rows", () => [...first, mean("Mean", LONG), ...second]],
     ["below long groups", () => [...first, total("", first), ...second, total("", second)]],
     [
       "below short groups",

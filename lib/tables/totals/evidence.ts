@@ -37,6 +37,11 @@ export function namesStatistic(label: string): boolean {
   );
 }
 
+/** Cheap enough for every label of a streamed table. */
+export function namesMean(label: string | undefined): boolean {
+  return label !== undefined && label.length < 9 && /^(?:mean|average|avg)[.:]?$/i.test(label);
+}
+
 export function stepOf(value: number): number {
   for (let places = 0; places < 10; places++) {
     const scaled = value * 10 ** places;

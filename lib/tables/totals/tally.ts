@@ -1,12 +1,14 @@
 // Totals in a table that is not held: its sums, and the few rows that could be their total.
 import { Revision } from "../../request/findings.js";
 import type { Block } from "../table.js";
-import { isTotal, less, noSums, sumsOfRow } from "./evidence.js";
+import { isTotal, less, namesMean, noSums, sumsOfRow } from "./evidence.js";
 import { STATISTICS } from "./find.js";
 import type { Probes } from "./probes.js";
 import type { Candidate, Tally } from "./types.js";
 
 const EDGE_ROWS: number = 2;
+/** Named rows within the table. Each one tried is a chance to take a real row for a mean. */
+const NAMED_ROWS: number = 4;
 
 function sizeOf({ values }: Candidate): number {
   return Math.abs(values[values.length - 1]) || 0;
@@ -44,10 +46,20 @@ export function mergeTallies(tallies: readonly Tally[]): Tally {
     (best, row) => (sizeOf(row) > sizeOf(best) ? row : best),
     merged.suspects[0],
   );
+  const means = merged.suspects.filter(({ named }) => named === "mean").slice(0, NAMED_ROWS);
   merged.suspects = merged.suspects.filter(
-    (row) => row === most || row.place < EDGE_ROWS || row.place >= merged.rows - EDGE_ROWS,
+    (row) => row === most || means.includes(row) || row.place < EDGE_ROWS || row.place >= merged.rows - EDGE_ROWS,
   );
   return merged;
+}
+
+/** A mean does not stand out by its size, so away from the ends it takes a name that no row nearby has. Else -1. */
+function loneMean({ texts }: Block): number {
+  for (const column of texts.slice(0, 4)) {
+    const row = column?.findIndex(namesMean) ?? -1;
+    if (row >= 0 && row === column?.findLastIndex(namesMean)) return row;
+  }
+  return -1;
 }
 
 export function tallyOf(file: string, block: Block, probes: Probes): Tally {
@@ -56,7 +68,7 @@ export function tallyOf(file: string, block: Block, probes: Probes): Tally {
   let most = 0;
   const { sums, squares } = noSums(last + 1);
   for (let k = 0; k <= last; k++) [sums[k], squares[k], most] = probes.addUp(block, k);
-  const places = [...new Set([0, 1, most, rows - 2, rows - 1])]
+  const places = [...new Set([0, 1, most, loneMean(block), rows - 2, rows - 1])]
     .filter((place) => place >= 0 && place < rows)
     .sort((a, b) => a - b);
   return {

@@ -41,6 +41,6 @@ export interface Total {
 export interface Tally extends Sums {
   file: string;
   probes: Probe[];
-  /** The first and last rows, and the largest between them. They are in the sums too. */
+  /** The first and last rows, the largest between them, and a few that are called a mean. They are in the sums too. */
   suspects: (Candidate & { place: number })[];
 }
