@@ -5,6 +5,7 @@ import { range } from "../../base/numbers.js";
 import type { Plan } from "../../request/plan.js";
 import { checkNotTransposed } from "../join/causes.js";
 import { type Keys, fold, keyTexts } from "../join/key-texts.js";
+import { areDistinct, listAlike } from "../join/pairs.js";
 import { addNote } from "../log.js";
 import { cellOf } from "../table.js";
 import { type Column, SHAPE_ROWS } from "./column.js";
@@ -73,24 +74,21 @@ function comparableLabels(sides: readonly Draft[], { pair, labels: given }: Plan
 }
 
 function matchOf({ table: x }: Draft, { table: y }: Draft, keys: Keys): Match {
-  const count = (texts: string[][]): number[] => {
-    const [own, other] = texts.map((labels) => new Set(labels));
-    let common = 0;
-    for (const label of own) common += Number(label !== "" && other.has(label));
-    return [common, own.size, other.size];
+  const rows = Math.min(x.head.rows, y.head.rows);
+  if (listAlike(x, y, keys) && areDistinct(x.head, keys.x, rows)) return { keys, met: rows, pairsRows: true };
+  const match = ([own, other]: string[][]): Match => {
+    const unmet = new Set(own);
+    const distinct = unmet.size;
+    let met = 0;
+    for (const label of other) met += Number(label !== "" && unmet.delete(label));
+    const pairsRows =
+      2 * met >= rows && (distinct >= 0.9 * x.head.rows || new Set(other).size >= 0.9 * y.head.rows);
+    return { keys, met, pairsRows };
   };
   const texts = keyTexts(x, y, keys);
-  const rows = Math.min(x.head.rows, y.head.rows);
-  const exact = count(texts);
-  const [met, own, other] =
-    exact[0] === rows
-      ? exact
-      : [exact, count(texts.map((labels) => labels.map(fold)))].sort((a, b) => b[0] - a[0])[0];
-  return {
-    keys,
-    met,
-    pairsRows: 2 * met >= rows && (own >= 0.9 * x.head.rows || other >= 0.9 * y.head.rows),
-  };
+  const exact = match(texts);
+  const folded = exact.met === rows ? exact : match(texts.map((labels) => labels.map(fold)));
+  return folded.met > exact.met ? folded : exact;
 }
 
 /** The first of the candidates under which the most distinct labels meet. */

@@ -75,7 +75,8 @@ function checkRepeats(x: JoinSide, y: JoinSide): void {
     [x, y],
     [y, x],
   ]) {
-    const repeats = [...own.index].filter(([, row]) => row === REPEATED).map(([text]) => text);
+    const repeats: string[] = [];
+    own.index.forEach((row, text) => row === REPEATED && repeats.push(text));
     const wanted = new Set(repeats.length > 0 ? [...other.index.keys()].map(fold) : []);
     const needed = repeats.filter(
       (text) => other.index.has(text) || (wanted.has(fold(text)) && !own.index.has(fold(text))),
@@ -108,14 +109,17 @@ export function join(xTable: Table, yTable: Table, keys: Keys, dropsGaps: boolea
   }
   checkRepeats(x, y);
   const partners = xTexts.map((text, row) => (x.copies.has(row) ? -1 : (y.index.get(text) ?? -1)));
-  const yFolded = foldedRest(y, x);
-  for (const [label, row] of foldedRest(x, y)) if (row !== REPEATED) partners[row] = yFolded.get(label) ?? -1;
+  if (partners.includes(-1)) {
+    const yFolded = foldedRest(y, x);
+    for (const [label, row] of foldedRest(x, y)) if (row !== REPEATED) partners[row] = yFolded.get(label) ?? -1;
+  }
 
   const xRows = range(partners.length).filter((row) => partners[row] >= 0);
   const yRows = xRows.map((row) => partners[row]);
   const lost = [xRows, yRows].map((rows, k) => {
-    const used = new Set(rows);
-    return range(sides[k].texts.length).filter((row) => !used.has(row) && !sides[k].copies.has(row));
+    const isUsed = new Uint8Array(sides[k].texts.length);
+    for (const row of rows) isUsed[row] = 1;
+    return range(sides[k].texts.length).filter((row) => !isUsed[row] && !sides[k].copies.has(row));
   });
   checkEnoughMeet(sides, lost, xRows.length);
   const losses = sides.map((side, k) => {

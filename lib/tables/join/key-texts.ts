@@ -58,7 +58,8 @@ function cellsOf({ head }: Table, column: number): Cell[] {
 
 /** For each row of the first, its partner's row in the second, or -1. */
 function partnersOf([own, other]: readonly string[][]): number[] {
-  const rows = new Map(other.map((text, i) => [text, i]));
+  const rows = new Map<string, number>();
+  other.forEach((text, i) => rows.set(text, i));
   return own.map((text) => rows.get(text) ?? -1);
 }
 
@@ -66,7 +67,11 @@ function partnersOf([own, other]: readonly string[][]): number[] {
 function alikeTexts(x: Table, xColumn: number, y: Table, yColumn: number): [string[], string[]] {
   const [own, other] = [cellsOf(x, xColumn), cellsOf(y, yColumn)];
   const plain: [string[], string[]] = [own.map(String), other.map(String)];
-  const countMet = (partners: number[]): number => new Set(partners.filter((row) => row >= 0)).size;
+  const countMet = (partners: number[]): number => {
+    const isMet = new Uint8Array(other.length);
+    for (const row of partners) if (row >= 0) isMet[row] = 1;
+    return isMet.reduce((count, one) => count + one, 0);
+  };
   const plainPartners = partnersOf(plain);
   if (!plainPartners.includes(-1) || countMet(plainPartners) === other.length) return plain;
 

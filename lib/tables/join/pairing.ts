@@ -1,6 +1,5 @@
 // Which row of y goes with which row of X.
 import { firstRepeat } from "../../base/names.js";
-import { range } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
 import { blocksOf } from "../blocks.js";
@@ -12,7 +11,7 @@ import { inStep, outOfStep } from "./in-step.js";
 import { join, repeatsOnlyCopies } from "./join.js";
 import type { Keys } from "./key-texts.js";
 import { withKeysWatched } from "./late-keys.js";
-import { type Pairs, agree, ownPairs } from "./pairs.js";
+import { type Pairs, areDistinct, listAlike, ownPairs } from "./pairs.js";
 import { checkPositions } from "./position.js";
 
 /** For tables that are held whole. */
@@ -33,9 +32,8 @@ export async function* pairStreamed({ X, y }: Tables, roles: Roles): AsyncGenera
 
 /** Whether the leading labels are the same, row for row, and that shows the rows to belong together. */
 function startInStep(x: Table, y: Table, roles: Roles, keys: Keys): boolean {
-  if (keys.x.length !== keys.y.length) return false;
-  const rows = range(Math.min(x.head.rows, y.head.rows));
-  if (!agree({ X: { block: x.head, rows }, y: { block: y.head, rows } }, keys)) return false;
+  if (!listAlike(x, y, keys)) return false;
+  if (areDistinct(x.head, keys.x, x.head.rows)) return true;
   const repeat = firstRepeat(labelsOf(x.head, keys.x));
   if (repeat === undefined) return true;
   // Equal numbers may have been spelt apart, as 7 and 007 are; and other labels may tell the rows apart.

@@ -1,5 +1,5 @@
 import { range } from "../../base/numbers.js";
-import { type Block, writtenCell } from "../table.js";
+import { type Block, type Table, labelOf, writtenCell } from "../table.js";
 import type { Keys } from "./key-texts.js";
 
 export interface PickedRows {
@@ -26,4 +26,26 @@ export function agree({ X, y }: Pairs, keys: Keys): boolean {
   return X.rows.every((row, i) =>
     keys.x.every((j, k) => writtenCell(X.block, row, j) === writtenCell(y.block, y.rows[i], keys.y[k])),
   );
+}
+
+/** Whether the heads have the same keys, row for row, as far as both go. */
+export function listAlike(x: Table, y: Table, keys: Keys): boolean {
+  if (keys.x.length !== keys.y.length) return false;
+  const rows = range(Math.min(x.head.rows, y.head.rows));
+  return agree({ X: { block: x.head, rows }, y: { block: y.head, rows } }, keys);
+}
+
+/** Whether each of the leading rows has a label of its own. */
+export function areDistinct(block: Block, columns: readonly number[], rows: number): boolean {
+  // Labels that rise, as dates and counts do, prove it without a set of them all.
+  let [row, last] = [0, ""];
+  for (; row < rows; row++) {
+    const label = labelOf(block, row, columns);
+    if (label.length === last.length ? label <= last : label.length < last.length) break;
+    last = label;
+  }
+  if (row === rows) return true;
+  const seen = new Set([""]);
+  for (let i = 0; i < rows; i++) if (seen.add(labelOf(block, i, columns)).size !== i + 2) return false;
+  return true;
 }
