@@ -72,7 +72,11 @@ export function columnReadings(
       j,
       keys.includes(j) ? "key" : "unused",
       name,
-      keys.includes(j) ? "both tables have it" : kinds?.[j]?.type === "empty" && !isPassedOver(name, source, plan) ? "it is empty" : unchosen,
+      keys.includes(j)
+        ? "both tables have it"
+        : kinds?.[j]?.type === "empty" && !isPassedOver(name, source, plan)
+          ? "it is empty"
+          : unchosen,
     ),
   );
   for (const name of dropped) add(-1, "unused", name, "the reshaping does not use it");

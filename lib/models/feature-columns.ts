@@ -37,7 +37,10 @@ function namesFor(
     count > features.length &&
     features.every((name) => /^x\d+$/.test(name));
   if (areNumbered && !plan.features)
-    addNote(table.log, `${table.name} has ${count} columns without names. The model uses ${quoteSome(features)}, by position.`);
+    addNote(
+      table.log,
+      `${table.name} has ${count} columns without names. The model uses ${quoteSome(features)}, by position.`,
+    );
   const names = plan.features ? listOf(plan.features) : areNumbered ? defaultFeatureNames(count) : features;
   if (names.length === count) return names;
   const needed = plan.features
@@ -59,7 +62,8 @@ function withNames(table: Table, result: FitResult, plan: Plan): Table {
     : labelColumns(table);
   const values = valueColumns(table, labels);
   const hasNames =
-    values.some((j) => table.columns[j] !== "") || result.features.every((name) => name !== "" && table.columns.includes(name));
+    values.some((j) => table.columns[j] !== "") ||
+    result.features.every((name) => name !== "" && table.columns.includes(name));
   if (hasNames) return table;
   const columns = [...table.columns];
   namesFor(result, table, values.length, isAsFitted, plan).forEach(
@@ -72,7 +76,8 @@ export function featureSide(given: Table, result: FitResult, plan: Plan): Side {
   const table = withNames(given, result, plan);
   const { features } = result;
   // Columns that are just the features, in order, leave nothing to look up.
-  const isInOrder = table.columns.length === features.length && features.every((name, j) => name === table.columns[j]);
+  const isInOrder =
+    table.columns.length === features.length && features.every((name, j) => name === table.columns[j]);
   if (given.header === "bare" && isInOrder) return wholeSide(features);
   // Only a name from a file may differ in case or by a comment mark.
   const spell = given.header === "bare" ? String : plainName;

@@ -34,7 +34,9 @@ export async function acceptPrediction(
 /** Whether these are the fit's own files. The paths may be given from different folders. */
 function isOwn({ files }: Source, fitted: SourceReading | undefined): boolean {
   if (!fitted || files.length === 0 || bytesOf(files) !== fitted.bytes) return false;
-  const [given, recorded] = [files[0].name, fitted.files[0]].map((path) => `/${path}`.replace(/^.*\/\.*\//s, "/"));
+  const [given, recorded] = [files[0].name, fitted.files[0]].map((path) =>
+    `/${path}`.replace(/^.*\/\.*\//s, "/"),
+  );
   return given.endsWith(recorded) || recorded.endsWith(given);
 }
 

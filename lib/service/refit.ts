@@ -62,8 +62,7 @@ export function settledOutcome(results: ModelResults, snapshot: Snapshot): Refit
 function hasFailed({ error }: ModelResults, snapshot: Exclude<Snapshot, { isEmpty: true }>): boolean {
   // A missing file is not among the inputs, so only the message tells which it is.
   return (
-    isCurrent(error, snapshot.inputs) &&
-    (!("error" in snapshot) || snapshot.error.message === error?.message)
+    isCurrent(error, snapshot.inputs) && (!("error" in snapshot) || snapshot.error.message === error?.message)
   );
 }
 

@@ -55,7 +55,9 @@ export async function openPart(
   const cleaned = (table: Table): Table =>
     options.keepTotals ? table : withoutTotals(table, { source: role, plan, portion });
   const askOtherParts = (error: unknown): never => {
-    throw isPart && error instanceof UnsettledMark ? new Revision({ [role]: { needsStyle: true } }, error) : error;
+    throw isPart && error instanceof UnsettledMark
+      ? new Revision({ [role]: { needsStyle: true } }, error)
+      : error;
   };
   return changing(
     await openFile(file, role, { ...options, header, style, isPart }, byteRange).catch(askOtherParts),
@@ -68,7 +70,9 @@ export async function openPart(
       const table = cleaned(withStyleWatched(await readAhead(opened, isHeld ? Infinity : HEAD_CELLS), role));
       noteIdleOptions(source, table);
       const upright = options.transpose ? cleaned(transpose(table)) : table;
-      return isStacked(source, plan) ? withPartitions(upright, file.within ?? "", source.namingFolders) : upright;
+      return isStacked(source, plan)
+        ? withPartitions(upright, file.within ?? "", source.namingFolders)
+        : upright;
     },
   );
 }

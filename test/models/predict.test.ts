@@ -116,7 +116,9 @@ test("a row that only happens to add up is predicted", async () => {
 test("another file is taken as it is if it can be, and a replay is noted", async () => {
   const files = { X: "1,0,1\n0,1,1\n", y: csv(y), down: "1,5\n2,1\n7,0\n", across: "1,2,7,1\n5,1,0,1\n" };
   const result = await fitContents(files, { X: { path: "X", transpose: true } });
-  const [down, across] = await Promise.all(["down", "across"].map((X) => predictContents(files, { result, X })));
+  const [down, across] = await Promise.all(
+    ["down", "across"].map((X) => predictContents(files, { result, X })),
+  );
   expectClose(down.prediction, [152, 34, 14]);
   expectClose(across.prediction, [152, 34, 14, 32]);
   expect([down.notes, across.notes]).toEqual([undefined, ["across was read with the fit's `transpose`."]]);

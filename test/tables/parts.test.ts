@@ -16,13 +16,23 @@ describe.each([
 
   test.each([[{ features: ["a", "b"] }], [{}]])("many columns may fill late, with %j", async (request) => {
     const notes = range(15).map((j) => `note${j}`);
-    const part = (k) => csv([["a", "b", "y", ...notes], [k, 1, 2 * k + 3, ...notes.map((_, j) => (j < k ? "ok" : ""))]]);
-    expectClose((await fitParts(Object.fromEntries(range(16).map((k) => [k, part(k)])), request)).coef, [2, 3]);
+    const part = (k) =>
+      csv([
+        ["a", "b", "y", ...notes],
+        [k, 1, 2 * k + 3, ...notes.map((_, j) => (j < k ? "ok" : ""))],
+      ]);
+    expectClose(
+      (await fitParts(Object.fromEntries(range(16).map((k) => [k, part(k)])), request)).coef,
+      [2, 3],
+    );
   });
 
   const withColumn = (...parts) =>
     Object.fromEntries(
-      parts.map((cells, k) => [k, csv([["a", "c", "y"], ...cells.map((cell, i) => [k + i, cell, 2 * (k + i)])])]),
+      parts.map((cells, k) => [
+        k,
+        csv([["a", "c", "y"], ...cells.map((cell, i) => [k + i, cell, 2 * (k + i)])]),
+      ]),
     );
 
   test.each([

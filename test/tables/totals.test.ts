@@ -189,11 +189,14 @@ describe("in a table that is not held", () => {
   });
 });
 
-test.each(["Social media", "Media", "Average", "All adults"])("rows of the category %j are data", async (name) => {
-  const rows = dataRows(3000).map((row, i) => row.with(0, i % 3 ? "TV" : name));
-  expect((await fitRows(rows)).rows).toBe(3000);
-  expect((await fitRows([...rows, total("Total", rows)])).rows).toBe(3000);
-});
+test.each(["Social media", "Media", "Average", "All adults"])(
+  "rows of the category %j are data",
+  async (name) => {
+    const rows = dataRows(3000).map((row, i) => row.with(0, i % 3 ? "TV" : name));
+    expect((await fitRows(rows)).rows).toBe(3000);
+    expect((await fitRows([...rows, total("Total", rows)])).rows).toBe(3000);
+  },
+);
 
 test("many rounded subtotals are still known by their name", async () => {
   const groups = range(50).map(() => dataRows(3));
@@ -216,7 +219,11 @@ describe("a total that only X proves", () => {
 });
 
 test("a first part that holds only the total is accounted for", async () => {
-  const files = { "p/1": csv([HEADER, total("", ROWS)]), "p/2": csv([HEADER, ...N]), "p/3": csv([HEADER, ...S]) };
+  const files = {
+    "p/1": csv([HEADER, total("", ROWS)]),
+    "p/2": csv([HEADER, ...N]),
+    "p/3": csv([HEADER, ...S]),
+  };
   const { reading } = await fitContents(files, { X: "p/", y: undefined, target: "y" });
   expect(reading.X.rows).toEqual({ read: 13, used: 12, leftOut: { totals: 1 } });
 });

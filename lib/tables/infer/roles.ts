@@ -61,7 +61,8 @@ function namesOf(
   const usual = defaults(open.length);
   // ["x2", "x*"] picks columns, but ["*", "b"] can only name them.
   const arePatterns =
-    given.some((name) => name.includes("*")) && given.every((name) => usual.some((other) => matches(name, other)));
+    given.some((name) => name.includes("*")) &&
+    given.every((name) => usual.some((other) => matches(name, other)));
   const isNaming = given.length === open.length && open.every((j) => names[j] === "") && !arePatterns;
   const repeat = isNaming ? firstRepeat(given) : undefined;
   if (repeat !== undefined)

@@ -111,7 +111,8 @@ export function join(xTable: Table, yTable: Table, keys: Keys, dropsGaps: boolea
   const partners = xTexts.map((text, row) => (x.copies.has(row) ? -1 : (y.index.get(text) ?? -1)));
   if (partners.includes(-1)) {
     const yFolded = foldedRest(y, x);
-    for (const [label, row] of foldedRest(x, y)) if (row !== REPEATED) partners[row] = yFolded.get(label) ?? -1;
+    for (const [label, row] of foldedRest(x, y))
+      if (row !== REPEATED) partners[row] = yFolded.get(label) ?? -1;
   }
 
   const xRows = range(partners.length).filter((row) => partners[row] >= 0);

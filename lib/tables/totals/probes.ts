@@ -85,7 +85,10 @@ export class Probes {
   }
 
   candidate(block: Block, row: number): Candidate {
-    return { values: this.list.map((_, k) => this.valueAt(block, row, k)), named: this.statisticOf(wordOf(block, row)) };
+    return {
+      values: this.list.map((_, k) => this.valueAt(block, row, k)),
+      named: this.statisticOf(wordOf(block, row)),
+    };
   }
 
   statisticOf(word: string | undefined): Statistic | undefined {

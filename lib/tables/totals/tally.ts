@@ -48,7 +48,8 @@ export function mergeTallies(tallies: readonly Tally[]): Tally {
   );
   const means = merged.suspects.filter(({ named }) => named === "mean").slice(0, NAMED_ROWS);
   merged.suspects = merged.suspects.filter(
-    (row) => row === most || means.includes(row) || row.place < EDGE_ROWS || row.place >= merged.rows - EDGE_ROWS,
+    (row) =>
+      row === most || means.includes(row) || row.place < EDGE_ROWS || row.place >= merged.rows - EDGE_ROWS,
   );
   return merged;
 }

@@ -29,7 +29,9 @@ export function namingFolders(paths: readonly string[]): string[] {
   const isWord = (cell: number | string): boolean =>
     typeof cell === "string" && /^\p{L}/u.test(cell) && !isMissing(cell) && Number.isNaN(flagValue(cell));
   const numbered = new Set(folders.filter(([, cell]) => typeof cell === "number").map(([name]) => name));
-  return [...new Set(folders.filter(([name, cell]) => numbered.has(name) && isWord(cell)).map(([name]) => name))];
+  return [
+    ...new Set(folders.filter(([name, cell]) => numbered.has(name) && isWord(cell)).map(([name]) => name)),
+  ];
 }
 
 /** `path` is the file's, within the source's folder. */

@@ -45,7 +45,9 @@ export function withoutTotals(given: Table, settings: TotalsSettings): Table {
 
 /** The only total that a prediction leaves out. Any other may be a scenario, such as "all channels". */
 function endsInTotal({ rows, texts }: Block): boolean {
-  return texts.slice(0, 4).some((column) => /^(grand[ _]?)?(totals?|sum|summe|gesamt):?$/i.test(column?.[rows - 1] ?? ""));
+  return texts
+    .slice(0, 4)
+    .some((column) => /^(grand[ _]?)?(totals?|sum|summe|gesamt):?$/i.test(column?.[rows - 1] ?? ""));
 }
 
 function subtotalsFound(name: string, findings: Findings): Revision {
@@ -108,11 +110,7 @@ async function* tallied(
       if (!(Math.abs(row.values[row.values.length - 1]) >= 0.9 * Math.abs(tally.sums[tally.sums.length - 1])))
         continue;
       const above = mergeTallies([tally, tallyOf(name, pickBlockRows(block, range(row.place)), probes)]);
-      if (
-        !plan.isPrediction &&
-        portion !== "range" &&
-        isTotal(row, above, probes.list, "sum", above.rows)
-      )
+      if (!plan.isPrediction && portion !== "range" && isTotal(row, above, probes.list, "sum", above.rows))
         throw subtotalsFound(name, { holdsTables: true });
     }
     return mergeTallies([tally, own]);

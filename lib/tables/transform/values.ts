@@ -19,7 +19,8 @@ export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: 
   const kinds = known ?? { ...withLoneFlags(table, plan), ...plan.findings[source]?.kinds };
   const provisional = Object.entries(kinds).filter(
     ([j, { type, words }]) =>
-      (type === "empty" || type === "flags" || words) && !isPassedOver(table.columns[Number(j)], source, plan),
+      (type === "empty" || type === "flags" || words) &&
+      !isPassedOver(table.columns[Number(j)], source, plan),
   );
   let labels: number[] | undefined;
   const isFitted = (j: number): boolean =>
@@ -41,7 +42,8 @@ export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: 
       const kind = kinds[j] ?? { type: "numbers" };
       if (kind.type === "words" || kind.type === "empty") return;
       texts?.forEach((text, i) => text && (block.data[i * block.columns + j] = valueOf(text, kind, style)));
-      if (isJudged || kind.type !== "numbers" || !departs(block, j, kind, style, plan) || !isFitted(j)) return;
+      if (isJudged || kind.type !== "numbers" || !departs(block, j, kind, style, plan) || !isFitted(j))
+        return;
       // Whether "5 kg" or "yes" goes with the numbers before it depends on all of them.
       throw new Revision({ holdsTables: true }, anotherKind(table, block, j));
     });
@@ -64,7 +66,11 @@ function departs(block: Block, column: number, kind: ColumnKind, style: NumberSt
   const { type, unit, words, problem } = judgeColumn(block, column, style);
   // One or two words, such as "offline", only mark gaps.
   if (type === "words") return !words || plan.missing === "error";
-  return type === "flags" || problem !== undefined || (unit !== undefined && singular(unit) !== singular(kind.unit ?? ""));
+  return (
+    type === "flags" ||
+    problem !== undefined ||
+    (unit !== undefined && singular(unit) !== singular(kind.unit ?? ""))
+  );
 }
 
 export function judgeColumns(table: Table): Record<number, ColumnKind> {
