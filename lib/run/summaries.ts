@@ -21,7 +21,6 @@ function readingKey({ X, plan }: ResolvedRequest): unknown[] {
     READER_VERSION,
     readingOptions(OPTIONS, plan),
     readingOptions(SOURCE_OPTIONS, X.options),
-    X.namingFolders,
     plan.findings,
   ];
 }
@@ -43,7 +42,8 @@ function versionsOf({ files }: Source, count: number): string {
 }
 
 export function surveyKey(request: ResolvedRequest): string {
-  return `${fingerprint([readingKey(request), request.X.name, versionsOf(request.X, 1)])}.survey`;
+  const { X } = request;
+  return `${fingerprint([readingKey(request), X.name, X.namingFolders, versionsOf(X, 1)])}.survey`;
 }
 
 /** A survey depends only on the leading parts, so appending one does not repeat it. */

@@ -36,11 +36,11 @@ describe.each([
     );
 
   test.each([
-    ["a unit after zeros", [0, 0], ["1.5 kg", "0.5 kg"], ["a", "c"]],
-    ["yes and no after 1 and 0", [1, 0], ["no", "yes"], ["a", "c"]],
-    ["names after numbers", [101, 107], ["ash", "elm", "oak", "yew"], ["a"]],
-  ])("%s reads as in one file", async (_, first, later, features) =>
-    expect(await fitParts(withColumn(first, later), { missing: "drop" })).toMatchObject({
+    ["a unit after zeros", [0, 0], ["1.5 kg", "0.5 kg"], ["a", "c"], "drop"],
+    ["yes and no after 1 and 0", [1, 0], ["no", "yes"], ["a", "c"], "drop"],
+    ["names after numbers", [101, 107], ["ash", "elm", "oak", "yew"], ["a"], "error"],
+  ])("%s reads as in one file", async (_, first, later, features, missing) =>
+    expect(await fitParts(withColumn(first, later), { missing })).toMatchObject({
       features,
       rows: first.length + later.length,
     }),
