@@ -1,4 +1,5 @@
 // Folders of parts. `fit` reads them in turn and `batch` reads each apart, so every case runs through both.
+import { range } from "../../lib/base/numbers";
 import { csv, expectClose, fitContents, refusal } from "../support/helpers";
 import { batchResult } from "../support/models";
 
@@ -13,6 +14,43 @@ describe.each([
       ...request,
     });
 
+  test.each([[{ features: ["a", "b"] }], [{}]])("many columns may fill late, with %j", async (request) => {
+    const notes = range(15).map((j) => `note${j}`);
+    const part = (k) =>
+      csv([
+        ["a", "b", "y", ...notes],
+        [k, 1, 2 * k + 3, ...notes.map((_, j) => (j < k ? "ok" : ""))],
+      ]);
+    expectClose(
+      (await fitParts(Object.fromEntries(range(16).map((k) => [k, part(k)])), request)).coef,
+      [2, 3],
+    );
+  });
+
+  const withColumn = (...parts) =>
+    Object.fromEntries(
+      parts.map((cells, k) => [
+        k,
+        csv([["a", "c", "y"], ...cells.map((cell, i) => [k + i, cell, 2 * (k + i)])]),
+      ]),
+    );
+
+  test.each([
+    ["a unit after zeros", [0, 0], ["1.5 kg", "0.5 kg"], ["a", "c"], "drop"],
+    ["yes and no after 1 and 0", [1, 0], ["no", "yes"], ["a", "c"], "drop"],
+    ["names after numbers", [101, 107], ["ash", "elm", "oak", "yew"], ["a"], "error"],
+  ])("%s reads as in one file", async (_, first, later, features, missing) =>
+    expect(await fitParts(withColumn(first, later), { missing })).toMatchObject({
+      features,
+      rows: first.length + later.length,
+    }),
+  );
+
+  test("currencies that differ by part are refused", () =>
+    expect(fitParts(withColumn([0, 0], ["$1.5", "$2"], ["€1.5", "€3"]))).rejects.toMatchObject({
+      message: expect.stringMatching(/mixes the units/),
+    }));
+
   // Every y is 2a + 3b.
   test.each(
     [
@@ -26,11 +64,19 @@ describe.each([
         "a decimal mark from a later one",
         { 1: "a\tb\ty\n0\t1.000\t3000\n", 2: "a\tb\ty\n1.000,5\t0\t2.001\n1\t1\t5\n" },
       ],
+      [
+        "a decimal mark from the part after the one in doubt",
+        { 1: "a;b;y\n1;0;2\n", 2: "a;b;y\n0;1.125;3.375\n", 3: "a;b;y\n0.5;1;4\n" },
+      ],
       ["two dialects", { 1: "a;b;y\n0,5;0;1\n", 2: "a,b,y\n0,1.125,3.375\n1,1,5\n" }],
       ["key=value folders", { "b=0/r=n%2Fa%20x/p": "a,y\n1,2\n", "b=1/r=s/p": "a,y\n0,3\n1,5\n" }],
       [
         "folders of years and months",
         { "year=2023/month=12/p": "a,b,y\n1,0,2\n", "year=2024/month=1/p": "a,b,y\n0,1,3\n1,1,5\n" },
+      ],
+      [
+        "folders of numbers and a word",
+        { "r=1/p": "a,b,y\n1,0,2\n", "r=2/p": "a,b,y\n0,1,3\n", "r=north/p": "a,b,y\n1,1,5\n" },
       ],
       ["a new column of words", { 1: "a,b,y\n1,0,2\n", 2: "a,by,b,y\n0,x,1,3\n1,z,1,5\n" }],
       [

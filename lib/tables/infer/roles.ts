@@ -58,18 +58,20 @@ function namesOf(
 ): string[] {
   const { open } = draft;
   const names = [...draft.table.columns];
-  const isNaming =
-    given.length === open.length &&
-    open.every((j) => names[j] === "") &&
-    !given.some((name) => name.includes("*") && defaults(open.length).some((other) => matches(name, other)));
+  const usual = defaults(open.length);
+  // ["x2", "x*"] picks columns, but ["*", "b"] can only name them.
+  const arePatterns =
+    given.some((name) => name.includes("*")) &&
+    given.every((name) => usual.some((other) => matches(name, other)));
+  const isNaming = given.length === open.length && open.every((j) => names[j] === "") && !arePatterns;
   const repeat = isNaming ? firstRepeat(given) : undefined;
   if (repeat !== undefined)
     throw new InputError("invalid-request", `${field} names ${quote(repeat)} twice.`, field);
-  (isNaming ? given : defaults(open.length)).forEach((name, place) => (names[open[place]] ||= name));
+  (isNaming ? given : usual).forEach((name, place) => (names[open[place]] ||= name));
   return names;
 }
 
-function wholeSide(names: string[]): Side {
+export function wholeSide(names: string[]): Side {
   return { labels: [], reasons: {}, values: range(names.length), names };
 }
 
@@ -142,13 +144,14 @@ export function assignRoles({ X: xTable, y: yTable }: Tables, plan: Plan): Roles
   };
   const ySide = yTable || plan.target ? pick(y, yNames, targets, "target", weights) : wholeSide([]);
   const leaked = plan.target ? ySide.names : [];
-  // A list that names the columns names the target and the weight too.
   const others = [...weights, ...leaked.filter((name) => !yTable || !isDefaultName(name))];
   const isNaming = xTable.columns.every((name) => name === "") && features.length === x.open.length;
+  // A list that names the columns names the weight too, and the target if it is one of them.
+  const unfitted = yTable ? weights : others;
   const xSide = pick(
     x,
     xNames,
-    isNaming ? features.filter((name) => !others.includes(name)) : features,
+    isNaming ? features.filter((name) => !unfitted.includes(name)) : features,
     "features",
     others,
   );
