@@ -92,6 +92,10 @@ test("QR keeps to a working set where all columns would not fit", () => {
   expect([status, findFault(request, coef, 0)]).toEqual(["optimal", ""]);
 });
 
+test("an exact fit among thousands of tied columns is optimal, and not unique", () => {
+  expect(fit(plainProblem(1, 5, 20_000))).toMatchObject({ status: "optimal", unique: [false] });
+});
+
 describe("a sparse X with more features in use than a dense factor may hold", () => {
   const truth = (j) => 1 + (j % 7) / 7;
   const problem = blurred(12_000, 0.8, truth, 0);

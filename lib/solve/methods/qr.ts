@@ -57,7 +57,10 @@ export class QrMethod implements Method {
     if (!instance.isWarm) x.set(start);
     const isMember = Int32Array.from(x, (value, j) => Number(value !== 0 || start[j] !== 0));
     context.check(instance);
-    for (let newcomers = violators(instance, certificate.duals.column(slot), { isMember }); ;) {
+    let newcomers = violators(instance, certificate.duals.column(slot), { isMember });
+    // A sample of a crowd of ties is often enough to show that the answer is not unique.
+    if (isOnlyCrowded(design, instance, newcomers.length)) newcomers = newcomers.slice(0, 3 * design.rows);
+    for (;;) {
       for (const j of newcomers) isMember[j] = 1;
       const columns = range(design.count).filter((j) => isMember[j]);
       checkFeaturesInUse(columns.length);
