@@ -13,7 +13,7 @@ import { WorkingSet } from "../dist/lib/solve/working-set.js";
 import { acceptRequest } from "../dist/lib/sources/load.js";
 import { localFiles } from "../dist/lib/storage/local-files.js";
 import { getJson } from "../dist/lib/storage/store.js";
-import { fit } from "../dist/lib/index.js";
+import { fit, prepare } from "../dist/lib/index.js";
 import { bestTime, peakMegabytes, readNpy } from "./measure.mjs";
 
 const [scenario, folder, argument] = process.argv.slice(2);
@@ -64,6 +64,15 @@ const SCENARIOS = {
       }
     }
     return { runs };
+  },
+
+  /** Seconds per target, in one call and one y at a time. */
+  prepared() {
+    const { X, y } = workload(argument);
+    const ys = range(5000).map((t) => Float64Array.from(range(y.rows), (i) => y.data[i * y.columns + t]));
+    const prepared = prepare({ X });
+    const single = bestTime(() => ys.forEach((one) => prepared.fit(one))).seconds / ys.length;
+    return { single, batched: bestTime(() => fit({ X, y })).seconds / y.columns };
   },
 
   async append() {

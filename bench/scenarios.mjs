@@ -92,6 +92,17 @@ export const SCENARIOS = {
     ];
   },
 
+  prepared(folder) {
+    return ["spectra", "signatures"].map((name) => {
+      const { single, batched } = own("prepared", folder, name);
+      return [
+        `One y at a time on ${name}, with prepare`,
+        `${milliseconds(single)}, ${figure(single / batched)} times the batched cost`,
+        `3: ${check(single <= 3 * batched)}`,
+      ];
+    });
+  },
+
   subset(folder) {
     const { seconds, isExact } = own("subset", folder);
     return [
