@@ -32,7 +32,7 @@ export function meetActiveConstraints(
   instance: Instance,
   limits: readonly (number | undefined)[],
 ): void {
-  const { x, terms, multipliers } = instance;
+  const { x, terms } = instance;
   for (let holds = 0, isHeld = true; isHeld && holds < MOST_HOLDS; holds++) {
     const free = freeCoefficients(instance, true);
     if (free.length > (design instanceof SparseDesign ? MOST_FREE_IF_SPARSE : MOST_FREE)) break;
