@@ -75,7 +75,7 @@ export function readRowBlock(pairs: Pairs, tables: Tables, roles: Roles, plan: P
   };
 }
 
-export function readWeightColumn(
+function readWeightColumn(
   pairs: Pairs,
   tables: Tables,
   { weight }: Roles,

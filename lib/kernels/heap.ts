@@ -106,7 +106,3 @@ export function strideFor(rows: number): number {
 export function view(address: number, length: number): Float64Array {
   return new Float64Array(buffer, address, length);
 }
-
-export function indexView(address: number, length: number): Int32Array {
-  return new Int32Array(buffer, address, length);
-}

@@ -57,7 +57,7 @@ function subtotalsFound(name: string, findings: Findings): Revision {
   });
 }
 
-export function withoutRows(block: Block, rows: readonly number[], log: Log): Block {
+function withoutRows(block: Block, rows: readonly number[], log: Log): Block {
   if (rows.length === 0) return block;
   leaveOut(log, "totals", rows.length, block.locate(rows[0]));
   const dropped = new Set(rows);
