@@ -1,8 +1,12 @@
 import { InputError } from "./errors.js";
 
+export function isPast(deadline: number): boolean {
+  return deadline !== Infinity && Date.now() > deadline;
+}
+
 /** While data is being read there is no point to give yet, so running out of time is an error. */
 export function checkDeadline(deadline: number): void {
-  if (Date.now() <= deadline) return;
+  if (!isPast(deadline)) return;
   throw new InputError(
     "time-limit",
     "Time ran out before the data was read. Raise `timeLimit` if it is set. Over HTTP, use POST /v1/jobs, with X and y in one table so that it can be split.",

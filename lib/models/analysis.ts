@@ -1,4 +1,5 @@
 // Everything that a request asks for, target by target. Analyses of different targets combine.
+import { isPast } from "../base/deadline.js";
 import { pickColumns } from "../base/matrix.js";
 import { largest, range } from "../base/numbers.js";
 import type { Dataset, TargetSet } from "../dataset/dataset.js";
@@ -6,7 +7,6 @@ import { assertFinite } from "../problem/features.js";
 import { pickFromSummary } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
-import { isPast } from "../solve/types.js";
 import { searchAlphas } from "./alpha-search.js";
 import { LATE_SPREAD, type Spread, bootstrap } from "./bootstrap.js";
 import { type ErrorCurve, type Estimator, bestAlpha, crossValidator, lateCurve } from "./cross-validation.js";

@@ -1,9 +1,9 @@
+import { isPast } from "../base/deadline.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { pickColumns } from "../base/matrix.js";
 import { range, seededRandom } from "../base/numbers.js";
 import type { Data, Rows } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
-import { isPast } from "../solve/types.js";
 import { type Solutions, TIME_LIMIT } from "./solutions.js";
 import type { Progress } from "./targets.js";
 

@@ -1,3 +1,4 @@
+import { isPast } from "../base/deadline.js";
 import { isSparse, joinColumns, pickRows } from "../base/matrix.js";
 import { largest, range, sum, timesPowerOfTwo } from "../base/numbers.js";
 import type { TargetSet } from "../dataset/dataset.js";
@@ -9,7 +10,6 @@ import { StandardProblem } from "../problem/standard.js";
 import { type Summary, dataOfSummary, merge, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
-import { isPast } from "../solve/types.js";
 import { fitGrids } from "./grid.js";
 import { type Solutions, TIME_LIMIT, coefOf } from "./solutions.js";
 import type { Progress } from "./targets.js";

@@ -1,3 +1,4 @@
+import { isPast } from "../base/deadline.js";
 import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
 import type { TargetSet } from "../dataset/dataset.js";
 import { at, indexes, scoped, scratch } from "../kernels/heap.js";
@@ -6,7 +7,7 @@ import { fillRowGram } from "../linalg/row-gram.js";
 import { Triangle } from "../linalg/triangle.js";
 import type { StandardProblem } from "../problem/standard.js";
 import type { Spec } from "../problem/types.js";
-import { type Instance, isPast } from "../solve/types.js";
+import type { Instance } from "../solve/types.js";
 import { type ErrorCurve, lateCurve } from "./cross-validation.js";
 import { fitGrids } from "./grid.js";
 import type { Solutions } from "./solutions.js";

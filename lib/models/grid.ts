@@ -1,10 +1,11 @@
 // Fits over a grid of alphas, and the grid to use when none is given.
+import { isPast } from "../base/deadline.js";
 import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import { StandardProblem } from "../problem/standard.js";
 import type { Data, Spec } from "../problem/types.js";
-import { type Instance, isPast } from "../solve/types.js";
+import type { Instance } from "../solve/types.js";
 import { type Solutions, copySolutions, emptySolutions } from "./solutions.js";
 import { unstartedSolutions } from "./unstarted.js";
 import { Workspace, pathSlots } from "./workspace.js";

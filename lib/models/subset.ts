@@ -1,10 +1,11 @@
+import { isPast } from "../base/deadline.js";
 import { isSparse, joinColumns } from "../base/matrix.js";
 import { clamp, range } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { StandardProblem } from "../problem/standard.js";
 import { dataOfSummary, summarise } from "../problem/summary.js";
 import type { Data, Spec } from "../problem/types.js";
-import { type Instance, isPast } from "../solve/types.js";
+import type { Instance } from "../solve/types.js";
 import { FeasibleSubsets } from "./feasible-subset.js";
 import { type Solutions, TIME_LIMIT, UNKNOWN, copySolutions, emptySolutions } from "./solutions.js";
 import { type Alphas, type Progress, alphaAt } from "./targets.js";

@@ -5,6 +5,7 @@
 // After any write there is another pass, so whoever writes last also checks the outcome.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { isPast } from "../base/deadline.js";
 import { InputError } from "../base/errors.js";
 import { READER_VERSION } from "../formats/version.js";
 import { Cache, fingerprint } from "../run/cache.js";
@@ -130,7 +131,7 @@ async function tryFit(
   mayDefer: boolean,
 ): Promise<Fit | InputError | undefined> {
   const cache = cacheOf(service, name);
-  const isLate = (): boolean => Date.now() > service.deadline;
+  const isLate = (): boolean => isPast(service.deadline);
   try {
     if (mayDefer && (await pendingShards(request, service.shardSizes, cache)).length > 0) return undefined;
     const fit = await runCachedFit(request, service.shardSizes, service, cache);

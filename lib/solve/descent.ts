@@ -1,5 +1,6 @@
 // For a sparse design, in memory proportional to its entries. Sweeps of coordinate descent find which
 // coefficients are free, and conjugate gradients solve for those, in turn (after Moré and Toraldo 1991).
+import { isPast } from "../base/deadline.js";
 import { EPSILON, range, seededRandom } from "../base/numbers.js";
 import { KKT_TOLERANCE } from "../certify/certificate.js";
 import { at, indexes, scoped, scratch } from "../kernels/heap.js";
@@ -12,7 +13,7 @@ import { SMALL_SUPPORT } from "./methods/cholesky.js";
 import { freeCoefficients, withinPiece } from "./pieces.js";
 import { supportSize, tieTolerance } from "./screening.js";
 import { startFeasible } from "./start.js";
-import { type Instance, type Outcome, type SolverContext, isPast } from "./types.js";
+import type { Instance, Outcome, SolverContext } from "./types.js";
 
 /** In sweeps and conjugate steps. After the quick ones, a factor is the better way on where one can be had. */
 const MOST_STEPS: number = 6000;

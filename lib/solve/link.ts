@@ -1,3 +1,4 @@
+import { isPast } from "../base/deadline.js";
 import { clamp } from "../base/numbers.js";
 import { at, even, indexes, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
@@ -5,7 +6,7 @@ import type { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 import { TERM_VECTORS, emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
-import { type Instance, type Outcome, isPast } from "./types.js";
+import type { Instance, Outcome } from "./types.js";
 
 /** An address of the method's state. */
 type State = number;

@@ -1,3 +1,4 @@
+import { isPast } from "../base/deadline.js";
 import { EPSILON } from "../base/numbers.js";
 import { at, even, indexes, scoped, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
@@ -8,7 +9,7 @@ import { emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
 import { Link, REFINABLE_CONDITION, createState, runToEnd } from "./link.js";
 import { startFeasible } from "./start.js";
-import { type Instance, type Outcome, isPast } from "./types.js";
+import type { Instance, Outcome } from "./types.js";
 
 /** A dual or a distance below this fraction of its terms counts as a tie. */
 const TIE: number = 256 * EPSILON;

@@ -1,3 +1,4 @@
+import { isPast } from "../base/deadline.js";
 import { Certificate, KKT_TOLERANCE } from "../certify/certificate.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
@@ -13,7 +14,7 @@ import { QuadprogMethod } from "./methods/quadprog.js";
 import { RowSpaceMethod } from "./methods/row-space.js";
 import { TableauMethod } from "./methods/tableau.js";
 import { tracePenalties } from "./path.js";
-import { type Instance, type Method, type MethodName, type SolverContext, isPast } from "./types.js";
+import type { Instance, Method, MethodName, SolverContext } from "./types.js";
 
 export interface SolverOptions {
   /** How many targets will come in all. */

@@ -68,10 +68,6 @@ export interface SolverContext {
   check(instance: Instance): void;
 }
 
-export function isPast(deadline: number): boolean {
-  return deadline !== Infinity && Date.now() > deadline;
-}
-
 /** Its point is column `slot` of `points`. */
 export function emptyInstance(slot: number, terms: Terms, points: Columns): Instance {
   return {

@@ -1,9 +1,9 @@
+import { isPast } from "../base/deadline.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { indexes } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
-import { isPast } from "./types.js";
 
 // The mirror image is written in strips, to stay in cache.
 const STRIP: number = 32;

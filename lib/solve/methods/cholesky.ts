@@ -1,3 +1,4 @@
+import { isPast } from "../../base/deadline.js";
 import { LIMITS } from "../../base/limits.js";
 import { range } from "../../base/numbers.js";
 import { KKT_TOLERANCE } from "../../certify/certificate.js";
@@ -9,14 +10,7 @@ import { FastSolver, type Start } from "../fast-solver.js";
 import { firstCandidates, supportSize, violators } from "../screening.js";
 import { finishInSinglePrecision, suitsSinglePrecision } from "../single-precision.js";
 import { startFeasible } from "../start.js";
-import {
-  type Instance,
-  type Method,
-  type MethodName,
-  type Outcome,
-  type SolverContext,
-  isPast,
-} from "../types.js";
+import type { Instance, Method, MethodName, Outcome, SolverContext } from "../types.js";
 import { WorkingSet } from "../working-set.js";
 import { suitsRowSpace } from "./row-space.js";
 

@@ -1,5 +1,6 @@
 // For a banded sparse design that is too ill-conditioned for gradients alone. Mehrotra's predictor and
 // corrector (1992) find which bounds hold in a few dozen factorings, at any conditioning.
+import { isPast } from "../../base/deadline.js";
 import { clamp, range } from "../../base/numbers.js";
 import { at, scoped, scratch } from "../../kernels/heap.js";
 import { EnvelopeFactor, type EnvelopeShape } from "../../linalg/envelope.js";
@@ -8,7 +9,7 @@ import { SparseHessian } from "../conjugate-gradients.js";
 import { Descent } from "../descent.js";
 import { supportSize } from "../screening.js";
 import { startFeasible } from "../start.js";
-import { type Instance, type Method, type MethodName, type SolverContext, isPast } from "../types.js";
+import type { Instance, Method, MethodName, SolverContext } from "../types.js";
 import { SMALL_SUPPORT } from "./cholesky.js";
 import type { GradientMethod } from "./gradient.js";
 

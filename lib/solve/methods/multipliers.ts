@@ -1,6 +1,7 @@
 // General constraints by the method of multipliers (Hestenes 1969; Powell 1969). Each constraint becomes a
 // heavy row with a bounded slack, which leaves a problem with bounds alone for the other methods. A round or
 // two show which constraints and bounds hold, and Newton steps then meet those to the last digit.
+import { isPast } from "../../base/deadline.js";
 import { LIMITS } from "../../base/limits.js";
 import { largest } from "../../base/numbers.js";
 import { KKT_TOLERANCE } from "../../certify/certificate.js";
@@ -12,14 +13,7 @@ import { meetActiveConstraints } from "../active-constraints.js";
 import { evaluate, keepIfBest } from "../best-point.js";
 import { startWithinConstraints } from "../feasible-point.js";
 import { type BoundedSolver, Relaxation, type Round } from "../relaxation.js";
-import {
-  type Instance,
-  type Method,
-  type MethodName,
-  type Outcome,
-  type SolverContext,
-  isPast,
-} from "../types.js";
+import type { Instance, Method, MethodName, Outcome, SolverContext } from "../types.js";
 
 const MOST_ROUNDS: number = 40;
 /** How much heavier than the data a row is. Conjugate gradients suffer from more. */

@@ -1,17 +1,11 @@
+import { isPast } from "../../base/deadline.js";
 import { range } from "../../base/numbers.js";
 import { hasGeneralConstraints } from "../../problem/terms.js";
 import { keepIfBest } from "../best-point.js";
 import { solveSafely } from "../safe-solver.js";
 import { violators } from "../screening.js";
 import { startFeasible } from "../start.js";
-import {
-  type Instance,
-  type Method,
-  type MethodName,
-  type Outcome,
-  type SolverContext,
-  isPast,
-} from "../types.js";
+import type { Instance, Method, MethodName, Outcome, SolverContext } from "../types.js";
 import { checkFeaturesInUse } from "../working-set.js";
 import { fitsWorkingSet, isOnlyCrowded, suitsWholeGram } from "./cholesky.js";
 import { suitsRowSpace } from "./row-space.js";

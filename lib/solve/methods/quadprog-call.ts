@@ -1,6 +1,6 @@
 // The one place that calls the quadprog package, whose arrays start at 1 and get overwritten.
 import { solveQP } from "quadprog";
-import { isPast } from "../types.js";
+import { isPast } from "../../base/deadline.js";
 
 /** sign (row . u) >= sign limit */
 export interface Inequality {

@@ -1,4 +1,5 @@
 import { LuDecomposition, Matrix } from "ml-matrix";
+import { isPast } from "../../base/deadline.js";
 import { InputError } from "../../base/errors.js";
 import { LIMITS, checkLimit } from "../../base/limits.js";
 import { EPSILON, clamp, range } from "../../base/numbers.js";
@@ -9,14 +10,7 @@ import { Triangle } from "../../linalg/triangle.js";
 import { hasGeneralConstraints } from "../../problem/terms.js";
 import { scaledNorm } from "../active-constraints.js";
 import { keepIfBest } from "../best-point.js";
-import {
-  type Instance,
-  type Method,
-  type MethodName,
-  type Outcome,
-  type SolverContext,
-  isPast,
-} from "../types.js";
+import type { Instance, Method, MethodName, Outcome, SolverContext } from "../types.js";
 import { WorkingSet } from "../working-set.js";
 import { type Inequality as Plain, callQuadprog } from "./quadprog-call.js";
 

@@ -1,6 +1,7 @@
 // A wide ridge or elastic net can use far more features than it has rows. Its answer is then a
 // function of the residual, x_j = shrink(a_j'r) / l2_j, and Newton's method finds r instead: the
 // dual problem, as in Li, Sun and Toh's semismooth Newton method (2018). rows^2 support flops a step.
+import { isPast } from "../../base/deadline.js";
 import { LIMITS } from "../../base/limits.js";
 import { EPSILON, clamp } from "../../base/numbers.js";
 import { scoped } from "../../kernels/heap.js";
@@ -12,7 +13,7 @@ import { Triangle } from "../../linalg/triangle.js";
 import type { Terms } from "../../problem/types.js";
 import { supportSize } from "../screening.js";
 import { startFeasible } from "../start.js";
-import { type Instance, type Method, type MethodName, type SolverContext, isPast } from "../types.js";
+import type { Instance, Method, MethodName, SolverContext } from "../types.js";
 
 const MOST_STEPS: number = 60;
 const BISECTIONS: number = 50;
