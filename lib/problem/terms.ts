@@ -31,3 +31,8 @@ export function emptyTerms(count: number, hasSum: boolean, generalConstraints: n
 export function hasGeneralConstraints({ constraints, sum }: Terms): boolean {
   return constraints.length > (sum ? 1 : 0);
 }
+
+/** Whether an L1 penalty puts a breakpoint between some coefficient's bounds. */
+export function hasInnerBreakpoint({ l1, lower, upper }: Terms): boolean {
+  return l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0);
+}

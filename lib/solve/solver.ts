@@ -91,7 +91,8 @@ export class Solver implements SolverContext {
     if (end < count) cholesky.admitSupport(instances[end]);
     const traced = instances.slice(0, end);
     tracePenalties(this, cholesky, traced);
-    const failed = traced.filter((instance) => !this.accepts(instance, cholesky.name));
+    for (const instance of traced) instance.method = cholesky.name;
+    const failed = traced.filter((instance) => !this.accepts(instance));
     for (const instance of failed) {
       instance.best = undefined;
       keepIfBest(instance);
@@ -130,7 +131,7 @@ export class Solver implements SolverContext {
       this.giveUp(waiting);
       const proposed = waiting.length > 0 ? open.filter(isProposed) : open;
       this.checkTogether(proposed);
-      open = proposed.filter((instance) => !this.accepts(instance, instance.method));
+      open = proposed.filter((instance) => !this.accepts(instance));
       for (const instance of open) this.fallBack(instance);
     }
   }
@@ -162,10 +163,9 @@ export class Solver implements SolverContext {
   }
 
   /** The one place that says "optimal". */
-  private accepts(instance: Instance, method: MethodName | undefined): boolean {
+  private accepts(instance: Instance): boolean {
     const isOptimal = isProposed(instance) && instance.kktResidual <= KKT_TOLERANCE;
     instance.status = isOptimal ? "optimal" : "inaccurate";
-    instance.method = method;
     if (!isOptimal && isProposed(instance)) instance.outcome = "doubtful";
     return isOptimal;
   }

@@ -1,6 +1,7 @@
 import { scoped } from "../../kernels/heap.js";
 import { type EnvelopeShape, envelopeShape } from "../../linalg/envelope.js";
 import { SparseDesign } from "../../linalg/sparse-design.js";
+import { hasInnerBreakpoint } from "../../problem/terms.js";
 import { Descent } from "../descent.js";
 import type { Instance, Method, MethodName, SolverContext } from "../types.js";
 import { suitsWholeGram } from "./cholesky.js";
@@ -32,8 +33,8 @@ export class GradientMethod implements Method {
   }
 
   /** The shape of a sparse factor, if the interior method can use one: it knows no breakpoint but bounds. */
-  shapeFor({ terms: { l1, lower, upper } }: Instance): EnvelopeShape | undefined {
-    if (l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0)) return undefined;
+  shapeFor({ terms }: Instance): EnvelopeShape | undefined {
+    if (hasInnerBreakpoint(terms)) return undefined;
     return (this.envelope ??= { shape: envelopeShape(this.context.design as SparseDesign) }).shape;
   }
 }

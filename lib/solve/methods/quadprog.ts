@@ -7,7 +7,7 @@ import { KKT_TOLERANCE } from "../../certify/certificate.js";
 import { scoped, view } from "../../kernels/heap.js";
 import { Columns } from "../../linalg/columns.js";
 import { Triangle } from "../../linalg/triangle.js";
-import { hasGeneralConstraints } from "../../problem/terms.js";
+import { hasGeneralConstraints, hasInnerBreakpoint } from "../../problem/terms.js";
 import { scaledNorm } from "../active-constraints.js";
 import { keepIfBest } from "../best-point.js";
 import type { Instance, Method, MethodName, Outcome, SolverContext } from "../types.js";
@@ -64,8 +64,8 @@ export class QuadprogMethod implements Method {
 
   private solveOne(instance: Instance): Outcome {
     const { context } = this;
-    const { norms, l1, lower, upper, sum } = instance.terms;
-    if (l1.some((weight, j) => weight > 0 && lower[j] < 0 && upper[j] > 0))
+    const { norms, l1, lower, sum } = instance.terms;
+    if (hasInnerBreakpoint(instance.terms))
       return this.decline("quadprog cannot put an L1 penalty on a coefficient of either sign.");
     const Q = this.scaledHessian(instance);
     if (!(instance.condition < MAX_CONDITION))
