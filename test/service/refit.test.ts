@@ -211,7 +211,8 @@ for (const [title, programs] of [
           ...range(4).map(() => sleep(600 * uniform() ** 2).then(() => refit(serviceOn(recording), name))),
         );
         // Some calm spells make sure that results are published on the way, however busy the machine.
-        await (slope % 10 === 0 ? Promise.all(handlers) : sleep(250 * uniform()));
+        // The one before the last bad file lets the last good file be read before it is overwritten.
+        await (slope % 10 === 0 || slope === 48 ? Promise.all(handlers) : sleep(250 * uniform()));
       }
       await Promise.all(handlers);
       for (const name of names) {
