@@ -2,6 +2,7 @@
 import { type Command, InvalidArgumentError, Option as Flag } from "commander";
 import { type Field, fieldsOf } from "../request/fields.js";
 import { MODEL_OPTIONS } from "../request/model-options.js";
+import { TOPICS } from "../request/option.js";
 import { OPTIONS, PREDICT_OPTIONS } from "../request/options.js";
 import { SOURCE_OPTIONS } from "../request/source-options.js";
 import { TABLE_OPTIONS } from "../request/table-options.js";
@@ -13,10 +14,10 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
-function add(command: Command, group: string, fields: readonly Field[]): void {
+function add(command: Command, fields: readonly Field[], group?: string): void {
   for (const {
     flag,
-    option: { text, help, default: value },
+    option: { text, help, topic, default: value },
     source,
   } of fields) {
     const added = new Flag(
@@ -24,7 +25,7 @@ function add(command: Command, group: string, fields: readonly Field[]): void {
       value ? `${help} (default ${String(value)})` : help,
     );
     if (text) added.argParser((written: string, earlier: string[] = []) => [...earlier, written]);
-    command.addOption(added.helpGroup(group).hideHelp(source === "y"));
+    command.addOption(added.helpGroup(group ?? `${TOPICS[topic]}:`).hideHelp(source === "y"));
   }
 }
 
@@ -32,20 +33,23 @@ const OUT: readonly Field[] = fieldsOf({ output: OPTIONS.output });
 const SOURCES: readonly Field[] = [...fieldsOf(SOURCE_OPTIONS, "X"), ...fieldsOf(SOURCE_OPTIONS, "y")];
 
 export function addFitFlags(command: Command): Command {
-  add(command, "Model:", fieldsOf(MODEL_OPTIONS));
-  add(command, "Columns and rows:", fieldsOf(TABLE_OPTIONS));
-  add(command, "Reading X (for y: --y-sheet, --y-transpose and so on):", SOURCES);
+  const fields = fieldsOf({ ...MODEL_OPTIONS, ...TABLE_OPTIONS });
+  add(
+    command,
+    Object.keys(TOPICS).flatMap((topic) => fields.filter(({ option }) => option.topic === topic)),
+  );
+  add(command, SOURCES, "Reading X (for y: --y-sheet, --y-transpose and so on):");
   return command;
 }
 
 export function addOutFlag(command: Command): Command {
-  add(command, "Options:", OUT);
+  add(command, OUT);
   return command;
 }
 
 export function addPredictFlags(command: Command): Command {
-  add(command, "Options:", fieldsOf(PREDICT_OPTIONS));
-  add(command, "Reading X:", fieldsOf(SOURCE_OPTIONS, "X"));
+  add(command, fieldsOf(PREDICT_OPTIONS), "Options:");
+  add(command, fieldsOf(SOURCE_OPTIONS, "X"), "Reading X:");
   return command;
 }
 

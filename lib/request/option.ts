@@ -18,7 +18,26 @@ export interface Traits<Value> {
   cost(value: Value): number;
 }
 
+/** Options on one topic stand together in the command's help and on the page. */
+export const TOPICS = {
+  columns: "Columns",
+  rows: "Rows",
+  time: "Time",
+  constraints: "Constraints",
+  penalty: "Penalty",
+  noise: "Noise and weights",
+  validation: "Intervals and validation",
+  solver: "Solver",
+  file: "Reading a file",
+  request: "Options",
+} as const;
+
+export type Topic = keyof typeof TOPICS;
+
 export interface Option<Schema extends z.ZodType = z.ZodType> {
+  /** What the page calls it. */
+  label: string;
+  topic: Topic;
   schema: Schema;
   default?: z.infer<Schema>;
   help: string;

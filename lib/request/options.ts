@@ -9,6 +9,8 @@ export const OPTIONS = {
   ...MODEL_OPTIONS,
   ...TABLE_OPTIONS,
   output: option({
+    label: "Output file",
+    topic: "request",
     schema: z
       .string()
       .regex(/\.(json|csv|npy|parquet|xlsx)$/i, "its name must end in .json, .csv, .npy, .parquet or .xlsx"),
@@ -18,6 +20,8 @@ export const OPTIONS = {
     traits: FITTING,
   }),
   version: option({
+    label: "Version",
+    topic: "request",
     schema: z.literal(1),
     help: "of the request's format",
     text: TEXT.number,

@@ -41,6 +41,8 @@ const CELLS: readonly string[] = ["csv", "xlsx", "json"];
 
 export const SOURCE_OPTIONS = {
   sheet: option({
+    label: "Sheet",
+    topic: "file",
     schema: z.union([z.string(), z.int().min(1)], "expected a sheet's name, or its number from 1"),
     help: "of a workbook: a name, or a number from 1",
     text: TEXT.word("name"),
@@ -48,14 +50,24 @@ export const SOURCE_OPTIONS = {
     traits: READING,
   }),
   array: option({
+    label: "Array",
+    topic: "file",
     schema: z.string(),
     help: "of an .npz file",
     text: TEXT.word("name"),
     formats: ["npz"],
     traits: READING,
   }),
-  transpose: option({ schema: z.boolean(), help: "swap rows and columns", traits: RESHAPING }),
+  transpose: option({
+    label: "Swap rows and columns",
+    topic: "file",
+    schema: z.boolean(),
+    help: "swap rows and columns",
+    traits: RESHAPING,
+  }),
   pivot: option({
+    label: "Long to wide",
+    topic: "file",
     schema: z.strictObject(
       { index: z.string(), columns: z.string(), values: z.string() },
       "expected three column names: the rows', the columns' and the values'",
@@ -65,18 +77,24 @@ export const SOURCE_OPTIONS = {
     traits: RESHAPING,
   }),
   combine: option({
+    label: "Several files are",
+    topic: "file",
     schema: z.enum(["rows", "columns"]),
     help: "several files are parts to stack (rows) or one curve each (columns)",
     text: TEXT.word("how"),
     traits: { ...RESHAPING, needsOrder: (how: unknown): boolean => how === "columns" },
   }),
   column: option({
+    label: "Column of values",
+    topic: "file",
     schema: z.string(),
     help: "the values in each curve's file",
     text: TEXT.word("name"),
     traits: { ...READING, shapesFeatures: true },
   }),
   header: option({
+    label: "First row has names",
+    topic: "file",
     schema: z.boolean(),
     help: "whether the first row names the columns",
     text: TEXT.yesOrNo,
@@ -84,6 +102,8 @@ export const SOURCE_OPTIONS = {
     traits: READING,
   }),
   skip: option({
+    label: "Lines to skip",
+    topic: "file",
     schema: z.int().min(0),
     help: "lines to pass over at the top",
     text: TEXT.number,
@@ -91,6 +111,8 @@ export const SOURCE_OPTIONS = {
     traits: READING,
   }),
   delimiter: option({
+    label: "Delimiter",
+    topic: "file",
     schema: z.string().regex(/^[^"\r\n\d]$/, "expected one character"),
     help: "such as , or tab",
     text: TEXT.word("character", [[/^(tab|\\t)$/, "\t"]]),
@@ -98,17 +120,23 @@ export const SOURCE_OPTIONS = {
     traits: READING,
   }),
   keepTotals: option({
+    label: "Keep rows of totals",
+    topic: "file",
     schema: z.boolean(),
     help: "fit rows of sums and averages like any other",
     traits: READING,
   }),
   encoding: option({
+    label: "Text encoding",
+    topic: "file",
     schema: z.string().refine(isEncoding, { error: expectedEncoding }),
     help: "of text that is not UTF-8, such as windows-1252 or utf-16le",
     text: TEXT.word("label"),
     traits: READING,
   }),
   decimal: option({
+    label: "Decimal mark",
+    topic: "file",
     schema: z.enum([".", ","]),
     help: ". or ,",
     text: TEXT.word("mark"),
