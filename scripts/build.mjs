@@ -9,3 +9,4 @@ rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc")], {
   stdio: "inherit",
 });
+await import("./build-page.mjs");
