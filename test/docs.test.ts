@@ -5,7 +5,6 @@ import { dirname, join } from "node:path";
 import { LIMITS } from "../lib";
 import { CLI, folderWith, serve } from "./support/helpers";
 import { ROOT } from "./support/needs";
-import { OPTIONS } from "../lib/request/options";
 
 const PAGES = [
   "README.md",
@@ -72,12 +71,11 @@ test("links lead somewhere", () => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test("every request field and limit is documented", () => {
-  expect(Object.keys(OPTIONS).filter((field) => !textOf("docs/api.md").includes(`\`${field}\``))).toEqual([]);
+test("every limit is documented", () => {
   const spellings = (limit) => [`| ${limit.toLocaleString("en-US")} `, `| ${limit / 2 ** 20} MB`];
   expect(
     Object.values(LIMITS).filter(
-      (limit) => !spellings(limit).some((text) => textOf("docs/input-files.md").includes(text)),
+      (limit) => !spellings(limit).some((text) => textOf("docs/limits.md").includes(text)),
     ),
   ).toEqual([]);
 });

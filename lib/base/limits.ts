@@ -1,6 +1,6 @@
 import { LimitError } from "./errors.js";
 
-/** docs/input-files.md lists these for users. */
+/** docs/limits.md lists these for users. */
 export const LIMITS = {
   features: 1_000_000,
   sparseRows: 20_000_000,

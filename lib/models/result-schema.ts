@@ -54,7 +54,7 @@ const heading = z.object({
   interpolatedAt: numbers.optional().describe("With `interpolate`: the points of the common grid."),
 });
 
-/** Every list has one entry per target, or per group and target. docs/api.md describes each field. */
+/** Every list has one entry per target, or per group and target. docs/results.md describes each field. */
 export const resultSchema = heading.extend({
   coef: measureTable,
   intercept: measures,
