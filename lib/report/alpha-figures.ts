@@ -86,7 +86,7 @@ export function pathFigure(
   );
 }
 
-export function errorFigure(result: FitResult, t: number): Markup | undefined {
+export function errorFigure(result: FitResult, t: number): Figure | undefined {
   const { cv, lcurve, alpha, settings } = result;
   if (!cv || lcurve) return undefined;
   const [alphas, error, spread] = [cv.alphas[t], cv.error[t], cv.standardError?.[t]];

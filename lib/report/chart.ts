@@ -49,36 +49,37 @@ export interface Box {
 
 export class Figure extends Markup {
   constructor(
-    { text }: Markup,
+    { text, tipSources }: Markup,
+    readonly title: string,
     readonly width: number,
     readonly height: number,
   ) {
-    super(text);
+    super(text, tipSources);
   }
 }
 
-function frame(width: number, height: number, attributes: Markup | false, body: Markup): Figure {
-  const svg = markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"${attributes}><rect width="100%" height="100%" fill="#fff"/>${body}</svg>`;
-  return new Figure(svg, width, height);
+function frame(width: number, height: number, attributes: Markup | false, body: Markup): Markup {
+  return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"${attributes}><rect width="100%" height="100%" fill="#fff"/>${body}</svg>`;
 }
 
 export function figure(title: string, width: number, height: number, body: Markup): Figure {
-  return frame(
+  const svg = frame(
     width,
     height,
     markup` role="img" aria-label="${title}" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#222"`,
     markup`<text x="8" y="18" font-size="14" font-weight="bold">${shorten(title, Math.floor(width / 7.6))}</text>${body}`,
   );
+  return new Figure(svg, title, width, height);
 }
 
-/** One below the other, as one figure. */
-export function stacked(figures: readonly Figure[]): Figure {
-  if (figures.length === 1) return figures[0];
+/** One below the other, as the text of one SVG. */
+export function stacked(figures: readonly Figure[]): string {
+  if (figures.length === 1) return figures[0].text;
   const heights = figures.map(({ height }) => height + 12);
   const placed = figures.map(
     (own, k) => markup`<g transform="translate(0 ${sum(heights.slice(0, k))})">${own}</g>`,
   );
-  return frame(Math.max(...figures.map(({ width }) => width)), sum(heights), false, markup`${placed}`);
+  return frame(Math.max(...figures.map(({ width }) => width)), sum(heights), false, markup`${placed}`).text;
 }
 
 export function roomFor(names: readonly string[]): number {

@@ -3,7 +3,7 @@ import type { Entries } from "../base/entry-names.js";
 import { formatCount } from "../base/limits.js";
 import { quantile } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
-import type { Column } from "./column.js";
+import { type Column, numberColumn } from "./column.js";
 import { hasContributions } from "./contributions.js";
 import { keyColumns } from "./entries.js";
 import { formatAmount, formatNumber, formatScore, shorten } from "./format.js";
@@ -15,21 +15,22 @@ export function nameColumns(entries: Entries): Column[] {
   return columns.map(({ name, cell }) => ({
     name: shorten(name, width),
     cell: (t): string => shorten(cell(t), width),
+    fullText: cell,
     isText: true,
   }));
 }
 
 /** What the loss adds to the measures of fit. With a penalty, the objective is more than the deviance. */
 export function lossColumns({ settings, model, objective, delta }: FitResult): Column[] {
-  if (delta) return [{ name: "delta", cell: (t): string => formatAmount(delta[t]) }];
+  if (delta) return [numberColumn("delta", (t) => delta[t], formatAmount)];
   const name = model === "linear" ? "deviance" : "objective";
   // A fit that ran out of time may not reach some count. JSON cannot hold its infinite deviance.
-  const cell = (t: number): string => formatAmount(objective[t] < Number.MAX_VALUE / 4 ? objective[t] : null);
-  return settings.loss === "poisson" ? [{ name, cell }] : [];
+  const valueOf = (t: number): number => (objective[t] < Number.MAX_VALUE / 4 ? objective[t] : NaN);
+  return settings.loss === "poisson" ? [numberColumn(name, valueOf, formatAmount)] : [];
 }
 
 export function residualColumn({ residualNorm }: FitResult): Column {
-  return { name: "residual norm", cell: (t): string => formatAmount(residualNorm[t]) };
+  return numberColumn("residual norm", (t) => residualNorm[t], formatAmount);
 }
 
 /** Each entry's name and how well it fits. */
@@ -37,12 +38,12 @@ export function qualityColumns(result: FitResult): Column[] {
   const { rowsUsed, r2, cosine, holdout } = result;
   const columns: (Column | false | undefined)[] = [
     ...nameColumns(result),
-    rowsUsed && { name: "rows", cell: (t): string => formatCount(rowsUsed[t]) },
-    { name: "R²", cell: (t): string => formatScore(r2[t]) },
-    holdout && { name: "holdout R²", cell: (t): string => formatScore(holdout.r2[t]) },
-    holdout && { name: "holdout RMSE", cell: (t): string => formatAmount(holdout.rmse[t]) },
+    rowsUsed && numberColumn("rows", (t) => rowsUsed[t], formatCount),
+    numberColumn("R²", (t) => r2[t], formatScore),
+    holdout && numberColumn("holdout R²", (t) => holdout.r2[t], formatScore),
+    holdout && numberColumn("holdout RMSE", (t) => holdout.rmse[t], formatAmount),
     // Far from zero, as sales are, any fit has a cosine near 1.
-    !hasContributions(result) && { name: "cosine", cell: (t): string => formatScore(cosine[t]) },
+    !hasContributions(result) && numberColumn("cosine", (t) => cosine[t], formatScore),
     ...lossColumns(result),
     ...(hasContributions(result) ? [] : sumColumns(result)),
   ];

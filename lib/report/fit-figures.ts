@@ -2,6 +2,7 @@ import { range } from "../base/numbers.js";
 import {
   ACCENT,
   type Box,
+  type Figure,
   MAIN,
   type Scale,
   bottomAxis,
@@ -25,7 +26,7 @@ function axisFor({ places, name, isDates }: RowAxis): { x: Scale; axis: Markup }
   return { x, axis: bottomAxis(x, BOX, name, isDates ? dateTicks(x, 4) : undefined) };
 }
 
-export function observedFigure(detail: Detail, delta?: number): Markup {
+export function observedFigure(detail: Detail, delta?: number): Figure {
   const points = pointsOf(detail);
   const { observed, fitted, along } = points;
   const y = linear([...observed, ...fitted], BOX.bottom, BOX.top);
@@ -50,7 +51,7 @@ export function observedFigure(detail: Detail, delta?: number): Markup {
   );
 }
 
-export function residualFigure(detail: Detail, delta?: number): Markup {
+export function residualFigure(detail: Detail, delta?: number): Figure {
   const points = pointsOf(detail);
   const { fitted, residuals, along } = points;
   const byFit = linear(fitted, BOX.left, BOX.right);
@@ -69,7 +70,7 @@ export function residualFigure(detail: Detail, delta?: number): Markup {
 }
 
 /** A histogram for each list of R², by its title, all on one scale. */
-export function qualityFigures(noun: string, lists: Record<string, readonly number[]>): Markup[] {
+export function qualityFigures(noun: string, lists: Record<string, readonly number[]>): Figure[] {
   // A few hopeless fits would squeeze all the others into one bar.
   const all = Object.values(lists).map((r2) =>
     r2.filter(Number.isFinite).map((value) => Math.max(value, -1)),
@@ -80,7 +81,7 @@ export function qualityFigures(noun: string, lists: Record<string, readonly numb
   );
 }
 
-function histogram(title: string, noun: string, values: readonly number[], x: Scale): Markup {
+function histogram(title: string, noun: string, values: readonly number[], x: Scale): Figure {
   const BINS = 30;
   const width = (BOX.right - BOX.left) / BINS;
   const counts = range(BINS).map(() => 0);

@@ -58,5 +58,5 @@ export function plot(result: FitResult | PathResult, details: readonly Detail[] 
   if ("alphas" in result) return `${pathFigure(result, t, entryName(entryAt(result, t))).text}\n`;
   const own =
     entries.length === 1 ? [reconstructionFigure(result, t, details[0]), lcurveFigure(result, t)] : [];
-  return `${stacked([overview(result, entries)[0], ...own.filter((figure) => !!figure)]).text}\n`;
+  return `${stacked([overview(result, entries)[0], ...own.filter((figure) => !!figure)])}\n`;
 }

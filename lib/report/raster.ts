@@ -46,11 +46,11 @@ export function pngAddress(
   colourAt: (share: number) => string,
 ): string {
   const palette = [...range(SHADES).map((shade) => colourAt(shade / (SHADES - 1))), MASKED_COLOUR].map(
-    (colour) => [...Buffer.from(colour.slice(1), "hex")],
+    (colour) => [1, 3, 5].map((start) => parseInt(colour.slice(start, start + 2), 16)),
   );
   const data = Uint8Array.from(values, (value) =>
     Number.isNaN(value) ? SHADES : Math.round((SHADES - 1) * clamp((value - least) / (most - least), 0, 1)),
   );
   const png = encode({ width, height, data, channels: 1, depth: 8, palette });
-  return `data:image/png;base64,${Buffer.from(png).toString("base64")}`;
+  return `data:image/png;base64,${btoa(Array.from(png, (byte) => String.fromCharCode(byte)).join(""))}`;
 }

@@ -1,11 +1,23 @@
 // A stored model's error and coefficients over its revisions. Each has its own small chart, since their units differ.
 import { largest, sum } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
-import { ACCENT, type Box, MAIN, bottomAxis, curve, dots, figure, leftAxis, linear, tight } from "./chart.js";
+import {
+  ACCENT,
+  type Box,
+  type Figure,
+  MAIN,
+  bottomAxis,
+  curve,
+  dots,
+  figure,
+  leftAxis,
+  linear,
+  tight,
+} from "./chart.js";
 import { isWeighted } from "./contributions.js";
 import { fittedEntries } from "./entries.js";
 import { leading } from "./format.js";
-import { type Markup, markup } from "./markup.js";
+import { markup } from "./markup.js";
 
 /** What a chart needs of one revision. Scores and coefficients are means over its targets and groups. */
 export interface RevisionPoint {
@@ -56,7 +68,7 @@ function panel(
   title: string,
   { points, current }: RevisionChart,
   valueOf: (point: RevisionPoint) => number | undefined,
-): Markup | undefined {
+): Figure | undefined {
   const known = points.filter((point) => Number.isFinite(valueOf(point)));
   if (known.length === 0) return undefined;
   const [first, last] = [points[0].revision, points[points.length - 1].revision];
@@ -85,12 +97,12 @@ function panel(
   );
 }
 
-export function revisionSection(all: RevisionChart, entries: number): Markup | undefined {
+export function revisionFigures(all: RevisionChart): Figure[] {
   const chart = { ...all, points: all.points.filter(({ coef }) => coef.length > 0) };
-  if (chart.points.length < 2) return undefined;
+  if (chart.points.length < 2) return [];
   const { coef } =
     chart.points.find(({ revision }) => revision === chart.current) ?? chart.points[chart.points.length - 1];
-  const panels = [
+  return [
     panel("Error (RMSE)", chart, ({ rmse }) => rmse),
     panel("Holdout error (RMSE)", chart, ({ holdoutRmse }) => holdoutRmse),
     panel("R²", chart, ({ r2 }) => r2),
@@ -98,10 +110,16 @@ export function revisionSection(all: RevisionChart, entries: number): Markup | u
     ...coef.map(([name]) =>
       panel(`Coefficient of ${name}`, chart, (point) => point.coef.find(([own]) => own === name)?.[1]),
     ),
-  ];
-  const held =
-    chart.points.some((point) => point.held) &&
-    " Red points were held, and are drawn at the edge if they lie far out.";
-  const means = entries > 1 && " Errors and coefficients are means over the targets and groups.";
-  return markup`<h2>Revisions</h2><p><small>This page shows revision ${chart.current}, at the dashed line.${held}${means}</small></p><div>${panels}</div>`;
+  ].filter((own) => !!own);
+}
+
+export function describeRevisions({ points, current }: RevisionChart, entries: number): string {
+  return [
+    `This page shows revision ${current}, at the dashed line.`,
+    points.some(({ held, coef }) => held && coef.length > 0) &&
+      "Red points were held, and are drawn at the edge if they lie far out.",
+    entries > 1 && "Errors and coefficients are means over the targets and groups.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -4,6 +4,7 @@ import type { FitResult } from "../models/result-schema.js";
 import {
   ACCENT,
   type Box,
+  type Figure,
   NAME_LENGTH,
   ROW_HEIGHT,
   type Scale,
@@ -42,7 +43,7 @@ function rowTicks({ observed: { length }, labels, sampledFrom = length }: Detail
   ]);
 }
 
-export function stackFigure(result: FitResult, t: number, detail: Detail): Markup | undefined {
+export function stackFigure(result: FitResult, t: number, detail: Detail): Figure | undefined {
   const { contributions, times } = detail;
   if (!contributions || detail.observed.length < 2) return undefined;
   const { spans, valuesOf, meaning } = periodsOf(detail);

@@ -1,7 +1,7 @@
 // What the coefficients add up to, which a share alone does not tell.
 import { sum } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
-import type { Column } from "./column.js";
+import { type Column, numberColumn } from "./column.js";
 import { logAxisOf, logMeanOf } from "./feature-axis.js";
 import { formatAmount, formatNumber } from "./format.js";
 
@@ -11,9 +11,9 @@ export function sumColumns(result: FitResult): Column[] {
   const { coef, remainder, settings } = result;
   const axis = logAxisOf(result);
   const columns: (Column | false | undefined)[] = [
-    !settings.sumToOne && { name: axis ? "total" : "sum", cell: (t): string => formatAmount(sum(coef[t])) },
-    axis && { name: "log-mean", cell: (t): string => formatNumber(logMeanOf(axis, coef[t])) },
-    remainder && { name: "remainder", cell: (t): string => formatAmount(remainder[t]) },
+    !settings.sumToOne && numberColumn(axis ? "total" : "sum", (t) => sum(coef[t]), formatAmount),
+    axis && numberColumn("log-mean", (t) => logMeanOf(axis, coef[t]), formatNumber),
+    remainder && numberColumn("remainder", (t) => remainder[t], formatAmount),
   ];
   return columns.filter((column) => !!column);
 }

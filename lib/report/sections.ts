@@ -1,0 +1,165 @@
+// The figures, tables and notes of a result, which report.html and the browser page both show.
+import { formatCount } from "../base/limits.js";
+import type { FitResult, PathResult } from "../models/result-schema.js";
+import { errorFigure, lcurveFigure, pathFigure } from "./alpha-figures.js";
+import { alternativesOf, runnersUp } from "./alternatives.js";
+import type { Block, FigureBlock, NoteBlock, TableBlock, Tip } from "./blocks.js";
+import { Figure } from "./chart.js";
+import { describeIntervals, isAlphaChosen } from "./choices.js";
+import { coefficientFigure, isSeries } from "./coefficient-figures.js";
+import { type Column, type Listing, numberColumn } from "./column.js";
+import { lossColumns, qualityColumns, residualColumn } from "./columns.js";
+import { contributionFigure } from "./contribution-figures.js";
+import { hasContributions } from "./contributions.js";
+import type { Detail } from "./details.js";
+import { entryAt, entryName, entryNoun, fittedEntries } from "./entries.js";
+import { observedFigure, qualityFigures, residualFigure } from "./fit-figures.js";
+import { counted, formatAmount, formatNumber } from "./format.js";
+import { overview, reconstructionFigure } from "./main-figures.js";
+import { worstFirst } from "./ranking.js";
+import { type RevisionChart, describeRevisions, revisionFigures } from "./revision-figures.js";
+import { describeRows } from "./row-notes.js";
+import { stackFigure } from "./stack-figure.js";
+
+const MOST_LISTED: number = 40;
+const WORST_LISTED: number = 10;
+const MOST_PATHS: number = 6;
+
+/** Text is a note. */
+type Part = Figure | Listing | string | false | undefined;
+
+/** `tips` is a getter, so report.html never pays for them. Cloning the block reads it. */
+function figureBlock(figure: Figure): FigureBlock {
+  const { text: svg, title, width, height } = figure;
+  let tips: Tip[] | undefined;
+  return {
+    kind: "figure",
+    svg,
+    title,
+    width,
+    height,
+    get tips(): Tip[] {
+      return (tips ??= figure.tips());
+    },
+  };
+}
+
+function tableBlock({ caption, columns, places }: Listing): TableBlock {
+  return {
+    kind: "table",
+    caption,
+    columns: columns.map(({ name, isText }) => ({ name, isText })),
+    rows: places.map((place) => columns.map(({ cell }) => cell(place))),
+  };
+}
+
+function blocksOf(parts: readonly Part[]): Block[] {
+  const note = (text: string): NoteBlock => ({ kind: "note", text });
+  return parts.flatMap((part): Block | [] => {
+    if (!part) return [];
+    if (typeof part === "string") return note(part);
+    return part instanceof Figure ? figureBlock(part) : tableBlock(part);
+  });
+}
+
+function scoreHistograms(result: FitResult, entries: readonly number[]): Figure[] {
+  const noun = entryNoun(result);
+  const own = (r2: readonly number[]): number[] => entries.map((t) => r2[t]);
+  return qualityFigures(noun, {
+    [`R² of all ${counted(entries.length, noun)}`]: own(result.r2),
+    ...(result.holdout && { "R² on their holdout rows": own(result.holdout.r2) }),
+  });
+}
+
+/** The figures of the whole result. A single entry has only its own. */
+export function overviewBlocks(result: FitResult): Block[] {
+  const entries = fittedEntries(result);
+  if (entries.length === 1 && !result.targetShape) return [];
+  const isMany = entries.length > MOST_LISTED;
+  return blocksOf([
+    ...overview(result, entries),
+    ...(isMany ? scoreHistograms(result, entries) : []),
+    runnersUp(result, entries, isMany ? WORST_LISTED : MOST_LISTED),
+  ]);
+}
+
+/** The columns of a table with a row for each fitted entry. */
+export function entryColumns(result: FitResult): Column[] {
+  const { intercept, coef, alpha, settings } = result;
+  return [
+    ...qualityColumns(result),
+    residualColumn(result),
+    numberColumn("features used", (t) => coef[t].filter(Boolean).length, formatAmount),
+    ...(settings.fitIntercept ? [numberColumn("intercept", (t) => intercept[t], formatAmount)] : []),
+    ...(isAlphaChosen(result) ? [numberColumn("alpha", (t) => Number(alpha[t] ?? NaN), formatNumber)] : []),
+  ];
+}
+
+/** That table, for a page that cannot be searched: all of a few entries, or the worst of many. */
+export function entryTable(result: FitResult): TableBlock {
+  const [entries, columns] = [fittedEntries(result), entryColumns(result)];
+  return tableBlock(
+    entries.length <= MOST_LISTED
+      ? { caption: `How well each ${entryNoun(result)} is fitted.`, columns, places: entries }
+      : {
+          caption: `The ${WORST_LISTED} worst fits of ${formatCount(entries.length)}, by residual. The result has them all.`,
+          columns,
+          places: worstFirst(result, entries, WORST_LISTED),
+        },
+  );
+}
+
+/** As "R² 0.98, holdout R² 0.95 on 20 rows". */
+export function entryScores(result: FitResult, t: number): string {
+  const { r2, holdout } = result;
+  return [
+    `R² ${formatNumber(r2[t])}`,
+    ...lossColumns(result).map(({ name, cell }) => `${name} ${cell(t)}`),
+    holdout &&
+      Number.isFinite(holdout.r2[t]) &&
+      `holdout R² ${formatNumber(holdout.r2[t])} on ${counted(holdout.rows[t], "row")}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function rowFigures(result: FitResult, t: number, detail: Detail, delta?: number): Figure[] {
+  const reconstruction = reconstructionFigure(result, t, detail);
+  if (reconstruction) return [reconstruction];
+  return detail.observed.length > 0 ? [observedFigure(detail, delta), residualFigure(detail, delta)] : [];
+}
+
+/** The figures of one entry. Those of its rows need its `detail`. A skipped entry has none. */
+export function entryBlocks(result: FitResult, t: number, detail?: Detail): Block[] {
+  if (result.coef[t][0] === null) return [];
+  const name = entryName(entryAt(result, t));
+  const delta = result.delta?.[t] ?? undefined;
+  const isByContribution = hasContributions(result);
+  return blocksOf([
+    isByContribution && contributionFigure(result, [t], name),
+    isByContribution && result.interval && `These are ${describeIntervals(result, t)}.`,
+    isByContribution && detail && stackFigure(result, t, detail),
+    // Beside contributions, bars of coefficients in different units would suggest another ranking.
+    (!isByContribution || isSeries(result)) && coefficientFigure(result, t),
+    alternativesOf(result, t),
+    ...(detail ? [...rowFigures(result, t, detail, delta), describeRows(detail, delta)] : []),
+    errorFigure(result, t),
+    lcurveFigure(result, t),
+    detail?.path && pathFigure(detail.path, 0, name, result.alpha[t]),
+  ]);
+}
+
+/** A stored model's history. It is empty until two revisions have been fitted. */
+export function revisionBlocks(result: FitResult, chart: RevisionChart): Block[] {
+  const figures = revisionFigures(chart);
+  return blocksOf([figures.length > 0 && describeRevisions(chart, fittedEntries(result).length), ...figures]);
+}
+
+export function pathBlocks(path: PathResult): Block[] {
+  const entries = fittedEntries(path);
+  return blocksOf([
+    entries.length > MOST_PATHS &&
+      `These are the first ${MOST_PATHS} of ${counted(entries.length, entryNoun(path))}. The result has them all.`,
+    ...entries.slice(0, MOST_PATHS).map((t) => pathFigure(path, t, entryName(entryAt(path, t)))),
+  ]);
+}
