@@ -81,3 +81,9 @@ export type ValuesOf<Registry extends Record<string, Option>> = {
 export function flagOf(name: string, { flag }: Option): string {
   return flag ?? name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
+
+/** The values to choose from, where the option takes nothing else. */
+export function choicesOf({ schema }: Option): readonly (string | number)[] | undefined {
+  const { def, values } = schema._zod;
+  return def.type === "enum" || def.type === "literal" ? ([...values!] as (string | number)[]) : undefined;
+}

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fit } from "../../lib";
 import { fitContents, folderWith, memoryFiles, refusal } from "../support/helpers";
 import { ROOT } from "../support/needs";
+import { choicesOf } from "../../lib/request/option";
 import { OPTIONS } from "../../lib/request/options";
 import { planOf } from "../../lib/request/plan";
 import { SOURCE_OPTIONS } from "../../lib/request/source-options";
@@ -89,6 +90,14 @@ test("every option has a value here", () => {
   expect(Object.keys(VALUES.source).sort()).toEqual(Object.keys(SOURCE_OPTIONS).sort());
 });
 
+test("an option has choices only if it takes nothing else", () => {
+  expect(choicesOf(OPTIONS.loss)).toEqual(["squared", "poisson", "huber"]);
+  expect(choicesOf(OPTIONS.smooth)).toEqual([1, 2]);
+  expect(choicesOf(SOURCE_OPTIONS.decimal)).toEqual([".", ","]);
+  for (const name of ["alpha", "maxFeatures", "sumToOne", "seed"])
+    expect(choicesOf(OPTIONS[name])).toBeUndefined();
+});
+
 test.each(Object.entries(VALUES.reading))("%s changes a summary's key", (name, value) =>
   expect(keyWith({ [name]: value })).not.toBe(keyWith({})),
 );
@@ -126,7 +135,7 @@ test.each([
 });
 
 test("an option does not compile without all its traits", () => {
-  const entry = (traits) => `option({ schema: z.boolean(), help: "" ${traits} });`;
+  const entry = (traits) => `option({ label: "", topic: "rows", schema: z.boolean(), help: "" ${traits} });`;
   const source = [
     `import { FITTING, option } from ${JSON.stringify(join(ROOT, "dist/lib/request/option.js"))};`,
     `import { z } from ${JSON.stringify(join(ROOT, "node_modules/zod"))};`,
