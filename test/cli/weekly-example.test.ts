@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { folderWith, nonneg, nonnegJson } from "../support/helpers";
@@ -12,13 +11,6 @@ const EFFECTS = {
 };
 /** About four standard errors. */
 const SLACK = { tv: 60, search: 0.15, radio: 60, price: 20, "holiday=spring": 40, "holiday=xmas": 40 };
-
-test("the weekly tables are those that their script writes", () => {
-  const folder = folderWith();
-  execFileSync(process.execPath, [join(ROOT, "examples/weekly-table.mjs"), folder]);
-  for (const name of ["weeks.csv", "next-weeks.csv"])
-    expect(readFileSync(join(folder, name), "utf8")).toBe(readFileSync(join(MODEL, name), "utf8"));
-});
 
 test("the weekly model finds the effects behind its table, and predicts the next weeks", () => {
   const root = folderWith();

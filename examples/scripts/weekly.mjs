@@ -1,6 +1,6 @@
-// node examples/weekly-table.mjs FOLDER: writes the tables of models/weekly/ from the known model below.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+// Writes the tables of models/weekly/ from the known model below.
+import { seeded } from "./random.mjs";
+import { writeTable } from "./write-table.mjs";
 
 const SIZES = { east: 1, north: 0.6, west: 1.5 };
 /** The effects in a region of size 1. Sales also have noise, with a standard deviation of 15 there. */
@@ -14,23 +14,21 @@ const SATURATION = { tv: 800, radio: 300 };
 const FIRST_WEEK = -10;
 const [WEEKS, NEXT_WEEKS] = [60, 6];
 
-let state = 2025;
-const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
-const normal = () => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
-const spend = (share, most) => (random() < share ? Math.round(most * (0.2 + 0.8 * random())) : 0);
+const { uniform, normal } = seeded(2025);
+const spend = (share, most) => (uniform() < share ? Math.round(most * (0.2 + 0.8 * uniform())) : 0);
 
 const groups = Object.keys(SIZES).flatMap((region) =>
   Object.keys(BRANDS).map((brand) => ({ region, brand, carried: { tv: 0, radio: 0 } })),
 );
-const header = "week,region,brand,tv,search,radio,price,holiday";
-const [past, next] = [[`${header},sales,revenue`], [`${header},sales`]];
+const header = ["week", "region", "brand", "tv", "search", "radio", "price", "holiday"];
+const [past, next] = [[[...header, "sales", "revenue"]], [[...header, "sales"]]];
 for (let k = FIRST_WEEK; k < WEEKS + NEXT_WEEKS; k++) {
   const week = new Date(Date.UTC(2024, 10, 4 + 7 * k)).toISOString().slice(0, 10);
   const holiday = /-12-(0[89]|1|2[0-4])/.test(week) ? "xmas" : /-04-[012]/.test(week) ? "spring" : "none";
   for (const { region, brand, carried } of groups) {
     const effects = BRANDS[brand];
     const spent = { tv: spend(0.5, 1200), search: spend(1, 300), radio: spend(0.6, 400) };
-    const price = (5 + 2 * random()).toFixed(2);
+    const price = (5 + 2 * uniform()).toFixed(2);
     let level =
       effects.base + effects.search * spent.search + effects.price * price + (effects[holiday] ?? 0);
     for (const name of ["tv", "radio"]) {
@@ -39,9 +37,9 @@ for (let k = FIRST_WEEK; k < WEEKS + NEXT_WEEKS; k++) {
     }
     const sales = Math.round(SIZES[region] * (level + 15 * normal()));
     const row = [week, region, brand, spent.tv, spent.search, spent.radio, price, holiday, sales];
-    if (k >= WEEKS) next.push(row.join());
-    else if (k >= 0) past.push([...row, Math.round(sales * price)].join());
+    if (k >= WEEKS) next.push(row);
+    else if (k >= 0) past.push([...row, Math.round(sales * price)]);
   }
 }
-writeFileSync(join(process.argv[2], "weeks.csv"), `${past.join("\n")}\n`);
-writeFileSync(join(process.argv[2], "next-weeks.csv"), `${next.join("\n")}\n`);
+writeTable("models/weekly/weeks.csv", past);
+writeTable("models/weekly/next-weeks.csv", next);
