@@ -4,14 +4,8 @@ import { badFile } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { type DenseMatrix, denseMatrix } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
-import {
-  ByteReader,
-  type InputFile,
-  checkUnpacked,
-  gunzip,
-  memoryFile,
-  readWhole,
-} from "../storage/input.js";
+import { gunzip } from "../storage/gunzip.js";
+import { ByteReader, type InputFile, checkUnpacked, memoryFile, readWhole } from "../storage/input.js";
 import { type NpyHeader, readNpyHeader, readNpyValues } from "./npy.js";
 import { formatOf } from "./signatures.js";
 

@@ -1,5 +1,4 @@
 // NumPy's .npy format, versions 1 to 3 (numpy.lib.format).
-import { endianness } from "node:os";
 import { badFile } from "../base/errors.js";
 import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
 import { type DenseMatrix, denseMatrix } from "../base/matrix.js";
@@ -8,6 +7,8 @@ import { ByteReader, type InputFile } from "../storage/input.js";
 import { BLOCK_CELLS, type Block, type Table, bareTable, numericBlock } from "../tables/table.js";
 import { CubeFound } from "./cube-found.js";
 import type { RowIndex, RowRange } from "./row-range.js";
+
+const IS_LITTLE_ENDIAN: boolean = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
 
 const NPY_MAGIC: string = "\x93NUMPY";
 const LONGEST_HEADER: number = 65536;
@@ -93,8 +94,8 @@ export async function readNpyValues(
   if (bytes.length < count * size) throw cutShort(name);
   const values = new Float64Array(count);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (type === "<f8" && endianness() === "LE") new Uint8Array(values.buffer).set(bytes);
-  else if (type === "<f4" && endianness() === "LE" && bytes.byteOffset % size === 0)
+  if (type === "<f8" && IS_LITTLE_ENDIAN) new Uint8Array(values.buffer).set(bytes);
+  else if (type === "<f4" && IS_LITTLE_ENDIAN && bytes.byteOffset % size === 0)
     values.set(new Float32Array(bytes.buffer, bytes.byteOffset, count));
   else for (let i = 0; i < count; i++) values[i] = read(view, i * size, type[0] !== ">");
   return values;
@@ -186,7 +187,7 @@ async function checkEnd(reader: ByteReader, name: string): Promise<void> {
 }
 
 function headerOf(shape: readonly number[]): Buffer {
-  const type = endianness() === "LE" ? "<f8" : ">f8";
+  const type = IS_LITTLE_ENDIAN ? "<f8" : ">f8";
   const description = `{'descr': '${type}', 'fortran_order': False, 'shape': (${shape.join(", ")},), }`;
   const header = Buffer.from(
     `${NPY_MAGIC}\x01\x00??${description}`.padEnd(64 * Math.ceil((description.length + 11) / 64) - 1) + "\n",

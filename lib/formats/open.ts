@@ -1,13 +1,13 @@
 // A file as a table. Each format's reader is loaded on first use.
 import { InputError, badFile } from "../base/errors.js";
 import type { ReadSettings, SourceOptions } from "../request/source-options.js";
+import { gunzip } from "../storage/gunzip.js";
 import {
   ByteReader,
   type InputFile,
   asUtf8,
   checkUnpacked,
   decodeText,
-  gunzip,
   memoryFile,
   readWhole,
 } from "../storage/input.js";

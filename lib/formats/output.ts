@@ -23,7 +23,7 @@ export async function encode(document: Document, path: string): Promise<Buffer> 
     case ".xlsx":
       return (await import("./output/xlsx.js")).writeXlsx(document);
     default:
-      return Buffer.from(`${toJson(document)}\n`);
+      return Buffer.from(new TextEncoder().encode(`${toJson(document)}\n`).buffer);
   }
 }
 

@@ -26,11 +26,13 @@ async function readSheets(members: Record<string, Uint8Array>, name: string): Pr
   const mended = { ...members };
   for (const [member, bytes] of Object.entries(members)) {
     if (/styles\.xml$/i.test(member))
-      mended[member] = Buffer.from(withPlainDurations(decodeText(bytes, name)));
+      mended[member] = new TextEncoder().encode(withPlainDurations(decodeText(bytes, name)));
     if (!/sheet[^/]*\.xml$/i.test(member)) continue;
     const xml = decodeText(bytes, name);
     checkExtent(xml, name);
-    mended[member] = Buffer.from(withUnsavedFormulasMarked(xml, /fullCalcOnLoad="(1|true)"/.test(workbook)));
+    mended[member] = new TextEncoder().encode(
+      withUnsavedFormulasMarked(xml, /fullCalcOnLoad="(1|true)"/.test(workbook)),
+    );
   }
   // Packed again from members of known size, so that the library cannot be made to unpack more.
   const sheets = await readWorkbook(new Blob([zipSync(mended, { level: 0 })])).catch((error: unknown) => {

@@ -1,5 +1,4 @@
 // Refuses, before a cube is fitted, a result that could not be held or written.
-import { constants } from "node:buffer";
 import { LimitError } from "../base/errors.js";
 import { LIMITS, checkLimit, formatCount } from "../base/limits.js";
 import { range } from "../base/numbers.js";
@@ -17,6 +16,8 @@ import type { CubeFit } from "./cube-fit.js";
 const SEARCHED_ALPHAS: number = 30;
 /** Each row of a workbook's coefficients has at least these cells. */
 const SHEET_COLUMNS: number = 6;
+/** What V8 allows. */
+const LONGEST_STRING: number = 2 ** 29 - 24;
 const LONGEST_NUMBER: number = 25;
 /** A pixel's name, its measures of fit, and a reason for skipping it take no more room than so many numbers. */
 const OTHER_NUMBERS: number = 16;
@@ -78,9 +79,9 @@ export async function checkCubeResult(fit: CubeFit, { writesJson }: Context): Pr
     );
   // Shares and contributions are each as many as the coefficients.
   const longest = pixels * LONGEST_NUMBER * (numbers + 2 * features + OTHER_NUMBERS);
-  if (!(writesJson || /\.json$/i.test(output)) || longest < constants.MAX_STRING_LENGTH) return;
+  if (!(writesJson || /\.json$/i.test(output)) || longest < LONGEST_STRING) return;
   const length = await estimateJson(fit, pixels);
-  if (length > MARGIN * constants.MAX_STRING_LENGTH)
+  if (length > MARGIN * LONGEST_STRING)
     throw new LimitError(
       `The result would be about ${formatCount(Math.round(length / 2 ** 20))} MB of JSON, over the 512 MB that one document can hold. Write it only as .npy, .parquet or .csv (\`output\`, --out), or fit the cube in tiles.`,
     );

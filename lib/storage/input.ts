@@ -1,6 +1,4 @@
-import { Readable, pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
-import { type InputError, badFile, messageOf } from "../base/errors.js";
+import { type InputError, badFile } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 
 /** One version of one file, wherever it is kept. */
@@ -29,8 +27,9 @@ export function memoryFile(name: string, bytes: Uint8Array): InputFile {
     name,
     size: bytes.length,
     version: "",
-    read: (start?: number, end?: number): AsyncIterable<Uint8Array> =>
-      Readable.from([bytes.subarray(start, end)]),
+    async *read(start?: number, end?: number): AsyncGenerator<Uint8Array> {
+      yield bytes.subarray(start, end);
+    },
   };
 }
 
@@ -103,17 +102,8 @@ export class ByteReader implements AsyncIterable<Uint8Array> {
   }
 }
 
-export async function* gunzip(chunks: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<Uint8Array> {
-  try {
-    // Errors reach the reader through the last stream.
-    yield* pipeline(chunks, createGunzip({ chunkSize: 2 ** 18 }), () => undefined);
-  } catch (error) {
-    if (!String((error as NodeJS.ErrnoException).code).startsWith("Z_")) throw error;
-    throw badFile(
-      name,
-      `the gzip data is cut short or corrupt (${messageOf(error)}). Copy or compress it again.`,
-    );
-  }
+export function corruptGzip(name: string, reason: string): InputError {
+  return badFile(name, `the gzip data is cut short or corrupt (${reason}). Copy or compress it again.`);
 }
 
 const decoder: TextDecoder = new TextDecoder("utf-8", { fatal: true });

@@ -5,8 +5,7 @@ import { type Analysis, analyser, placeLists } from "../../models/analysis.js";
 import { type Solutions, copySolutions, emptySolutions } from "../../models/solutions.js";
 import type { Spec } from "../../problem/types.js";
 import { type Scene, readSlices, slabsOf } from "../../sources/pixels.js";
-import { type InputFile, type Locator, memoryFile } from "../../storage/input.js";
-import { reopen } from "../../storage/local-files.js";
+import type { InputFile, Locator } from "../../storage/input.js";
 import type { Context } from "../context.js";
 
 /** Its entries go row by row if it is the whole cube, and otherwise as in the file. */
@@ -68,10 +67,8 @@ async function analyseSlabs(
 }
 
 /** A helping thread's side. */
-export async function helpWithPixels(task: PixelsTask): Promise<Lists[]> {
-  const { layout, file: given, basis, plan, spec } = task;
-  const file =
-    "locator" in given ? await reopen(given, given.locator, spec.deadline) : memoryFile(layout.name, given);
+export async function helpWithPixels(task: PixelsTask, file: InputFile): Promise<Lists[]> {
+  const { layout, basis, plan } = task;
   const all: Lists[] = [];
   await analyseSlabs({ cube: { ...layout, file }, basis, plan }, task, (lists) => all.push(lists));
   return all;
@@ -97,12 +94,14 @@ export async function analysePixels(
 ): Promise<AnalysedPixels> {
   const { cube, basis, plan } = scene;
   const slabs = slabsOf(scene, run).length;
+  // The page has no pool, and a browser gives it no shared memory.
+  const Memory = pool ? SharedArrayBuffer : ArrayBuffer;
   const work: Work = {
     run,
     spec,
-    counter: new Int32Array(new SharedArrayBuffer(4)),
-    solutions: emptySolutions(run.count, basis.features.length, SharedArrayBuffer),
-    rowsDropped: new Int32Array(new SharedArrayBuffer(4 * run.count)),
+    counter: new Int32Array(new Memory(4)),
+    solutions: emptySolutions(run.count, basis.features.length, Memory),
+    rowsDropped: new Int32Array(new Memory(4 * run.count)),
   };
   const analysis: Analysis = { solutions: work.solutions };
   const place = ([lists, places]: Lists): void => placeLists(lists, analysis, places);

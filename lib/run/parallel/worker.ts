@@ -2,7 +2,7 @@
 import type { Digest } from "../../dataset/digest.js";
 import type { UsableRows } from "../../dataset/usable-rows.js";
 import type { Part } from "../../sources/source.js";
-import type { Locator } from "../../storage/input.js";
+import { type Locator, memoryFile } from "../../storage/input.js";
 import { reopen } from "../../storage/local-files.js";
 import { type Lists, type PixelsTask, helpWithPixels } from "./pixels.js";
 import { serveTasks } from "./pool.js";
@@ -15,7 +15,13 @@ type Answer = Digest | UsableRows | ReturnType<typeof analyseShards> | Lists[] |
 async function perform(task: TargetsTask | PixelsTask | RowsTask | ProgressTask): Promise<Answer> {
   if (task.kind === "progress") return storeProgress(task);
   if (task.kind === "targets") return analyseShards(task);
-  if (task.kind === "pixels") return helpWithPixels(task);
+  if (task.kind === "pixels") {
+    const { file, layout, spec } = task;
+    return helpWithPixels(
+      task,
+      "locator" in file ? await reopen(file, file.locator, spec.deadline) : memoryFile(layout.name, file),
+    );
+  }
   const { file, y } = task.shard;
   const opened = async (own: typeof file): Promise<Part> => ({
     ...own,
