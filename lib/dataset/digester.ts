@@ -56,7 +56,9 @@ export class Digester {
   ) {
     this.layout = layoutOf(roles);
     if (!roles.groups) this.rows[this.groups.codeOf([])] = 0;
-    this.sampler = new Sampler(this.groups.keys, sampledGroups);
+    const { sampledGroup } = plan;
+    const wanted = sampledGroup && roles.groups?.map(({ name }) => sampledGroup[name]);
+    this.sampler = new Sampler(this.groups.keys, sampledGroups, wanted);
     this.summariser = new Summariser(this.layout.targets, plan, deadline);
   }
 

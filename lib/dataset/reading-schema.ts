@@ -51,5 +51,5 @@ export interface Inspection {
   firstRows: Partial<Record<"X" | "y", string[][]>>;
   notes: string[];
   /** Why a fit would be refused. */
-  problem?: { code: InputCode; message: string };
+  problem?: { code: InputCode; message: string; field?: string };
 }

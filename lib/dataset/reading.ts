@@ -39,6 +39,7 @@ export function columnReadings(
   plan: Plan,
 ): ColumnReading[] {
   const { columns, kinds, dropped = [] } = table;
+  const { listedColumns = MOST_LISTED } = plan;
   const readings: ColumnReading[] = [];
   const counts: Partial<Record<Role, { listed: number; last: ColumnReading }>> = {};
   const isTaken = new Uint8Array(columns.length);
@@ -46,13 +47,13 @@ export function columnReadings(
     if (isTaken[j]) return;
     isTaken[j] = 1;
     const count = counts[role];
-    if (count && count.listed >= MOST_LISTED) return void (count.last.count = (count.last.count ?? 1) + 1);
+    if (count && count.listed >= listedColumns) return void (count.last.count = (count.last.count ?? 1) + 1);
     const reading = j < 0 ? { name, role, why } : { name, role, why, position: j + 1 };
     readings.push(reading);
     counts[role] = { listed: (count?.listed ?? 0) + 1, last: reading };
   };
   const addSide = ({ values, names }: Side, role: Role, chosenBy: string | undefined): void => {
-    const listed = Math.min(values.length, MOST_LISTED);
+    const listed = Math.min(values.length, listedColumns);
     for (let place = 0; place < listed; place++)
       add(values[place], role, names[place], whyFitted(table, values[place], chosenBy));
     for (let place = listed; place < values.length; place++) isTaken[values[place]] = 1;

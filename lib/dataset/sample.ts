@@ -49,10 +49,11 @@ export class Sampler {
   private readonly thinned: Map<number, Thinned> = new Map();
   private known: number = 0;
 
-  /** `keys` grows as groups turn up. */
+  /** `keys` grows as groups turn up. With `wanted`, only the group with that key is sampled. */
   constructor(
     private readonly keys: readonly Key[],
     private readonly mostGroups: number,
+    private readonly wanted?: Key,
   ) {}
 
   add(rows: RowBlock): void {
@@ -106,6 +107,7 @@ export class Sampler {
   private admit(): void {
     const { keys, thinned } = this;
     for (; this.known < keys.length; this.known++) {
+      if (this.wanted && compareKeys(this.wanted, keys[this.known]) !== 0) continue;
       thinned.set(this.known, { pieces: [], seen: 0, step: 1 });
       if (thinned.size > this.mostGroups)
         thinned.delete([...thinned.keys()].reduce((a, b) => (compareKeys(keys[a], keys[b]) > 0 ? a : b)));

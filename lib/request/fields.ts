@@ -25,7 +25,7 @@ export function fieldsOf(registry: Record<string, Option>, source?: "X" | "y"): 
   }));
 }
 
-const FIELDS: readonly Field[] = [
+export const FIELDS: readonly Field[] = [
   ...fieldsOf(OPTIONS),
   ...fieldsOf(SOURCE_OPTIONS, "X"),
   ...fieldsOf(SOURCE_OPTIONS, "y"),

@@ -37,7 +37,10 @@ function finishCube(fit: CubeFit, { analysis, rowsDropped }: AnalysedPixels): Fi
 
 /** Apart from `finishCube`, so that the closure does not keep the analysis alive. */
 function fitOf(fit: CubeFit, result: FitResult): Fit {
-  return { result, details: (): Promise<Detail[]> => pixelDetails(fit, result) };
+  return {
+    result,
+    details: (chosen = chooseEntries(result)): Promise<Detail[]> => pixelDetails(fit, result, chosen),
+  };
 }
 
 export async function fitCube(fit: CubeFit, context: Context): Promise<Fit> {
@@ -98,8 +101,11 @@ async function sampleOf({ cube, standIn }: CubeFit, first: number): Promise<Samp
 }
 
 /** Reads the few pixels that a report draws once more. */
-async function pixelDetails(fit: CubeFit, result: FitResult): Promise<Detail[]> {
-  const chosen = chooseEntries(result);
+async function pixelDetails(
+  fit: CubeFit,
+  result: FitResult,
+  chosen: ReturnType<typeof chooseEntries>,
+): Promise<Detail[]> {
   const targetSets: TargetSet[] = [];
   const samples: Dataset["samples"] = [];
   for (const [group, { t }] of chosen.entries()) {

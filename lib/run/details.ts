@@ -19,8 +19,8 @@ import { type Series, extremesOf, sampledRows } from "./extremes.js";
 
 export interface Fit {
   result: FitResult;
-  /** For a report. A cube's pixels are read again for it. */
-  details(this: void): Detail[] | Promise<Detail[]>;
+  /** The rows of some entries: by default those that a report shows. A cube's pixels are read again for it. */
+  details(this: void, chosen?: ReturnType<typeof chooseEntries>): Detail[] | Promise<Detail[]>;
 }
 
 const MOST_STACKED: number = 10;

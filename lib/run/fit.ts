@@ -59,7 +59,7 @@ export async function analyseDataset(dataset: Dataset, plan: Plan, context: Cont
   const description = descriptionOf(dataset, plan);
   const finish = (): Fit => {
     const result = buildResult(description, plan, analysis);
-    return { result, details: (): Detail[] => detailsOf(dataset, spec, result) };
+    return { result, details: (chosen): Detail[] => detailsOf(dataset, spec, result, chosen) };
   };
   return { description, analysis, finish };
 }
@@ -85,4 +85,17 @@ export async function runPath(request: ResolvedRequest, given: Context): Promise
   );
   const spec = buildSpec(request.plan, dataset.features, context.deadline, dataset.levelFeatures);
   return tracePath(dataset, spec, request.plan, (done) => context.onProgress?.("fitting", done));
+}
+
+/** A streamed table keeps rows of its first few groups only, so another group's take a second reading. */
+export async function rereadDetail(
+  request: ResolvedRequest,
+  result: FitResult,
+  t: number,
+  context: Context,
+): Promise<Detail> {
+  const plan = { ...request.plan, sampledGroup: result.groups?.[t] };
+  const dataset = await load({ ...request, plan }, context);
+  const spec = buildSpec(plan, dataset.features, context.deadline, dataset.levelFeatures);
+  return detailsOf(dataset, spec, result, [{ t }])[0];
 }

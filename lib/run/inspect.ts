@@ -41,8 +41,12 @@ async function orProblem<Value>(work: Promise<Value>): Promise<Value | InputErro
   );
 }
 
-function firstRows({ head, columns, sparse }: Table): string[][] {
-  const shown = range(Math.min(columns.length, SHOWN_COLUMNS));
+function problemOf({ code, message, field }: InputError): Inspection["problem"] {
+  return { code, message, field };
+}
+
+function firstRows({ head, columns, sparse }: Table, { listedColumns = SHOWN_COLUMNS }: Plan): string[][] {
+  const shown = range(Math.min(columns.length, listedColumns));
   const rows = range(Math.min(sparse ? 0 : head.rows, SHOWN_ROWS)).map((i) =>
     shown.map((j) => String(writtenCell(head, i, j))),
   );
@@ -72,7 +76,13 @@ function inspectAlone(source: Source, plan: Plan): Promise<Look> {
         (name, place) => X.columns[values[place]] || name,
       );
       const side = { labels: [...labels.keys()], reasons: Object.fromEntries(labels), values, names };
-      const columns = columnReadings(X, source.role, false, { X: side, y: side, notes: [] }, planOf({}));
+      const columns = columnReadings(
+        X,
+        source.role,
+        false,
+        { X: side, y: side, notes: [] },
+        { ...planOf({}), listedColumns: plan.listedColumns },
+      );
       let count = 0;
       const counting = async (): Promise<undefined> => {
         for await (const block of blocksOf(X)) count += block.rows;
@@ -81,7 +91,7 @@ function inspectAlone(source: Source, plan: Plan): Promise<Look> {
       if (error instanceof Revision) throw error;
       return {
         reading: withOrigin(sourceReading(X, columns, X.log, count), source),
-        rows: firstRows(X),
+        rows: firstRows(X, plan),
         notes: notesOf(X.log),
         error,
       };
@@ -126,7 +136,7 @@ export async function inspect(request: ResolvedRequest, context: Context): Promi
     };
   }
   if (dataset) await orProblem(addRoles(inspection, request));
-  return { ...inspection, problem: problem && { code: problem.code, message: problem.message } };
+  return { ...inspection, problem: problem && problemOf(problem) };
 }
 
 async function inspectCube(request: ResolvedRequest, cube: Cube, context: Context): Promise<Inspection> {
@@ -139,12 +149,14 @@ async function inspectCube(request: ResolvedRequest, cube: Cube, context: Contex
     prepareCube(request, cube, context.deadline).then((fit) => surveyCube(fit, context)),
   );
   return found instanceof InputError
-    ? { ...alone, firstRows, problem: { code: found.code, message: found.message } }
+    ? { ...alone, firstRows, problem: problemOf(found) }
     : { version: 1, firstRows, ...found };
 }
 
 function peek(source: Source, plan: Plan): Promise<Look> {
-  return revising({ X: source, plan }, (request) => withTables(request, ({ X }) => ({ rows: firstRows(X) })));
+  return revising({ X: source, plan }, (request) =>
+    withTables(request, ({ X }) => ({ rows: firstRows(X, plan) })),
+  );
 }
 
 /** Where the fit was refused after its columns had their roles, those replace what each table shows alone. */
