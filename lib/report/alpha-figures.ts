@@ -17,11 +17,13 @@ import {
   legend,
   linear,
   logarithmic,
+  marker,
   roomFor,
 } from "./chart.js";
 import { describeAlphaRule } from "./choices.js";
-import { formatNumber, leading } from "./format.js";
+import { formatAmount, formatNumber, leading } from "./format.js";
 import { type Markup, markup } from "./markup.js";
+import { SHARED_TIPS, pointTips } from "./tips.js";
 
 const MOST_CURVES: number = 100;
 const MOST_ALPHAS: number = 200;
@@ -40,12 +42,8 @@ function drawable(alphas: readonly number[]): number[] {
   return places.filter((_, i) => i % Math.ceil(places.length / MOST_ALPHAS) === 0);
 }
 
-function marker(x: Scale, alpha: unknown): Markup | false {
-  return (
-    typeof alpha === "number" &&
-    alpha > 0 &&
-    markup`<path d="M${x(alpha)} ${BOX.top}V${BOX.bottom}" stroke="${ACCENT}" stroke-dasharray="4 3"/>`
-  );
+function alphaMarker(x: Scale, alpha: unknown): Markup | false {
+  return typeof alpha === "number" && alpha > 0 && marker(x(alpha), BOX);
 }
 
 export function pathFigure(
@@ -64,20 +62,22 @@ export function pathFigure(
     BOX.right,
   );
   const y = linear([0, ...shown.flatMap(valuesOf)], BOX.bottom, BOX.top);
+  const xs = places.map((k) => x(alphas[k]));
   const curves = shown
-    .map((j, place) =>
-      curve(
-        places.map((k) => x(alphas[k])),
-        valuesOf(j).map(y),
-        COLOURS[place] ?? MUTED,
-      ),
-    )
+    .map((j, place) => {
+      const values = valuesOf(j);
+      const ys = values.map(y);
+      const labelOf = (i: number): string =>
+        `${features[j]}: ${formatNumber(values[i])} at alpha ${formatNumber(alphas[places[i]])}`;
+      const most = place < COLOURS.length ? Infinity : SHARED_TIPS / shown.length;
+      return markup`${curve(xs, ys, COLOURS[place] ?? MUTED)}${pointTips(xs, ys, labelOf, most)}`;
+    })
     .reverse();
   const entries = shown
     .slice(0, COLOURS.length)
     .map((j, place) => [features[j], COLOURS[place]] as [string, string]);
   if (shown.length > entries.length) entries.push(["others", MUTED]);
-  const body = markup`${leftAxis(y, BOX, "Coefficient")}${bottomAxis(x, BOX, "alpha (logarithmic)")}${curves}${marker(x, chosen)}${legend(entries, BOX.right + 20, BOX.top)}`;
+  const body = markup`${leftAxis(y, BOX, "Coefficient")}${bottomAxis(x, BOX, "alpha (logarithmic)")}${curves}${alphaMarker(x, chosen)}${legend(entries, BOX.right + 20, BOX.top)}`;
   return figure(
     `Path for ${name}`,
     BOX.right + 36 + roomFor(["", ...entries.map(([name]) => name)]),
@@ -102,12 +102,15 @@ export function errorFigure(result: FitResult, t: number): Figure | undefined {
   const y = (isSteep ? logarithmic : linear)([...edge(-1), ...edge(1)], BOX.bottom, BOX.top);
   const xs = places.map((k) => x(alphas[k]));
   const band = spread && [-1, 1].map((sign) => curve(xs, edge(sign).map(y), MUTED, 1));
-  const axes = markup`${leftAxis(y, BOX, spread ? `${ERRORS[settings.loss ?? "squared"]} ± 1 s.e.` : "GCV score")}${bottomAxis(x, BOX, `alpha, by ${describeAlphaRule(result)}`)}`;
+  const measure = spread ? ERRORS[settings.loss ?? "squared"] : "GCV score";
+  const labelOf = (i: number): string =>
+    `${measure} at alpha ${formatNumber(alphas[places[i]])}: ${formatAmount(error[places[i]])}${spread ? ` ± ${formatAmount(spread[places[i]])}` : ""}`;
+  const axes = markup`${leftAxis(y, BOX, spread ? `${measure} ± 1 s.e.` : measure)}${bottomAxis(x, BOX, `alpha, by ${describeAlphaRule(result)}`)}`;
   return figure(
     `Prediction error: alpha ${formatNumber(Number(alpha[t]), 3)} is chosen`,
     470,
     300,
-    markup`${axes}${band}${curve(xs, edge(0).map(y), MAIN, 2)}${marker(x, alpha[t])}`,
+    markup`${axes}${band}${curve(xs, edge(0).map(y), MAIN, 2)}${alphaMarker(x, alpha[t])}${pointTips(xs, edge(0).map(y), labelOf)}`,
   );
 }
 
@@ -124,11 +127,13 @@ export function lcurveFigure({ lcurve, alpha, settings }: FitResult, t: number):
   const x = logarithmic(across, BOX.left + 16, BOX.right);
   const y = logarithmic(up, BOX.bottom - 8, BOX.top + 8);
   const [xs, ys] = [across.map(x), up.map(y)];
+  const labelOf = (i: number): string =>
+    `alpha ${formatNumber(alphas[places[i]])}: residual norm ${formatAmount(across[i])}, ${settings.smooth ? "roughness" : "size"} ${formatAmount(up[i])}`;
   const axes = markup`${leftAxis(y, BOX, `${settings.smooth ? "Roughness |D x|" : "Size |x|"} (logarithmic)`)}${bottomAxis(x, BOX, "Residual norm (logarithmic)")}`;
   return figure(
     `L-curve: the corner is at alpha ${formatNumber(chosen, 3)}`,
     470,
     300,
-    markup`${axes}${curve(xs, ys, MAIN)}${dots(xs, ys, MAIN, Infinity)}<circle cx="${x(residuals[corner])}" cy="${y(penalties[corner])}" r="6" fill="none" stroke="${ACCENT}" stroke-width="2"/>`,
+    markup`${axes}${curve(xs, ys, MAIN)}${dots(xs, ys, MAIN, Infinity)}${pointTips(xs, ys, labelOf, SHARED_TIPS)}<circle cx="${x(residuals[corner])}" cy="${y(penalties[corner])}" r="6" fill="none" stroke="${ACCENT}" stroke-width="2"/>`,
   );
 }

@@ -4,6 +4,7 @@ import { line } from "d3-shape";
 import { sum } from "../base/numbers.js";
 import { formatNumber, shorten } from "./format.js";
 import { Markup, markup } from "./markup.js";
+import { areaTip, tips } from "./tips.js";
 
 export type Scale = ScaleContinuousNumeric<number, number>;
 
@@ -183,6 +184,33 @@ export function dots(
 ): Markup {
   const size = crowd > 300 ? 3 : 5;
   return markup`<path d="${xs.map((x, i) => markup`M${x} ${ys[i]}h0`)}" stroke="${colour}" stroke-width="${size}" stroke-linecap="round" opacity="0.75"/>`;
+}
+
+/** A rectangle between two pairs of edges, with its tip. `title` is a label that shows without a script. */
+export function bar(
+  xs: readonly number[],
+  ys: readonly number[],
+  colour: string,
+  label: string,
+  title?: string,
+): Markup {
+  const tip = areaTip(xs, ys, label);
+  return markup`<rect x="${tip.x}" y="${tip.y}" width="${tip.width}" height="${tip.height}" fill="${colour}">${title && markup`<title>${title}</title>`}</rect>${tips(() => [tip])}`;
+}
+
+/** The upright line at 0 that bars start from. */
+export function zeroLine(x: Scale, box: Box): Markup {
+  return markup`<path d="M${x(0)} ${box.top}V${box.bottom}" stroke="#777"/>`;
+}
+
+/** An upright dashed line that marks a chosen value. */
+export function marker(at: number, box: Box, colour: string = ACCENT): Markup {
+  return markup`<path d="M${at} ${box.top}V${box.bottom}" stroke="${colour}" stroke-dasharray="4 3"/>`;
+}
+
+/** Text that ends at `right`, as a name before its bar or a number in a column. */
+export function cell(right: number, middle: number, text: string): Markup {
+  return markup`<text x="${right}" y="${middle + 4}" text-anchor="end">${shorten(text, NAME_LENGTH)}</text>`;
 }
 
 export function legend(

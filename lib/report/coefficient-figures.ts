@@ -6,21 +6,24 @@ import {
   type Figure,
   MAIN,
   MUTED,
-  NAME_LENGTH,
   ROW_HEIGHT,
+  bar,
   bottomAxis,
+  cell,
   figure,
   leftAxis,
   linear,
   roomFor,
+  zeroLine,
 } from "./chart.js";
 import { describeIntervals } from "./choices.js";
 import { distributionFigure } from "./distribution-figure.js";
 import { entryAt, entryName } from "./entries.js";
 import { keepsOrder, logAxisOf } from "./feature-axis.js";
-import { formatNumber, leading, shorten } from "./format.js";
+import { formatCoefficient, formatNumber, leading, shorten } from "./format.js";
 import { type Markup, markup } from "./markup.js";
 import { REMAINDER, sumFacts } from "./sums.js";
+import { strokeTip, tips } from "./tips.js";
 
 const MOST_BARS: number = 40;
 const MOST_STEMS: number = 2000;
@@ -55,19 +58,18 @@ function bars(result: FitResult, t: number): Figure {
   const bottom = 36 + ROW_HEIGHT * Math.max(1, shown.length + remainder.length);
   const box = { left, right: left + 400, top: 32, bottom };
   const x = linear([0, result.settings.sumAtMost ?? 0, ...shown.flatMap(ends)], box.left, box.right);
-  const row = (name: string, value: number, place: number, colour: string): Markup => {
+  const row = (name: string, value: number, place: number, colour: string, text: string): Markup => {
     const y = box.top + ROW_HEIGHT * (place + 0.5);
-    const [from, to] = [x(Math.min(0, value)), x(Math.max(0, value))];
-    return markup`<text x="${left - 8}" y="${y + 4}" text-anchor="end">${shorten(name, NAME_LENGTH)}</text><rect x="${from}" y="${y - 6}" width="${to - from}" height="12" fill="${colour}" opacity="0.8"/><text x="${box.right + 80}" y="${y + 4}" text-anchor="end">${formatNumber(value)}</text>`;
+    return markup`${cell(left - 8, y, name)}<g opacity="0.8">${bar([x(0), x(value)], [y - 6, y + 6], colour, `${name}: ${text}`)}</g>${cell(box.right + 80, y, formatNumber(value))}`;
   };
   const rows = shown.map((j, place) => {
     const y = box.top + ROW_HEIGHT * (place + 0.5);
     const whisker =
       interval &&
       markup`<path d="M${x(ends(j)[1])} ${y - 3}v6m0 -3H${x(ends(j)[2])}m0 -3v6" stroke="#222" fill="none"/>`;
-    return markup`${row(features[j], coef[j], place, coef[j] < 0 ? ACCENT : MAIN)}${whisker}`;
+    return markup`${row(features[j], coef[j], place, coef[j] < 0 ? ACCENT : MAIN, formatCoefficient(result, t, j))}${whisker}`;
   });
-  rows.push(...remainder.map((value) => row(REMAINDER, value, shown.length, MUTED)));
+  rows.push(...remainder.map((value) => row(REMAINDER, value, shown.length, MUTED, formatNumber(value))));
   const hidden = features.length - shown.length;
   const rest =
     hidden > 0
@@ -81,7 +83,7 @@ function bars(result: FitResult, t: number): Figure {
     `Coefficients for ${entryName(entryAt(result, t))}`,
     box.right + 92,
     box.bottom + (note ? 60 : 44),
-    markup`${axis}${note}<path d="M${x(0)} ${box.top}V${box.bottom}" stroke="#777"/>${rows}`,
+    markup`${axis}${note}${zeroLine(x, box)}${rows}`,
   );
 }
 
@@ -111,11 +113,16 @@ function stems(result: FitResult, t: number): Figure {
       (j) => interval.lower[t][j],
       (j) => interval.upper[t][j],
     )}" stroke="#222"/>`;
+  const labels = tips(() =>
+    shown.map((j) =>
+      strokeTip(x(j), width, [y(0), y(coef[j])], `${features[j]}: ${formatCoefficient(result, t, j)}`),
+    ),
+  );
   const label = `Features in order: ${formatCount(coef.filter(Boolean).length)} of ${formatCount(features.length)} are not zero${result.remainder ? `; ${sumFacts(result, t).join(", ")}` : ""}`;
   const body = markup`${leftAxis(y, box, "Coefficient")}${bottomAxis(x, box, label, ticks)}<path d="${strokes(
     () => 0,
     (j) => coef[j],
-  )}" stroke="${MAIN}" stroke-width="${width}"/>${whiskers}`;
+  )}" stroke="${MAIN}" stroke-width="${width}"/>${whiskers}${labels}`;
   return figure(
     `Coefficients for ${entryName(entryAt(result, t))}${intervalNote(result, t)}`,
     850,

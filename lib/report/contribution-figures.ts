@@ -3,18 +3,18 @@ import { quantile, range, sum } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
 import {
   ACCENT,
-  type Box,
   COLOURS,
   type Figure,
   MAIN,
-  NAME_LENGTH,
   ROW_HEIGHT,
-  type Scale,
+  bar,
   bottomAxis,
+  cell,
   figure,
   legend,
   roomFor,
   tight,
+  zeroLine,
 } from "./chart.js";
 import { type Breakdown, breakdownOf, isWeighted, rankedFeatures } from "./contributions.js";
 import { entryLabels } from "./entries.js";
@@ -22,9 +22,11 @@ import { keepsOrder } from "./feature-axis.js";
 import {
   counted,
   formatAmount,
+  formatCoefficient,
   formatInterval,
   formatNumber,
   formatPercent,
+  intervalName,
   leading,
   shorten,
 } from "./format.js";
@@ -34,25 +36,6 @@ import { type Markup, markup } from "./markup.js";
 const MOST_BARS: number = 40;
 const MOST_STACKS: number = 40;
 const PERCENT_AXIS: string = "% of its own fitted total";
-
-function cell(right: number, middle: number, text: string): Markup {
-  return markup`<text x="${right}" y="${middle + 4}" text-anchor="end">${shorten(text, NAME_LENGTH)}</text>`;
-}
-
-function span(
-  from: number,
-  to: number,
-  middle: number,
-  height: number,
-  colour: string,
-  tip?: string,
-): Markup {
-  return markup`<rect x="${Math.min(from, to)}" y="${middle - height / 2}" width="${Math.abs(to - from)}" height="${height}" fill="${colour}">${tip && markup`<title>${tip}</title>`}</rect>`;
-}
-
-function zeroLine(x: Scale, box: Box): Markup {
-  return markup`<path d="M${x(0)} ${box.top}V${box.bottom}" stroke="#777"/>`;
-}
 
 interface Bar {
   name: string;
@@ -100,8 +83,7 @@ export function contributionFigure(result: FitResult, entries: readonly number[]
   const columns = [
     ["", ...rows.map(({ name }) => name)],
     ofEntry("coef", (j) => formatNumber(coef[t][j])),
-    !!interval &&
-      ofEntry(`${formatNumber(100 * interval.level)}% interval`, (j) => formatInterval(interval, t, j)),
+    !!interval && ofEntry(intervalName(interval), (j) => formatInterval(interval, t, j)),
     ["contribution", ...rows.map(({ amount }) => formatAmount(amount))],
     hasPercentages && ["of total", ...rows.map(({ amount }) => formatPercent(amount / total))],
   ].filter((column) => column !== false);
@@ -111,9 +93,15 @@ export function contributionFigure(result: FitResult, entries: readonly number[]
   const x = tight([0, ...bars.map(({ amount }) => amount)], box.left, box.right);
   const texts = (line: number, y: number): Markup[] =>
     columns.map((column, k) => cell(ends[k], y, column[line]));
-  const lines = bars.map(({ amount, colour }, place) => {
+  const lines = bars.map(({ name, amount, colour, feature }, place) => {
     const y = box.top + ROW_HEIGHT * (place + 0.5);
-    return markup`${texts(place + 1, y)}${span(x(0), x(amount), y, 12, colour)}`;
+    const facts = [
+      formatAmount(amount),
+      hasPercentages && `${formatPercent(amount / total)} of the total`,
+      entries.length === 1 && feature !== undefined && `coefficient ${formatCoefficient(result, t, feature)}`,
+    ];
+    const label = `${name}: ${facts.filter(Boolean).join(", ")}`;
+    return markup`${texts(place + 1, y)}${bar([x(0), x(amount)], [y - 6, y + 6], colour, label)}`;
   });
   const head = markup`<g fill="#666">${texts(0, box.top - 10)}</g>`;
   const foot = markup`<path d="M8 ${box.bottom}H${end}" stroke="#777"/><g font-weight="bold">${texts(rows.length, box.bottom + 12)}</g>`;
@@ -188,8 +176,18 @@ function stacks(
     const y = box.top + height * (k + 0.5);
     const segments = layers.map(({ name: part, colour, values }, place) => {
       const end = (values[k] > 0 ? above : below)[place][k];
-      const tip = `${shorten(part, 100)}: ${formatPercent(values[k] / 100)}`;
-      return values[k] !== 0 && span(x(end - values[k]), x(end), y, height - 4, colour, tip);
+      const share = formatPercent(values[k] / 100);
+      const ys = [y - height / 2 + 2, y + height / 2 - 2];
+      return (
+        values[k] !== 0 &&
+        bar(
+          [x(end - values[k]), x(end)],
+          ys,
+          colour,
+          `${name}: ${part} ${share}`,
+          `${shorten(part, 100)}: ${share}`,
+        )
+      );
     });
     return markup`${cell(left - 8, y, name)}${segments}`;
   });
@@ -231,7 +229,9 @@ function spreads(
     const { name, colour, marks } = boxes[place];
     const [least, lower, median, upper, most] = marks.map(x);
     const y = box.top + ROW_HEIGHT * (place + 0.5);
-    return markup`${cell(namesEnd, y, name)}${cell(namesEnd + 64, y, formatPercent(marks[2] / 100))}<path d="M${least} ${y}H${most}" stroke="#777"/>${span(lower, upper, y, 12, colour)}<path d="M${median} ${y - 6}v12" stroke="#222" stroke-width="2"/>`;
+    const texts = marks.map((mark) => formatPercent(mark / 100));
+    const summary = `${name}: median ${texts[2]}, middle 50% from ${texts[1]} to ${texts[3]}, middle 90% from ${texts[0]} to ${texts[4]}`;
+    return markup`${cell(namesEnd, y, name)}${cell(namesEnd + 64, y, texts[2])}<path d="M${least} ${y}H${most}" stroke="#777"/>${bar([lower, upper], [y - 6, y + 6], colour, summary)}<path d="M${median} ${y - 6}v12" stroke="#222" stroke-width="2"/>`;
   });
   const rest = ranked.length > MOST_BARS ? `: the ${MOST_BARS} leading features` : "";
   const heads = markup`<g fill="#666">${cell(namesEnd + 64, 38, "median")}<text x="${box.left}" y="42">Boxes hold the middle 50%, and lines the middle 90%</text></g>`;

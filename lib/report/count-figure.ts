@@ -12,12 +12,14 @@ import {
   linear,
   roomFor,
 } from "./chart.js";
-import type { Detail } from "./details.js";
+import { type Detail, rowName } from "./details.js";
 import { entryName } from "./entries.js";
 import { formatAmount, formatScore, shorten } from "./format.js";
 import { type Markup, markup } from "./markup.js";
 import { SUBSTITUTIONS, channelsOf } from "./mutation-channels.js";
+import { describePoint, pointsOf } from "./points.js";
 import { rowAxisOf } from "./row-axis.js";
+import { strokeTip, tips } from "./tips.js";
 
 const [LEFT, RIGHT] = [76, 930];
 const MOST_BARS: number = 200;
@@ -45,7 +47,7 @@ export function countFigure(result: FitResult, t: number, detail: Detail): Figur
     })) ??
     range(observed.length).map((row) => ({
       row,
-      name: shorten(labels[row] ?? String(row + 1), 16),
+      name: shorten(rowName(detail, row), 16),
       colour: MAIN,
     }));
   const step = (RIGHT - LEFT) / bars.length;
@@ -57,15 +59,22 @@ export function countFigure(result: FitResult, t: number, detail: Detail): Figur
     top: top + offset,
     bottom: top + offset + (k < 2 ? 120 : 80),
   }));
+  const thickness = Math.min(40, 0.7 * step);
+  const points = pointsOf(detail);
   const panel = (box: Box, name: string, values: readonly number[], y: Scale): Markup => {
     const strokes = [...new Set(bars.map(({ colour }) => colour))].map(
       (own) =>
-        markup`<path d="${bars.map(({ row, colour }, k) => colour === own && markup`M${middle(k)} ${y(0)}V${y(values[row])}`)}" stroke="${own}" stroke-width="${Math.min(40, 0.7 * step)}"/>`,
+        markup`<path d="${bars.map(({ row, colour }, k) => colour === own && markup`M${middle(k)} ${y(0)}V${y(values[row])}`)}" stroke="${own}" stroke-width="${thickness}"/>`,
     );
-    return markup`${leftAxis(y, box, name, 3)}${strokes}${curve([LEFT, RIGHT], [y(0), y(0)], "#777", 1)}`;
+    const labelled = tips(() =>
+      bars.map(({ row }, k) =>
+        strokeTip(middle(k), thickness, [y(0), y(values[row])], describePoint(points, row)),
+      ),
+    );
+    return markup`${leftAxis(y, box, name, 3)}${strokes}${labelled}${curve([LEFT, RIGHT], [y(0), y(0)], "#777", 1)}`;
   };
   const counts = (box: Box): Scale => linear([0, ...observed, ...fitted], box.bottom, box.top);
-  const residuals = observed.map((value, i) => value - fitted[i]);
+  const { residuals } = points;
   const gap = linear([...residuals, ...residuals.map((value) => -value)], boxes[2].bottom, boxes[2].top);
   const { bottom } = boxes[2];
   const names = bars.map(

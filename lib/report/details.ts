@@ -1,4 +1,5 @@
 // What a report shows beyond the result document: a few entries' rows, and their paths.
+import { formatCount } from "../base/limits.js";
 import type { FitResult, PathResult } from "../models/result-schema.js";
 import { type Entry, entryNoun, fittedEntries } from "./entries.js";
 import { counted } from "./format.js";
@@ -21,6 +22,8 @@ export interface Detail extends Entry {
   observed: number[];
   fitted: number[];
   labels: string[];
+  /** Where rows have no labels: their numbers from 1 among the rows that were read, if known. */
+  rowNumbers?: number[];
   /** In milliseconds since 1970, rising, where the rows have dates. */
   times?: number[];
   /** How many rows these stand for, where they are only a sample. */
@@ -35,6 +38,11 @@ export interface Detail extends Entry {
   beyondDelta?: number;
   axis?: string;
   path?: PathResult;
+}
+
+export function rowName({ labels, rowNumbers, sampledFrom }: Detail, i: number): string {
+  const isUnknown = !rowNumbers && sampledFrom !== undefined;
+  return labels[i] ?? `${isUnknown ? "sampled row" : "row"} ${formatCount(rowNumbers?.[i] ?? i + 1)}`;
 }
 
 const MOST_DETAILS: number = 6;

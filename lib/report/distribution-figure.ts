@@ -15,14 +15,16 @@ import {
   legend,
   linear,
   logarithmic,
+  marker,
   roomFor,
 } from "./chart.js";
 import { describeIntervals } from "./choices.js";
 import { entryAt, entryLabels, entryName, entryNoun } from "./entries.js";
 import { type LogAxis, logMeanOf } from "./feature-axis.js";
-import { formatNumber, shorten } from "./format.js";
+import { formatCoefficient, formatNumber, shorten } from "./format.js";
 import { type Markup, markup } from "./markup.js";
 import { sumFacts } from "./sums.js";
+import { SHARED_TIPS, pointTips } from "./tips.js";
 
 export const MOST_DISTRIBUTIONS: number = COLOURS.length;
 const BOX: Box = { left: 76, right: 820, top: 52, bottom: 310 };
@@ -37,26 +39,34 @@ export function distributionFigure(result: FitResult, axis: LogAxis, t: number):
   const area = (from: readonly number[], to: readonly number[], opacity: string): Markup =>
     markup`<polygon points="${xs.map((at, j) => markup`${at},${y(to[j])} `)}${xs.map((at, j) => markup`${at},${y(from[j] ?? 0)} `).reverse()}" fill="${MAIN}" opacity="${opacity}"/>`;
   const logMean = logMeanOf(axis, coef);
-  const marker =
+  const logMeanMarker =
     logMean > 0 &&
-    markup`<path d="M${x(logMean)} ${BOX.top}V${BOX.bottom}" stroke="${ACCENT}" stroke-dasharray="4 3"/><text x="${x(logMean)}" y="${BOX.top - 3}" text-anchor="middle" fill="${ACCENT}" font-size="11">log-mean</text>`;
+    markup`${marker(x(logMean), BOX)}<text x="${x(logMean)}" y="${BOX.top - 3}" text-anchor="middle" fill="${ACCENT}" font-size="11">log-mean</text>`;
+  const labelOf = (j: number): string => `${result.features[j]}: ${formatCoefficient(result, t, j)}`;
   const facts = `${sumFacts(result, t).join(", ")}${interval ? `. Shaded: ${describeIntervals(result, t)}` : ""}`;
   return figure(
     `Distribution for ${entryName(entryAt(result, t))}`,
     BOX.right + 30,
     BOX.bottom + 44,
-    markup`<text x="8" y="35">${facts}</text>${leftAxis(y, BOX, "Coefficient")}${bottomAxis(x, BOX, `${axis.name} (logarithmic)`)}${interval ? area(lower, upper, "0.3") : area([], coef, "0.12")}${curve(xs, coef.map(y), MAIN, 2)}${xs.length <= 200 && dots(xs, coef.map(y), MAIN)}${marker}`,
+    markup`<text x="8" y="35">${facts}</text>${leftAxis(y, BOX, "Coefficient")}${bottomAxis(x, BOX, `${axis.name} (logarithmic)`)}${interval ? area(lower, upper, "0.3") : area([], coef, "0.12")}${curve(xs, coef.map(y), MAIN, 2)}${xs.length <= 200 && dots(xs, coef.map(y), MAIN)}${logMeanMarker}${pointTips(xs, coef.map(y), labelOf, SHARED_TIPS)}`,
   );
 }
 
 /** A few entries' distributions on one pair of axes. */
 export function distributionsFigure(result: FitResult, axis: LogAxis, entries: readonly number[]): Figure {
   const rows = entries.map((t) => result.coef[t]);
-  const names = entryLabels(result, entries).map((name) => shorten(name, 24));
+  const fullNames = entryLabels(result, entries);
+  const names = fullNames.map((name) => shorten(name, 24));
   const box = { ...BOX, right: 760 - roomFor(names) };
   const x = logarithmic(axis.places, box.left, box.right);
   const y = linear([0, ...rows.flat()], box.bottom, box.top);
-  const curves = rows.map((coef, k) => curve(axis.places.map(x), coef.map(y), COLOURS[k], 2));
+  const xs = axis.places.map(x);
+  const curves = rows.map((coef, k) => {
+    const ys = coef.map(y);
+    const labelOf = (j: number): string =>
+      `${fullNames[k]}, ${result.features[j]}: ${formatCoefficient(result, entries[k], j)}`;
+    return markup`${curve(xs, ys, COLOURS[k], 2)}${pointTips(xs, ys, labelOf, SHARED_TIPS / rows.length)}`;
+  });
   const column = (right: number, name: string, valueOf: (coef: number[]) => number): Markup[] =>
     [name, ...rows.map((coef) => formatNumber(valueOf(coef)))].map(
       (text, k) => markup`<text x="${right}" y="${box.top + 18 * k - 8}" text-anchor="end">${text}</text>`,

@@ -5,6 +5,7 @@ import {
   type Figure,
   MAIN,
   type Scale,
+  bar,
   bottomAxis,
   curve,
   dateTicks,
@@ -14,6 +15,7 @@ import {
   tight,
 } from "./chart.js";
 import type { Detail } from "./details.js";
+import { counted, formatNumber } from "./format.js";
 import { type Markup, markup } from "./markup.js";
 import { fitLine, marks, pointsOf, residualGuides } from "./points.js";
 import type { RowAxis } from "./row-axis.js";
@@ -87,10 +89,21 @@ function histogram(title: string, noun: string, values: readonly number[], x: Sc
   const counts = range(BINS).map(() => 0);
   for (const value of values) counts[Math.min(BINS - 1, Math.floor((x(value) - BOX.left) / width))]++;
   const y = linear([0, ...counts], BOX.bottom, BOX.top);
-  const bars = counts.map(
-    (count, k) =>
-      markup`<rect x="${BOX.left + k * width}" y="${y(count)}" width="${width - 1}" height="${BOX.bottom - y(count)}" fill="${MAIN}"/>`,
-  );
+  const bars = counts.map((count, k) => {
+    const left = BOX.left + k * width;
+    const [from, to] = [left, left + width].map((edge) =>
+      formatNumber(Number(x.invert(edge).toPrecision(10)), 6),
+    );
+    return (
+      count > 0 &&
+      bar(
+        [left, left + width - 1],
+        [y(count), BOX.bottom],
+        MAIN,
+        `R² from ${from} to ${to}: ${counted(count, noun)}`,
+      )
+    );
+  });
   const label = values.includes(-1) ? "R² (those below −1 are counted at −1)" : "R²";
   return figure(
     title,

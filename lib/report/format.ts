@@ -38,6 +38,16 @@ export function formatInterval(
   return `${formatNumber(lower[t][j])} to ${formatNumber(upper[t][j])}`;
 }
 
+/** As "0.5", or with intervals "0.5 (95% interval 0.4 to 0.7)". */
+export function formatCoefficient({ coef, interval }: FitResult, t: number, j: number): string {
+  const ends = interval && ` (${intervalName(interval)} ${formatInterval(interval, t, j)})`;
+  return `${formatNumber(coef[t][j])}${ends ?? ""}`;
+}
+
+export function intervalName({ level }: { level: number }): string {
+  return `${formatNumber(100 * level)}% interval`;
+}
+
 export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

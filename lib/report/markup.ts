@@ -36,8 +36,3 @@ export function markup(pieces: TemplateStringsArray, ...contents: Content[]): Ma
   const text = pieces.reduce((before, piece, i) => before + render(contents[i - 1], tipSources) + piece);
   return new Markup(text, tipSources);
 }
-
-/** Adds no text. Placed beside some marks, it gives their labels to the figure that holds them. */
-export function tips(source: TipSource): Markup {
-  return new Markup("", [source]);
-}

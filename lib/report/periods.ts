@@ -1,6 +1,6 @@
 // An entry's rows gathered into the bars of a figure over time.
 import { quantile, range, sum } from "../base/numbers.js";
-import type { Detail } from "./details.js";
+import { type Detail, rowName } from "./details.js";
 
 /** About three pixels each. */
 const MOST_PERIODS: number = 260;
@@ -11,13 +11,16 @@ export interface Periods {
   /** Where each starts and ends: in time, or else in places among the rows. */
   spans: [from: number, to: number][];
   /** Each period's value, from each row's. */
-  valuesOf(byRow: readonly number[]): number[];
+  valuesOf(this: void, byRow: readonly number[]): number[];
+  /** Its first and last rows, by name. */
+  nameOf(this: void, period: number): string;
   /** What such a value is. */
   meaning: string;
 }
 
 /** Rows that share a date add up. A sample has only some of each date's rows, so it gives means instead. */
-export function periodsOf({ observed, times, sampledFrom }: Detail): Periods {
+export function periodsOf(detail: Detail): Periods {
+  const { observed, times, sampledFrom } = detail;
   const places = times ?? range(observed.length);
   const starts = range(places.length).filter((i) => i === 0 || places[i] !== places[i - 1]);
   const size = Math.ceil(starts.length / MOST_PERIODS);
@@ -31,6 +34,14 @@ export function periodsOf({ observed, times, sampledFrom }: Detail): Periods {
   // A period reaches half-way to its neighbour, unless a gap lies between them.
   const reach = (step: number): number => (step <= GAP * usual * size ? step : usual) / 2;
   const unit = times && !sampledFrom ? "date" : "row";
+  // Rows that share a date differ in the rest of their labels.
+  const rowText = (i: number): string =>
+    times && starts.length < places.length
+      ? new Date(times[i])
+          .toISOString()
+          .replace("T", " ")
+          .replace(/( 00:00:00)?\.\d+Z$/, "")
+      : rowName(detail, i);
   return {
     spans: periods.map(({ first, end }) => [
       places[first] - reach(places[first] - (places[first - 1] ?? -Infinity)),
@@ -40,6 +51,7 @@ export function periodsOf({ observed, times, sampledFrom }: Detail): Periods {
       periods.map(
         ({ first, end, dates }) => sum(byRow.slice(first, end)) / (sampledFrom ? end - first : dates),
       ),
+    nameOf: (k): string => [...new Set([periods[k].first, periods[k].end - 1].map(rowText))].join(" to "),
     meaning: sampledFrom
       ? "Mean per sampled row"
       : size > 1

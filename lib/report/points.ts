@@ -1,9 +1,11 @@
 // The points that the figures of one entry's rows draw.
 import { range } from "../base/numbers.js";
 import { ACCENT, type Box, MAIN, type Scale, curve, dots } from "./chart.js";
-import type { Detail } from "./details.js";
+import { type Detail, rowName } from "./details.js";
+import { formatAmount } from "./format.js";
 import { type Markup, markup } from "./markup.js";
 import { type RowAxis, rowAxisOf } from "./row-axis.js";
+import { pointTips } from "./tips.js";
 
 const OUTLIER: string = "#ee7733";
 
@@ -11,6 +13,7 @@ export interface Points {
   observed: number[];
   fitted: number[];
   residuals: number[];
+  nameOf(this: void, point: number): string;
   /** The places of all points, where all have one. */
   along?: RowAxis;
 }
@@ -26,21 +29,26 @@ export function pointsOf(detail: Detail): Points {
     observed,
     fitted,
     residuals: observed.map((value, i) => value - fitted[i]),
+    nameOf: (i): string => added[i - detail.observed.length]?.name ?? rowName(detail, i),
     along:
       axis && places.length === added.length ? { ...axis, places: [...axis.places, ...places] } : undefined,
   };
 }
 
+export function describePoint({ nameOf, observed, fitted, residuals }: Points, i: number): string {
+  return `${nameOf(i)}: observed ${formatAmount(observed[i])}, fitted ${formatAmount(fitted[i])}, residual ${formatAmount(residuals[i])}`;
+}
+
 /** A dot for each point. Those beyond Huber's delta stand out. */
 export function marks(
-  { residuals }: Points,
+  points: Points,
   xs: readonly number[],
   ys: readonly number[],
   delta: number = Infinity,
   colour: string = MAIN,
 ): Markup {
   const [within, beyond] = [false, true].map((isBeyond) =>
-    range(xs.length).filter((i) => Math.abs(residuals[i]) > delta === isBeyond),
+    range(xs.length).filter((i) => Math.abs(points.residuals[i]) > delta === isBeyond),
   );
   const draw = (rows: number[], own: string): Markup =>
     dots(
@@ -49,7 +57,7 @@ export function marks(
       own,
       xs.length,
     );
-  return markup`${draw(within, colour)}${beyond.length > 0 && markup`<g class="beyond">${draw(beyond, OUTLIER)}</g>`}`;
+  return markup`${draw(within, colour)}${beyond.length > 0 && markup`<g class="beyond">${draw(beyond, OUTLIER)}</g>`}${pointTips(xs, ys, (i) => describePoint(points, i))}`;
 }
 
 /** The line of no residual, and dashes at ± delta where they are in view. */
@@ -63,12 +71,14 @@ export function residualGuides(y: Scale, box: Box, delta: number = Infinity): Ma
 }
 
 /** Through the added points too, or their dots would seem further from the fit than they are. */
-export function fitLine({ fitted }: Points, xs: readonly number[], y: Scale, width?: number): Markup {
+export function fitLine(points: Points, xs: readonly number[], y: Scale, width?: number): Markup {
   const order = range(xs.length).sort((a, b) => xs[a] - xs[b]);
-  return curve(
+  const ys = points.fitted.map(y);
+  const line = curve(
     order.map((i) => xs[i]),
-    order.map((i) => y(fitted[i])),
+    order.map((i) => ys[i]),
     ACCENT,
     width,
   );
+  return markup`${line}${pointTips(xs, ys, (i) => describePoint(points, i))}`;
 }

@@ -13,12 +13,15 @@ export interface Raster {
   values: Float64Array;
 }
 
+/** What a square of pixels shows of their values. */
+export type Keeps = "mean" | "largest";
+
 /** A value for each square of `side` pixels. A square is masked where at least half of it is. */
 export function shrink(
   [rows, columns]: readonly number[],
   side: number,
   valueOf: (pixel: number) => number | null,
-  keeps: "mean" | "largest",
+  keeps: Keeps,
 ): Raster {
   const [height, width] = [Math.ceil(rows / side), Math.ceil(columns / side)];
   const [values, seen, masked] = range(3).map(() => new Float64Array(height * width));

@@ -12,12 +12,14 @@ import {
   figure,
   leftAxis,
   linear,
+  marker,
   tight,
 } from "./chart.js";
 import { isWeighted } from "./contributions.js";
 import { fittedEntries } from "./entries.js";
-import { leading } from "./format.js";
+import { formatAmount, leading } from "./format.js";
 import { markup } from "./markup.js";
+import { pointTips } from "./tips.js";
 
 /** What a chart needs of one revision. Scores and coefficients are means over its targets and groups. */
 export interface RevisionPoint {
@@ -87,13 +89,14 @@ function panel(
     .ticks(5)
     .filter(Number.isInteger)
     .map((tick) => [tick, String(tick)] as const);
-  const marker = markup`<path d="M${x(current)} ${BOX.top}V${BOX.bottom}" stroke="#777" stroke-dasharray="3 3"/>`;
-  const marks = markup`${curve(...places(accepted), MAIN)}${dots(...places(accepted), MAIN)}${dots(...places(held), ACCENT)}`;
+  const labelOf = (i: number): string =>
+    `Revision ${known[i].revision}${known[i].held ? " (held)" : ""}: ${title} ${formatAmount(valueOf(known[i]) as number)}`;
+  const marks = markup`${curve(...places(accepted), MAIN)}${dots(...places(accepted), MAIN)}${dots(...places(held), ACCENT)}${pointTips(...places(known), labelOf)}`;
   return figure(
     title,
     316,
     168,
-    markup`${leftAxis(y, BOX, "")}${bottomAxis(x, BOX, "Revision", ticks)}${marker}${marks}`,
+    markup`${leftAxis(y, BOX, "")}${bottomAxis(x, BOX, "Revision", ticks)}${marker(x(current), BOX, "#777")}${marks}`,
   );
 }
 

@@ -7,9 +7,10 @@ import {
   COLOURS,
   type Figure,
   MORE_COLOURS,
-  NAME_LENGTH,
   ROW_HEIGHT,
+  bar,
   bottomAxis,
+  cell,
   figure,
   legend,
   linear,
@@ -21,10 +22,12 @@ import { keepsOrder } from "./feature-axis.js";
 import { counted, formatAmount, formatNumber, hasShares, leading, shorten } from "./format.js";
 import { markup } from "./markup.js";
 import { REMAINDER } from "./sums.js";
+import { areaTip, tips } from "./tips.js";
 
 const MOST_STACKS: number = 60;
 const HEAT_ROWS: number = 60;
 const HEAT_COLUMNS: number = 120;
+const SHADES: number = 10;
 
 /** Coefficients whose sums stay below this may be fractions, and their shares would be taken for them. */
 const FRACTIONS: number = 2;
@@ -101,13 +104,22 @@ function stacks(parts: Parts): Figure {
   const sumsEnd = box.right + roomFor(sums.map(formatAmount)) + 8;
   const rows = names.map((name, t) => {
     const y = box.top + rowHeight * t;
-    const segments = lengths[t].map(
-      (part, k) =>
+    const segments = lengths[t].map((part, k) => {
+      const [[feature, colour], start] = [key[k], sum(lengths[t].slice(0, k))];
+      const text = formatPart(parts, part, 3);
+      return (
         x(part) - left > 0.05 &&
-        markup`<rect x="${x(sum(lengths[t].slice(0, k)))}" y="${y + 2}" width="${x(part) - left}" height="${rowHeight - 4}" fill="${key[k][1]}"><title>${shorten(key[k][0], 100)}: ${formatPart(parts, part, 3)}</title></rect>`,
-    );
-    const middle = y + rowHeight / 2 + 4;
-    return markup`<text x="${left - 8}" y="${middle}" text-anchor="end">${shorten(name, NAME_LENGTH)}</text>${segments}<text x="${sumsEnd}" y="${middle}" text-anchor="end">${formatAmount(sums[t])}</text>`;
+        bar(
+          [x(start), x(start + part)],
+          [y + 2, y + rowHeight - 2],
+          colour,
+          `${name}: ${feature} ${text}`,
+          `${shorten(feature, 100)}: ${text}`,
+        )
+      );
+    });
+    const middle = y + rowHeight / 2;
+    return markup`${cell(left - 8, middle, name)}${segments}${cell(sumsEnd, middle, formatAmount(sums[t]))}`;
   });
   const axis = bottomAxis(x, box, isPercent ? "Share of the sum of coefficients (%)" : "Coefficient");
   return figure(
@@ -155,22 +167,30 @@ function heatMap(parts: Parts): Figure {
   const box = { left, right: left + 600, top: 48, bottom: 48 + 14 * bands.length };
   const x = linear([], box.left, box.right).domain([0, count]);
   // One path per shade keeps the page small. Shades go by the square root, so that small shares show.
-  const SHADES = 10;
+  const shadeOf = (value: number): number =>
+    Math.sign(value) * Math.round(SHADES * Math.sqrt(Math.abs(value) / most));
   const shades = range(2 * SHADES + 1, -SHADES)
     .filter(Boolean)
     .map((shade) => {
       const strokes = cells.flatMap((row, i) =>
         row.map(
-          (value, k) =>
-            Math.sign(value) * Math.round(SHADES * Math.sqrt(Math.abs(value) / most)) === shade &&
-            markup`M${x(k)} ${box.top + 14 * i + 7}h${x(1) - left}`,
+          (value, k) => shadeOf(value) === shade && markup`M${x(k)} ${box.top + 14 * i + 7}h${x(1) - left}`,
         ),
       );
       return markup`<path d="${strokes}" stroke="${shade < 0 ? ACCENT : COLOURS[0]}" stroke-width="13" opacity="${Math.abs(shade) / SHADES}" shape-rendering="crispEdges"/>`;
     });
-  const names = labels.map(
-    (name, i) =>
-      markup`<text x="${left - 8}" y="${box.top + 14 * i + 11}" text-anchor="end">${shorten(name, NAME_LENGTH)}</text>`,
+  const names = labels.map((name, i) => cell(left - 8, box.top + 14 * i + 7, name));
+  const runNames = runs.map(([first, ...others]) =>
+    others.length > 0 ? `Mean of ${targets[first]} and ${formatCount(others.length)} more` : targets[first],
+  );
+  const cellTips = tips(() =>
+    cells.flatMap((row, i) =>
+      row.flatMap((value, k) => {
+        const top = box.top + 14 * i;
+        const label = `${runNames[k]}: ${labels[i]} ${formatPart(parts, value, 3)}`;
+        return shadeOf(value) === 0 ? [] : areaTip([x(k), x(k + 1)], [top, top + 14], label);
+      }),
+    ),
   );
   const ticks = isBinned
     ? []
@@ -197,6 +217,6 @@ function heatMap(parts: Parts): Figure {
     title,
     box.right + 84,
     Math.max(box.bottom + 44, 60 + 18 * key.length),
-    markup`<text x="8" y="36">${spreads}</text>${bottomAxis(x, box, label, ticks)}${shades}${names}${legend(key, box.right + 16, box.top)}`,
+    markup`<text x="8" y="36">${spreads}</text>${bottomAxis(x, box, label, ticks)}${shades}${cellTips}${names}${legend(key, box.right + 16, box.top)}`,
   );
 }

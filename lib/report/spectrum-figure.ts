@@ -22,9 +22,10 @@ import {
 import type { Detail } from "./details.js";
 import { entryName } from "./entries.js";
 import { logAxisOf } from "./feature-axis.js";
-import { counted, formatNumber, shorten } from "./format.js";
+import { counted, formatAmount, formatNumber, shorten } from "./format.js";
 import { markup } from "./markup.js";
 import { fitLine, marks, pointsOf, residualGuides } from "./points.js";
+import { SHARED_TIPS, pointTips } from "./tips.js";
 
 const WIDTH: number = 940;
 /** Room for "0.0454 ×". */
@@ -72,9 +73,11 @@ export function spectrumFigure(result: FitResult, t: number, detail: Detail): Fi
   );
   const gap = linear([...residuals, ...residuals.map((value) => -value)], lower.bottom, lower.top);
   const xs = along.places.map(x);
-  const components = parts.map(({ values }, k) =>
-    curve(xs.slice(0, values.length), values.map(y), LINE_COLOURS[k], 1.3),
-  );
+  const components = parts.map(({ values }, k) => {
+    const [own, ys] = [xs.slice(0, values.length), values.map(y)];
+    const labelOf = (i: number): string => `${points.nameOf(i)}: ${names[k]} adds ${formatAmount(values[i])}`;
+    return markup`${curve(own, ys, LINE_COLOURS[k], 1.3)}${pointTips(own, ys, labelOf, SHARED_TIPS / parts.length)}`;
+  });
   const axis = bottomAxis(
     x,
     { ...upper, bottom: lower.bottom },

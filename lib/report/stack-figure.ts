@@ -23,6 +23,7 @@ import { formatAmount, shorten } from "./format.js";
 import { edgesOf, layersOf } from "./layers.js";
 import { type Markup, markup } from "./markup.js";
 import { type Periods, periodsOf } from "./periods.js";
+import { areaTip, pointTips, tips } from "./tips.js";
 
 const WIDTH: number = 940;
 
@@ -46,7 +47,7 @@ function rowTicks({ observed: { length }, labels, sampledFrom = length }: Detail
 export function stackFigure(result: FitResult, t: number, detail: Detail): Figure | undefined {
   const { contributions, times } = detail;
   if (!contributions || detail.observed.length < 2) return undefined;
-  const { spans, valuesOf, meaning } = periodsOf(detail);
+  const { spans, valuesOf, nameOf, meaning } = periodsOf(detail);
   if (spans.length < 2) return undefined;
   const [observed, fitted] = [valuesOf(detail.observed), valuesOf(detail.fitted)];
   const layers = layersOf(
@@ -70,9 +71,20 @@ export function stackFigure(result: FitResult, t: number, detail: Detail): Figur
       ),
     )
     .reverse();
+  const segments = tips(() =>
+    layers.flatMap(({ name, values }, place) =>
+      values.flatMap((value, k) => {
+        const end = edges[value > 0 ? 0 : 1][place][k];
+        const label = `${nameOf(k)}: ${name} ${formatAmount(value)}`;
+        return value === 0 ? [] : areaTip(spans[k].map(x), [y(end - value), y(end)], label);
+      }),
+    ),
+  );
+  const labelOf = (k: number): string =>
+    `${nameOf(k)}: observed ${formatAmount(observed[k])}, fitted ${formatAmount(fitted[k])}`;
   const xs = spans.map(([from, to]) => x((from + to) / 2));
   const line = (values: readonly number[], colour: string): Markup =>
-    markup`<g opacity="0.6">${curve(xs, values.map(y), "#fff", 3)}</g>${curve(xs, values.map(y), colour, 1.3)}`;
+    markup`<g opacity="0.6">${curve(xs, values.map(y), "#fff", 3)}</g>${curve(xs, values.map(y), colour, 1.3)}${pointTips(xs, values.map(y), labelOf)}`;
   // Where some parts are negative, the top of the stack is not the fit.
   const hasNegatives = edges[1].flat().some(Boolean);
   const lines = [["Observed", "#222"] as const, ...(hasNegatives ? [["Fitted", ACCENT] as const] : [])];
@@ -84,6 +96,6 @@ export function stackFigure(result: FitResult, t: number, detail: Detail): Figur
     times ? "Contributions over time" : "Contributions row by row",
     WIDTH,
     box.bottom + 44,
-    markup`${leftAxis(y, box, meaning)}${axis}${areas}${curve(x.range(), [y(0), y(0)], "#777", 1)}${hasNegatives && line(fitted, ACCENT)}${line(observed, "#222")}${legend(lines, right + 20, box.top, 2)}${legend(key, right + 20, box.top + ROW_HEIGHT * lines.length)}`,
+    markup`${leftAxis(y, box, meaning)}${axis}${areas}${segments}${curve(x.range(), [y(0), y(0)], "#777", 1)}${hasNegatives && line(fitted, ACCENT)}${line(observed, "#222")}${legend(lines, right + 20, box.top, 2)}${legend(key, right + 20, box.top + ROW_HEIGHT * lines.length)}`,
   );
 }

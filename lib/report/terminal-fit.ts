@@ -22,6 +22,7 @@ import {
   formatNumber,
   formatPercent,
   hasShares,
+  intervalName,
   leading,
   shorten,
 } from "./format.js";
@@ -109,7 +110,7 @@ function entrySection(result: FitResult, t: number, name: string): string[] {
   if (interval && selectionFrequency) {
     columns.push(
       {
-        name: `${formatNumber(100 * interval.level)}% interval`,
+        name: intervalName(interval),
         cell: (j): string => formatInterval(interval, t, j),
       },
       { name: "chosen", cell: (j): string => formatPercent(selectionFrequency[t][j]) },

@@ -96,6 +96,7 @@ function observe(
   return {
     ...shown,
     sampledFrom: rows.length < all ? all : undefined,
+    rowNumbers: held && shown.labels.length === 0 ? picks?.map((i) => i + 1) : undefined,
     isStreamed: !held,
     // An unlabelled row of a streamed sample has no number to be named by.
     extremes: held || drawn.labels.length > 0 ? extremesOf(held ?? series, drawn, picks) : undefined,

@@ -1,6 +1,9 @@
 // Results whose every number is known, for tests of how they are shown.
 import { fit } from "../../lib";
 import { range } from "../../lib/base/numbers";
+import { runFit } from "../../lib/run/fit";
+import { acceptRequest } from "../../lib/sources/load";
+import { memoryFiles } from "../support/helpers";
 
 const plain = fit({
   X: [
@@ -59,3 +62,11 @@ export const CHANNELS = [..."ACGT"].flatMap((before) =>
     [..."ACGT"].map((after) => `${before}[${change}]${after}`),
   ),
 );
+
+/** Fits files held in memory, and gives what a report needs. X and y default to the first two. */
+export async function fitWithDetails(contents, request = {}) {
+  const [X, y] = Object.keys(contents);
+  const accepted = await acceptRequest({ X, y, ...request }, memoryFiles(contents), false);
+  const { result, details } = await runFit(accepted, { deadline: Infinity });
+  return { result, details: await details() };
+}

@@ -2,20 +2,16 @@ import { range } from "../../lib/base/numbers";
 import { plot } from "../../lib/report/main-figures";
 import { fitPage } from "../../lib/report/page";
 import { pointsOf } from "../../lib/report/points";
-import { runFit } from "../../lib/run/fit";
-import { acceptRequest } from "../../lib/sources/load";
-import { csv, expectClose, memoryFiles } from "../support/helpers";
-import { CHANNELS, wordsOf } from "./results";
+import { csv, expectClose } from "../support/helpers";
+import { CHANNELS, fitWithDetails, wordsOf } from "./results";
 
 /** Each row is its label, two features and the target. */
 async function shown([axis, ...names], rows, options = {}) {
-  const files = memoryFiles({
+  const files = {
     "X.csv": csv([[axis, ...names], ...rows.map((row) => row.slice(0, 3))]),
     "y.csv": csv([[axis, "mix"], ...rows.map((row) => [row[0], row[3]])]),
-  });
-  const request = await acceptRequest({ X: "X.csv", y: "y.csv", ...options }, files, false);
-  const { result, details } = await runFit(request, { deadline: Infinity });
-  const own = await details();
+  };
+  const { result, details: own } = await fitWithDetails(files, options);
   return { detail: own[0], page: fitPage(result, own), svg: plot(result, own) };
 }
 
