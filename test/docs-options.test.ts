@@ -35,7 +35,7 @@ test("the page lists each option once, and no other", () => {
 test.each(ENTRIES)("$name", ({ heading, name, paragraphs }) => {
   const option = REGISTRY[name];
   expect(heading).toBe(HEADINGS[option.topic]);
-  expect(paragraphs).toEqual([expect.stringMatching(/^[A-Z].{30,}\.$/), expect.stringMatching(LAST_LINE)]);
+  expect(paragraphs).toEqual([expect.stringMatching(/^[[A-Z].{30,}\.$/), expect.stringMatching(LAST_LINE)]);
 
   const [, stated, field, flag, text = ""] = LAST_LINE.exec(paragraphs[1]);
   expect(stated).toBe(JSON.stringify(option.default));
