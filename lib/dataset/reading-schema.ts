@@ -1,5 +1,5 @@
 // The account of how the input was read. It stays small for any size of input.
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { InputCode } from "../base/errors.js";
 import type { SourceOptions } from "../request/source-options.js";
 import { LEFT_OUT_REASONS } from "../tables/log.js";
@@ -8,23 +8,30 @@ const column = z.object({
   name: z.string(),
   role: z.enum(["feature", "target", "weight", "group", "categorical", "key", "label", "unused"]),
   why: z.string(),
-  position: z.int().optional().describe("From 1. Absent for a column that a reshaping left behind."),
+  position: z
+    .optional(z.int())
+    .check(z.describe("From 1. Absent for a column that a reshaping left behind.")),
   count: z
-    .int()
-    .optional()
-    .describe("Where this entry also stands for later columns of its role: how many in all."),
+    .optional(z.int())
+    .check(z.describe("Where this entry also stands for later columns of its role: how many in all.")),
 });
 
 const source = z.object({
   name: z.string(),
-  files: z.array(z.string()).describe("The first few."),
+  files: z.array(z.string()).check(z.describe("The first few.")),
   fileCount: z.int(),
-  bytes: z.int().optional().describe("Of all the files, so that a prediction can tell them from namesakes."),
-  options: z.custom<SourceOptions>().meta({ type: "object", description: "As the request gave them." }),
+  bytes: z
+    .optional(z.int())
+    .check(z.describe("Of all the files, so that a prediction can tell them from namesakes.")),
+  options: z
+    .custom<SourceOptions>()
+    .check(z.meta({ type: "object", description: "As the request gave them." })),
   format: z.string(),
   header: z.boolean(),
-  decimal: z.string().optional(),
-  steps: z.array(z.string()).describe("What was done to the table before its columns got their roles."),
+  decimal: z.optional(z.string()),
+  steps: z
+    .array(z.string())
+    .check(z.describe("What was done to the table before its columns got their roles.")),
   columns: z.array(column),
   rows: z.object({
     read: z.int(),
@@ -35,8 +42,10 @@ const source = z.object({
 
 export const readingSchema = z.object({
   X: source,
-  y: source.optional(),
-  pairing: z.enum(["label", "position", "row"]).describe('"row" where one table holds both X and y.'),
+  y: z.optional(source),
+  pairing: z
+    .enum(["label", "position", "row"])
+    .check(z.describe('"row" where one table holds both X and y.')),
 });
 
 export type ColumnReading = z.infer<typeof column>;

@@ -1,5 +1,4 @@
-import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { pathResultSchema, predictionSchema, resultSchema } from "../models/result-schema.js";
 import { modelFieldsSchema } from "../request/model-fields.js";
 import type { Option } from "../request/option.js";
@@ -16,7 +15,7 @@ import { uploadSchema } from "./uploads.js";
 
 const numbers = z.array(z.number());
 const names = z.array(z.string());
-const cells = z.array(z.number().nullable());
+const cells = z.array(z.nullable(z.number()));
 const shape = { rows: z.int(), columns: z.int() };
 
 const data = z
@@ -30,34 +29,38 @@ const data = z
     names,
     z.strictObject({ path: pathSchema, ...shapeOf(SOURCE_OPTIONS) }),
   ])
-  .meta({
-    id: "Data",
-    description: "Rows, a vector, a dense or sparse matrix, records, or files in the bucket.",
-  });
+  .check(
+    z.meta({
+      id: "Data",
+      description: "Rows, a vector, a dense or sparse matrix, records, or files in the bucket.",
+    }),
+  );
 
-function shapeOf(registry: Record<string, Option>): Record<string, z.ZodType> {
+function shapeOf(registry: Record<string, Option>): Record<string, z.ZodMiniType> {
   const entries = Object.entries(registry);
   return Object.fromEntries(
     entries.map(([name, entry]) => [
       name,
-      entry.schema.optional().meta({ description: entry.help, default: entry.default }),
+      z.optional(entry.schema).check(z.meta({ description: entry.help, default: entry.default })),
     ]),
   );
 }
 
-const result = resultSchema.meta({ id: "Result" });
+const result = resultSchema.check(z.meta({ id: "Result" }));
 const receipt = z
-  .looseObject({ version: z.literal(1), output: z.string(), notes: names.optional() })
-  .meta({ id: "Receipt", description: "The answer when `output` is set." });
+  .looseObject({ version: z.literal(1), output: z.string(), notes: z.optional(names) })
+  .check(z.meta({ id: "Receipt", description: "The answer when `output` is set." }));
 const job = z
   .looseObject({
     id: z.string(),
     state: z.enum(["running", "done", "failed"]),
-    progress: z.object({ stage: z.enum(["reading", "fitting"]), done: z.number().min(0).max(1) }).optional(),
-    download: z.string().optional(),
-    notes: names.optional(),
+    progress: z.optional(
+      z.object({ stage: z.enum(["reading", "fitting"]), done: z.number().check(z.gte(0), z.lte(1)) }),
+    ),
+    download: z.optional(z.string()),
+    notes: z.optional(names),
   })
-  .meta({ id: "Job" });
+  .check(z.meta({ id: "Job" }));
 const problem = z
   .object({
     type: z.string(),
@@ -65,107 +68,119 @@ const problem = z
     status: z.int(),
     code: z.string(),
     detail: z.string(),
-    field: z.string().optional(),
+    field: z.optional(z.string()),
   })
-  .meta({ id: "Problem" });
+  .check(z.meta({ id: "Problem" }));
 
-const file = z.string().meta({ format: "binary" });
+const file = z.string().check(z.meta({ format: "binary" }));
 const form = z.looseObject({
-  X: file.optional(),
-  y: file.optional(),
-  request: z.string().optional().describe("The other fields, as JSON."),
+  X: z.optional(file),
+  y: z.optional(file),
+  request: z.optional(z.string()).check(z.describe("The other fields, as JSON.")),
 });
 
-const request = z.strictObject({ X: data.optional(), y: data.optional(), ...shapeOf(OPTIONS) });
+const request = z.strictObject({ X: z.optional(data), y: z.optional(data), ...shapeOf(OPTIONS) });
 const predictRequest = z.strictObject({
   result: z.union([result, z.string()]),
   X: data,
   ...shapeOf(PREDICT_OPTIONS),
 });
 
-const SCHEMAS: Record<NonNullable<Route["body"]> | Route["answer"], z.ZodType> = {
-  request: request.meta({ id: "Request" }),
+const STORED_OPTIONS = Object.fromEntries(Object.entries(OPTIONS).filter(([name]) => name !== "output"));
+
+const SCHEMAS: Record<NonNullable<Route["body"]> | Route["answer"], z.ZodMiniType> = {
+  request: request.check(z.meta({ id: "Request" })),
   predictRequest,
   jobRequest: z.union([
-    request.extend({ action: z.enum(["fit", "path"]).optional() }),
-    predictRequest.extend({ action: z.literal("predict") }),
+    z.extend(request, { action: z.optional(z.enum(["fit", "path"])) }),
+    z.extend(predictRequest, { action: z.literal("predict") }),
   ]),
-  modelRequest: z
-    .strictObject({
-      X: data.optional(),
-      y: data.optional(),
-      ...shapeOf(OPTIONS),
-      ...modelFieldsSchema.shape,
-      output: z.undefined().optional(),
-    })
-    .omit({ output: true }),
+  modelRequest: z.strictObject({
+    X: z.optional(data),
+    y: z.optional(data),
+    ...shapeOf(STORED_OPTIONS),
+    ...modelFieldsSchema.shape,
+  }),
   modelPredictRequest: z.strictObject({ X: data, ...shapeOf(PREDICT_OPTIONS) }),
   promotion: promotionSchema,
   models: modelListSchema,
-  model: modelSchema.meta({ id: "Model" }),
+  model: modelSchema.check(z.meta({ id: "Model" })),
   removal: z.object({ name: z.string(), removed: z.literal(true) }),
   revisions: revisionListSchema,
   modelPrediction: z.union([
-    predictionSchema.extend({ revision: z.int(), state: modelSchema.shape.state }),
+    z.extend(predictionSchema, { revision: z.int(), state: modelSchema.shape.state }),
     receipt,
   ]),
   upload: uploadSchema,
   result: z.union([result, receipt]),
-  path: z.union([pathResultSchema.meta({ id: "Path" }), receipt]),
+  path: z.union([pathResultSchema.check(z.meta({ id: "Path" })), receipt]),
   prediction: z.union([predictionSchema, receipt]),
-  link: z.object({ id: z.string().optional(), path: z.string(), url: z.string() }),
-  uploadRemoval: z.object({ id: z.string(), files: z.int().describe("How many were removed.") }),
+  link: z.object({ id: z.optional(z.string()), path: z.string(), url: z.string() }),
+  uploadRemoval: z.object({ id: z.string(), files: z.int().check(z.describe("How many were removed.")) }),
   job,
   health: z.object({ status: z.literal("ok") }),
   document: z.looseObject({ openapi: z.string() }),
 };
 
-function configOf({
-  method,
-  path,
-  summary,
-  body,
-  query,
-  answer,
-  takesForm,
-  status = 200,
-}: Route): RouteConfig {
-  const json = (name: keyof typeof SCHEMAS): Record<string, { schema: z.ZodType }> => ({
-    "application/json": { schema: SCHEMAS[name] },
+type JsonSchemas = Record<keyof typeof SCHEMAS | "form" | "problem", object>;
+
+/** Those with an `id` are `named`, and the others refer to them. */
+function jsonSchemas(): { schemas: JsonSchemas; named: object } {
+  const converted = z.toJSONSchema(z.object({ ...SCHEMAS, form, problem }), {
+    io: "input",
+    // A custom schema states its own type.
+    unrepresentable: "any",
+    override({ jsonSchema }): void {
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
   });
+  const { properties, $defs } = JSON.parse(
+    JSON.stringify(converted).replaceAll('"#/$defs/', '"#/components/schemas/'),
+  ) as { properties: JsonSchemas; $defs: object };
+  return { schemas: properties, named: $defs };
+}
+
+function operationOf(
+  { path, summary, body, query = [], answer, takesForm, status = 200 }: Route,
+  schemas: JsonSchemas,
+): object {
+  const content = (name: keyof JsonSchemas, type: string = "application/json"): object => ({
+    [type]: { schema: schemas[name] },
+  });
+  const parameters = [
+    ...Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => ({ name, in: "path", required: true })),
+    ...query.map((name) => ({ name, in: "query", required: false })),
+  ].map((parameter) => ({ ...parameter, schema: { type: "string" } }));
   return {
-    method,
-    path,
     summary,
-    request: {
-      params: z.object(
-        Object.fromEntries(Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => [name, z.string()])),
-      ),
-      query: query && z.object(Object.fromEntries(query.map((name) => [name, z.string().optional()]))),
-      body: body && {
-        required: true,
-        content: { ...json(body), ...(takesForm && { "multipart/form-data": { schema: form } }) },
-      },
+    ...(parameters.length > 0 && { parameters }),
+    requestBody: body && {
+      required: true,
+      content: { ...content(body), ...(takesForm && content("form", "multipart/form-data")) },
     },
     responses: {
-      [status]: { description: "Success", content: json(answer) },
-      default: { description: "An error", content: { "application/problem+json": { schema: problem } } },
+      [status]: { description: "Success", content: content(answer) },
+      default: { description: "An error", content: content("problem", "application/problem+json") },
     },
   };
 }
 
 export function openApiDocument(routes: readonly Route[]): object {
-  const app = new OpenAPIHono();
-  for (const route of routes) app.openAPIRegistry.registerPath(configOf(route));
-  app.openAPIRegistry.registerComponent("securitySchemes", "sigv4", {
+  const { schemas, named } = jsonSchemas();
+  const paths: Record<string, Record<string, object>> = {};
+  for (const route of routes) (paths[route.path] ??= {})[route.method] = operationOf(route, schemas);
+  const sigv4 = {
     type: "apiKey",
     in: "header",
     name: "Authorization",
     description: "AWS Signature Version 4, for execute-api.",
-  });
-  return app.getOpenAPI31Document({
+  };
+  return {
     openapi: "3.1.0",
     info: { title: "nonneg", version: "1" },
     security: [{ sigv4: [] }],
-  });
+    components: { securitySchemes: { sigv4 }, schemas: named },
+    paths,
+  };
 }

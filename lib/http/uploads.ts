@@ -1,7 +1,7 @@
 // Where a caller's files go, and the routes that give out those places and clear them.
 import { randomUUID } from "node:crypto";
 import pMap from "p-map";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
 import { isRecord } from "../base/values.js";
@@ -22,14 +22,14 @@ function staysWithin(path: string): boolean {
 export const uploadSchema = z.strictObject({
   name: z
     .string()
-    .refine(staysWithin, "expected a path within a folder, such as X.csv or parts/1.csv")
-    .describe("Such as X.csv or parts/1.csv."),
+    .check(
+      z.refine(staysWithin, "expected a path within a folder, such as X.csv or parts/1.csv"),
+      z.describe("Such as X.csv or parts/1.csv."),
+    ),
   id: z
-    .string()
-    .regex(UPLOAD_ID, "expected a UUID in lower case")
-    .optional()
-    .describe("Files of one id share a folder. By default each file has a new one."),
-  model: z.string().optional().describe("Puts the file in this model's folder instead."),
+    .optional(z.string().check(z.regex(UPLOAD_ID, "expected a UUID in lower case")))
+    .check(z.describe("Files of one id share a folder. By default each file has a new one.")),
+  model: z.optional(z.string()).check(z.describe("Puts the file in this model's folder instead.")),
 });
 
 export function uploadFolder(id: string): string {

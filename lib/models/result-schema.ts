@@ -1,5 +1,5 @@
 // The documents that users get. Their types, OpenAPI and the check of a stored result all come from here.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { InputError } from "../base/errors.js";
 import { readingSchema } from "../dataset/reading-schema.js";
 import { RESAMPLE_METHODS } from "../request/model-options.js";
@@ -12,7 +12,7 @@ const names = z.array(z.string());
 const numbers = z.array(z.number());
 const table = z.array(numbers);
 // A skipped entry's numbers are null. The type stays `number`, so that a program that skips nothing needs no checks.
-const measures = z.array(z.number().nullable() as unknown as z.ZodNumber);
+const measures = z.array(z.nullable(z.number()) as unknown as z.ZodMiniNumber);
 const measureTable = z.array(measures);
 const group = z.record(z.string(), z.string());
 /** A date as 2024-01-31, or the value of a numeric label. */
@@ -20,12 +20,14 @@ const time = z.union([z.string(), z.number()]);
 const scores = z.object({ rows: z.array(z.int()), rmse: measures, r2: measures });
 
 const carried = z.object({
-  from: time.optional().describe("Of the group's first row. Absent where rows have no dates."),
-  firstRow: numbers.optional().describe("Where rows have no dates: the features of the first."),
-  step: z.number().optional().describe("The usual time between rows, in days or the label's unit."),
+  from: z.optional(time).check(z.describe("Of the group's first row. Absent where rows have no dates.")),
+  firstRow: z.optional(numbers).check(z.describe("Where rows have no dates: the features of the first.")),
+  step: z.optional(z.number()).check(z.describe("The usual time between rows, in days or the label's unit.")),
   states: z
-    .array(z.object({ at: time.optional(), values: z.record(z.string(), z.number()) }))
-    .describe("After the last row that was fitted, and after the table's last row if that is later."),
+    .array(z.object({ at: z.optional(time), values: z.record(z.string(), z.number()) }))
+    .check(
+      z.describe("After the last row that was fitted, and after the table's last row if that is later."),
+    ),
 });
 
 const heading = z.object({
@@ -35,89 +37,89 @@ const heading = z.object({
   rows: z.int(),
   features: names,
   targets: names,
-  groups: z.array(group).optional().describe("With `groupBy`: each entry's group."),
-  rowsUsed: z.array(z.int()).optional().describe("With `groupBy`: each entry's rows."),
+  groups: z.optional(z.array(group)).check(z.describe("With `groupBy`: each entry's group.")),
+  rowsUsed: z.optional(z.array(z.int())).check(z.describe("With `groupBy`: each entry's rows.")),
   skipped: z
-    .array(z.object({ target: z.string(), group: group.optional(), reason: z.string() }))
-    .optional()
-    .describe("Entries that could not be fitted. Their numbers are null."),
+    .optional(z.array(z.object({ target: z.string(), group: z.optional(group), reason: z.string() })))
+    .check(z.describe("Entries that could not be fitted. Their numbers are null.")),
   notes: names,
-  notOptimal: names.optional(),
-  delta: measures.optional().describe("Of Huber's loss, as given or as estimated."),
+  notOptimal: z.optional(names),
+  delta: z.optional(measures).check(z.describe("Of Huber's loss, as given or as estimated.")),
   solvedBy: z
-    .partialRecord(z.enum(METHOD_NAMES), z.int())
-    .optional()
-    .describe("How many fits each method finished. Absent from results of release 0.1.0."),
-  reading: readingSchema.optional().describe("Absent from results of release 0.1.0."),
-  grid: numbers.optional().describe("With `kernel`: each feature's time constant."),
-  targetShape: z.array(z.int()).optional().describe("Where y is a cube: its pixels' rows and columns."),
-  interpolatedAt: numbers.optional().describe("With `interpolate`: the points of the common grid."),
+    .optional(z.partialRecord(z.enum(METHOD_NAMES), z.int()))
+    .check(z.describe("How many fits each method finished. Absent from results of release 0.1.0.")),
+  reading: z.optional(readingSchema).check(z.describe("Absent from results of release 0.1.0.")),
+  grid: z.optional(numbers).check(z.describe("With `kernel`: each feature's time constant.")),
+  targetShape: z
+    .optional(z.array(z.int()))
+    .check(z.describe("Where y is a cube: its pixels' rows and columns.")),
+  interpolatedAt: z.optional(numbers).check(z.describe("With `interpolate`: the points of the common grid.")),
 });
 
 /** Every list has one entry per target, or per group and target. docs/results.md describes each field. */
-export const resultSchema = heading.extend({
+export const resultSchema = z.extend(heading, {
   coef: measureTable,
   intercept: measures,
-  alpha: z.array(z.union([measures.element, numbers])),
+  alpha: z.array(z.union([measures.def.element, numbers])),
   objective: measures,
   residualNorm: measures,
   r2: measures,
   cosine: measures,
   share: measureTable,
-  contribution: measureTable.optional().describe("Absent from results of release 0.1.0."),
-  baseline: measures.optional().describe("The intercept's contribution."),
+  contribution: z.optional(measureTable).check(z.describe("Absent from results of release 0.1.0.")),
+  baseline: z.optional(measures).check(z.describe("The intercept's contribution.")),
   kktResidual: measures,
-  unique: z.array(z.boolean().nullable()),
-  settings: z.custom<Settings>().meta({ type: "object", description: "The request's options." }),
-  rowsDropped: numbers.optional(),
-  subsetSearch: z.array(z.enum(["exact", "heuristic"])).optional(),
+  unique: z.array(z.nullable(z.boolean())),
+  settings: z.custom<Settings>().check(z.meta({ type: "object", description: "The request's options." })),
+  rowsDropped: z.optional(numbers),
+  subsetSearch: z.optional(z.array(z.enum(["exact", "heuristic"]))),
   alternatives: z
-    .array(
-      z.array(z.object({ features: names, coef: numbers, intercept: z.number(), objective: z.number() })),
+    .optional(
+      z.array(
+        z.array(z.object({ features: names, coef: numbers, intercept: z.number(), objective: z.number() })),
+      ),
     )
-    .optional()
-    .describe("The next-best subsets, best first, with their nonzero features."),
-  remainder: measures.optional().describe("`sumAtMost` less the sum of the coefficients."),
-  total: measures.optional().describe("With `kernel`: the sum of the coefficients."),
-  logMean: measures
-    .optional()
-    .describe("With `kernel`: the geometric mean of `grid`, weighted by the coefficients."),
+    .check(z.describe("The next-best subsets, best first, with their nonzero features.")),
+  remainder: z.optional(measures).check(z.describe("`sumAtMost` less the sum of the coefficients.")),
+  total: z.optional(measures).check(z.describe("With `kernel`: the sum of the coefficients.")),
+  logMean: z
+    .optional(measures)
+    .check(z.describe("With `kernel`: the geometric mean of `grid`, weighted by the coefficients.")),
   lcurve: z
-    .object({ alphas: table, residualNorm: table, penaltyNorm: table })
-    .optional()
-    .describe('With alpha: "lcurve". `penaltyNorm` is |x|, or |D x| under `smooth`.'),
-  cv: z.object({ alphas: table, error: table, standardError: table.optional() }).optional(),
-  interval: z
-    .object({
+    .optional(z.object({ alphas: table, residualNorm: table, penaltyNorm: table }))
+    .check(z.describe('With alpha: "lcurve". `penaltyNorm` is |x|, or |D x| under `smooth`.')),
+  cv: z.optional(z.object({ alphas: table, error: table, standardError: z.optional(table) })),
+  interval: z.optional(
+    z.object({
       level: z.number(),
       method: z
-        .enum([...RESAMPLE_METHODS, "mixed"])
-        .optional()
-        .describe("What was drawn. Results of 0.1.0 lack it, and drew rows."),
+        .optional(z.enum([...RESAMPLE_METHODS, "mixed"]))
+        .check(z.describe("What was drawn. Results of 0.1.0 lack it, and drew rows.")),
       methods: z
-        .array(z.enum(RESAMPLE_METHODS).nullable())
-        .optional()
-        .describe('Of each entry, where `method` is "mixed".'),
+        .optional(z.array(z.nullable(z.enum(RESAMPLE_METHODS))))
+        .check(z.describe('Of each entry, where `method` is "mixed".')),
       lower: measureTable,
       upper: measureTable,
-    })
-    .optional(),
-  selectionFrequency: measureTable.optional(),
-  holdout: scores.optional(),
+    }),
+  ),
+  selectionFrequency: z.optional(measureTable),
+  holdout: z.optional(scores),
   levels: z
-    .array(z.object({ column: z.string(), levels: names }))
-    .optional()
-    .describe("With `categorical`: every level that was fitted, the baseline too."),
-  unseenLevels: z.array(names).optional().describe("For each entry, the levels that none of its rows had."),
+    .optional(z.array(z.object({ column: z.string(), levels: names })))
+    .check(z.describe("With `categorical`: every level that was fitted, the baseline too.")),
+  unseenLevels: z
+    .optional(z.array(names))
+    .check(z.describe("For each entry, the levels that none of its rows had.")),
   dates: z
-    .object({ columns: names, reading: z.string() })
-    .optional()
-    .describe("The columns that dated the rows, and how they were read."),
-  carried: z.array(carried).optional().describe("With `carryover`: what a prediction continues from."),
+    .optional(z.object({ columns: names, reading: z.string() }))
+    .check(z.describe("The columns that dated the rows, and how they were read.")),
+  carried: z
+    .optional(z.array(carried))
+    .check(z.describe("With `carryover`: what a prediction continues from.")),
 });
 
 /** Each table is indexed by alpha, then by target. */
-export const pathResultSchema = heading.extend({
+export const pathResultSchema = z.extend(heading, {
   alphas: numbers,
   coef: z.array(measureTable),
   intercept: measureTable,
@@ -130,20 +132,19 @@ export const predictionSchema = z.object({
   version: z.literal(1),
   targets: names,
   targetShape: heading.shape.targetShape,
-  prediction: measureTable.describe("Rows x targets."),
-  labels: names.optional(),
-  scores: scores
-    .extend({ targets: names, groups: z.array(group).optional() })
-    .optional()
-    .describe("Where the table has the target: the errors, for each group and target."),
-  notes: names.optional(),
+  prediction: measureTable.check(z.describe("Rows x targets.")),
+  labels: z.optional(names),
+  scores: z
+    .optional(z.extend(scores, { targets: names, groups: z.optional(z.array(group)) }))
+    .check(z.describe("Where the table has the target: the errors, for each group and target.")),
+  notes: z.optional(names),
 });
 
 export type FitResult = z.infer<typeof resultSchema>;
 export type PathResult = z.infer<typeof pathResultSchema>;
 export type Prediction = z.infer<typeof predictionSchema>;
 
-const neededToPredict = resultSchema.pick({
+const neededToPredict = z.pick(resultSchema, {
   version: true,
   features: true,
   targets: true,

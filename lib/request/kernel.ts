@@ -1,5 +1,5 @@
 // A kernel stands in for X: one feature for each time constant of a grid.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { range } from "../base/numbers.js";
 
 const MOST_TIME_CONSTANTS: number = 10_000;
@@ -9,13 +9,13 @@ export const kernelSchema = z
   .strictObject(
     {
       type: z.enum(["exponential", "recovery"]),
-      from: z.number().positive(),
-      to: z.number().positive(),
-      count: z.int().min(2).max(MOST_TIME_CONSTANTS),
+      from: z.number().check(z.positive()),
+      to: z.number().check(z.positive()),
+      count: z.int().check(z.gte(2), z.lte(MOST_TIME_CONSTANTS)),
     },
     FORM,
   )
-  .refine(({ from, to }) => to > from * (1 + 1e-6), "expected `to` above `from`");
+  .check(z.refine(({ from, to }) => to > from * (1 + 1e-6), "expected `to` above `from`"));
 
 export type Kernel = z.infer<typeof kernelSchema>;
 

@@ -1,10 +1,10 @@
 // The options that say what to fit.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { FITTING, option } from "./option.js";
 import { TEXT } from "./text.js";
 
-const nonnegative = z.number().min(0);
-const bound = z.number().nullable();
+const nonnegative = z.number().check(z.gte(0));
+const bound = z.nullable(z.number());
 const bounds = z.union(
   [bound, z.array(bound), z.record(z.string(), bound)],
   "expected a number, one per feature, or numbers by feature name",
@@ -14,8 +14,8 @@ const constraint = z.strictObject({
     [z.array(z.number()), z.record(z.string(), z.number())],
     "expected one number per feature, or numbers by feature name",
   ),
-  min: bound.optional(),
-  max: bound.optional(),
+  min: z.optional(bound),
+  max: z.optional(bound),
 });
 
 /** Choosing an alpha or a subset costs about this many fits. */
@@ -52,7 +52,7 @@ export const MODEL_OPTIONS = {
   alphas: option({
     label: "Alphas to try",
     topic: "penalty",
-    schema: z.array(nonnegative).min(1).max(10_000),
+    schema: z.array(nonnegative).check(z.minLength(1), z.maxLength(10_000)),
     help: "the grid of a path or of a chosen alpha",
     text: TEXT.numbers,
     traits: FITTING,
@@ -77,7 +77,7 @@ export const MODEL_OPTIONS = {
   l1Ratio: option({
     label: "Share of lasso in the elastic net",
     topic: "penalty",
-    schema: nonnegative.max(1),
+    schema: nonnegative.check(z.lte(1)),
     default: 0.5,
     help: "the elastic net's share of L1",
     text: TEXT.number,
@@ -107,7 +107,7 @@ export const MODEL_OPTIONS = {
   delta: option({
     label: "Where outliers begin",
     topic: "noise",
-    schema: z.number().positive(),
+    schema: z.number().check(z.positive()),
     help: "for huber: the residual from which a row counts linearly; by default estimated",
     text: TEXT.number,
     traits: FITTING,
@@ -132,7 +132,9 @@ export const MODEL_OPTIONS = {
   free: option({
     label: "May be negative",
     topic: "constraints",
-    schema: z.array(z.union([z.string(), z.int().min(0)], "expected a feature's name or 0-based index")),
+    schema: z.array(
+      z.union([z.string(), z.int().check(z.gte(0))], "expected a feature's name or 0-based index"),
+    ),
     help: "features allowed either sign: names, patterns or 0-based indexes",
     text: TEXT.namesOrIndexes,
     traits: FITTING,
@@ -164,7 +166,7 @@ export const MODEL_OPTIONS = {
   sumAtMost: option({
     label: "Amounts add up to at most",
     topic: "constraints",
-    schema: z.number().positive(),
+    schema: z.number().check(z.positive()),
     help: "a cap on the sum of the coefficients",
     text: TEXT.number,
     traits: FITTING,
@@ -172,7 +174,7 @@ export const MODEL_OPTIONS = {
   constraints: option({
     label: "Other linear constraints",
     topic: "constraints",
-    schema: z.array(constraint).max(2000),
+    schema: z.array(constraint).check(z.maxLength(2000)),
     help: 'min <= coef . x <= max, as [{"coef":{"a":1,"b":1},"max":0.5}]',
     text: TEXT.json,
     traits: FITTING,
@@ -180,7 +182,10 @@ export const MODEL_OPTIONS = {
   maxFeatures: option({
     label: "Most features to use",
     topic: "constraints",
-    schema: z.union([z.int().min(1), z.literal("bic")], 'expected a whole number of 1 or more, or "bic"'),
+    schema: z.union(
+      [z.int().check(z.gte(1)), z.literal("bic")],
+      'expected a whole number of 1 or more, or "bic"',
+    ),
     help: "the best fit with at most this many features, or with as many as bic chooses",
     text: TEXT.number,
     traits: { ...FITTING, cost: (): number => SEARCH_COST },
@@ -188,7 +193,7 @@ export const MODEL_OPTIONS = {
   alternatives: option({
     label: "Next-best choices to list",
     topic: "constraints",
-    schema: z.int().min(0).max(100),
+    schema: z.int().check(z.gte(0), z.lte(100)),
     help: "with maxFeatures: list this many next-best subsets",
     text: TEXT.number,
     traits: FITTING,
@@ -197,7 +202,7 @@ export const MODEL_OPTIONS = {
     label: "Folds of cross-validation",
     topic: "validation",
     schema: z.union(
-      [z.int().min(2).max(1000), z.array(z.int().min(0).max(999))],
+      [z.int().check(z.gte(2), z.lte(1000)), z.array(z.int().check(z.gte(0), z.lte(999)))],
       "expected 2 to 1000 folds, or each row's 0-based fold",
     ),
     default: 5,
@@ -216,7 +221,9 @@ export const MODEL_OPTIONS = {
   holdout: option({
     label: "Share of rows to hold out",
     topic: "validation",
-    schema: z.number().gt(0, "expected a share between 0 and 1").lt(1, "expected a share between 0 and 1"),
+    schema: z
+      .number()
+      .check(z.gt(0, "expected a share between 0 and 1"), z.lt(1, "expected a share between 0 and 1")),
     help: "score a fit to the other rows on this share of them",
     text: TEXT.number,
     traits: { ...FITTING, needsRows: Boolean, cost: (): number => 1 },
@@ -224,7 +231,7 @@ export const MODEL_OPTIONS = {
   bootstrap: option({
     label: "Draws for intervals",
     topic: "validation",
-    schema: z.int().min(0).max(100_000),
+    schema: z.int().check(z.gte(0), z.lte(100_000)),
     default: 0,
     help: "this many draws give percentile intervals",
     text: TEXT.number,
@@ -242,7 +249,7 @@ export const MODEL_OPTIONS = {
   level: option({
     label: "Level of the intervals",
     topic: "validation",
-    schema: z.number().gt(0).lt(1),
+    schema: z.number().check(z.gt(0), z.lt(1)),
     default: 0.95,
     help: "of the intervals",
     text: TEXT.number,
@@ -269,7 +276,7 @@ export const MODEL_OPTIONS = {
   timeLimit: option({
     label: "Time limit",
     topic: "solver",
-    schema: z.number().positive(),
+    schema: z.number().check(z.positive()),
     help: "seconds, after which the best point found is given",
     text: TEXT.number,
     traits: FITTING,

@@ -1,5 +1,5 @@
 // What the registry knows of one option.
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import type { TextForm } from "./text.js";
 
 /** Flags, forms, cache keys, streaming and splitting all follow from these. */
@@ -34,7 +34,7 @@ export const TOPICS = {
 
 export type Topic = keyof typeof TOPICS;
 
-export interface Option<Schema extends z.ZodType = z.ZodType> {
+export interface Option<Schema extends z.ZodMiniType = z.ZodMiniType> {
   /** What the page calls it. */
   label: string;
   topic: Topic;
@@ -51,7 +51,7 @@ export interface Option<Schema extends z.ZodType = z.ZodType> {
 }
 
 /** Keeps whether there is a default in the entry's type. */
-export function option<Schema extends z.ZodType, const Entry extends Option<Schema>>(
+export function option<Schema extends z.ZodMiniType, const Entry extends Option<Schema>>(
   entry: Entry & Option<Schema>,
 ): Entry & Option<Schema> {
   return entry;

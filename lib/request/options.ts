@@ -1,5 +1,5 @@
 // The registry of a request's options. A new option is one entry in it, and the code that uses it.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { MODEL_OPTIONS } from "./model-options.js";
 import { FITTING, type ValuesOf, option } from "./option.js";
 import { TABLE_OPTIONS } from "./table-options.js";
@@ -13,7 +13,12 @@ export const OPTIONS = {
     topic: "request",
     schema: z
       .string()
-      .regex(/\.(json|csv|npy|parquet|xlsx)$/i, "its name must end in .json, .csv, .npy, .parquet or .xlsx"),
+      .check(
+        z.regex(
+          /\.(json|csv|npy|parquet|xlsx)$/i,
+          "its name must end in .json, .csv, .npy, .parquet or .xlsx",
+        ),
+      ),
     help: "write the result as .json, .csv, .npy, .parquet or .xlsx",
     text: TEXT.word("file"),
     flag: "out",

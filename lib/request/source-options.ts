@@ -1,5 +1,5 @@
 // The registry of what a request may say of X or y, where it names files.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { isRecord } from "../base/values.js";
 import type { NumberStyle } from "./findings.js";
 import { READING, RESHAPING, type ValuesOf, option } from "./option.js";
@@ -43,7 +43,7 @@ export const SOURCE_OPTIONS = {
   sheet: option({
     label: "Sheet",
     topic: "file",
-    schema: z.union([z.string(), z.int().min(1)], "expected a sheet's name, or its number from 1"),
+    schema: z.union([z.string(), z.int().check(z.gte(1))], "expected a sheet's name, or its number from 1"),
     help: "of a workbook: a name, or a number from 1",
     text: TEXT.word("name"),
     formats: ["xlsx"],
@@ -104,7 +104,7 @@ export const SOURCE_OPTIONS = {
   skip: option({
     label: "Lines to skip",
     topic: "file",
-    schema: z.int().min(0),
+    schema: z.int().check(z.gte(0)),
     help: "lines to pass over at the top",
     text: TEXT.number,
     formats: CELLS,
@@ -113,7 +113,7 @@ export const SOURCE_OPTIONS = {
   delimiter: option({
     label: "Delimiter",
     topic: "file",
-    schema: z.string().regex(/^[^"\r\n\d]$/, "expected one character"),
+    schema: z.string().check(z.regex(/^[^"\r\n\d]$/, "expected one character")),
     help: "such as , or tab",
     text: TEXT.word("character", [[/^(tab|\\t)$/, "\t"]]),
     formats: ["csv"],
@@ -129,7 +129,7 @@ export const SOURCE_OPTIONS = {
   encoding: option({
     label: "Text encoding",
     topic: "file",
-    schema: z.string().refine(isEncoding, { error: expectedEncoding }),
+    schema: z.string().check(z.refine(isEncoding, { error: expectedEncoding })),
     help: "of text that is not UTF-8, such as windows-1252 or utf-16le",
     text: TEXT.word("label"),
     traits: READING,
@@ -145,9 +145,12 @@ export const SOURCE_OPTIONS = {
   }),
 };
 
-const path = z.string().min(1);
+const path = z.string().check(z.minLength(1));
 
-export const pathSchema = z.union([path, z.array(path).min(1)], "expected a path or a list of them");
+export const pathSchema = z.union(
+  [path, z.array(path).check(z.minLength(1))],
+  "expected a path or a list of them",
+);
 
 export type SourceOptions = ValuesOf<typeof SOURCE_OPTIONS>;
 

@@ -1,19 +1,22 @@
 // The options that say which rows and columns to fit, and how to shape them.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { isList } from "../base/values.js";
 import { kernelSchema } from "./kernel.js";
 import { READING, RESHAPING, option } from "./option.js";
 import { TEXT } from "./text.js";
 
-const nameList = (least: number): z.ZodUnion<[z.ZodString, z.ZodArray<z.ZodString>]> =>
-  z.union([z.string(), z.array(z.string()).min(least)], "expected a column name or a list of them");
+const nameList = (least: number): z.ZodMiniUnion<[z.ZodMiniString, z.ZodMiniArray<z.ZodMiniString>]> =>
+  z.union(
+    [z.string(), z.array(z.string()).check(z.minLength(least))],
+    "expected a column name or a list of them",
+  );
 const cell = z.union([z.string(), z.number(), z.boolean()]);
-const end = z.union([z.number(), z.string()], "expected a number or a date").nullable();
+const end = z.nullable(z.union([z.number(), z.string()], "expected a number or a date"));
 const condition = z.union(
-  [cell, z.array(cell).min(1), z.strictObject({ from: end.optional(), to: end.optional() })],
+  [cell, z.array(cell).check(z.minLength(1)), z.strictObject({ from: z.optional(end), to: z.optional(end) })],
   "expected a value, a list of values, or { from, to }",
 );
-const byFeature = (value: z.ZodNumber): z.ZodRecord<z.ZodString, z.ZodNumber> =>
+const byFeature = (value: z.ZodMiniNumber): z.ZodMiniRecord<z.ZodMiniString, z.ZodMiniNumber> =>
   z.record(z.string(), value, 'expected numbers by feature name, such as {"tv":0.5} or tv=0.5');
 const RATE: string = "expected a rate from 0 to 1";
 
@@ -54,7 +57,9 @@ export const TABLE_OPTIONS = {
     label: "Weights",
     topic: "noise",
     // A list can be long, so it is checked where it is copied.
-    schema: z.custom<number | string | ArrayLike<number>>().meta({ type: ["number", "string", "array"] }),
+    schema: z
+      .custom<number | string | ArrayLike<number>>()
+      .check(z.meta({ type: ["number", "string", "array"] })),
     help: "a column's name, a number, or one per row",
     text: TEXT.oneOrList,
     traits: { ...READING, needsRows: isList },
@@ -95,7 +100,7 @@ export const TABLE_OPTIONS = {
   range: option({
     label: "Range of rows",
     topic: "rows",
-    schema: z.array(end).length(2),
+    schema: z.array(end).check(z.length(2)),
     help: "keep the rows whose label, a number or a date, lies between these",
     text: TEXT.interval,
     traits: READING,
@@ -139,7 +144,7 @@ export const TABLE_OPTIONS = {
   carryover: option({
     label: "Carryover",
     topic: "time",
-    schema: byFeature(z.number().min(0, RATE).max(1, RATE)),
+    schema: byFeature(z.number().check(z.gte(0, RATE), z.lte(1, RATE))),
     help: "the share of a feature that lasts into the next row, as tv=0.6",
     text: TEXT.namedValues,
     traits: { ...READING, needsRows: Boolean, needsTable: true },
@@ -147,7 +152,7 @@ export const TABLE_OPTIONS = {
   saturation: option({
     label: "Saturation",
     topic: "time",
-    schema: byFeature(z.number().positive()),
+    schema: byFeature(z.number().check(z.positive())),
     help: "where a feature has half its greatest effect, as tv=500",
     text: TEXT.namedValues,
     traits: READING,
@@ -155,7 +160,7 @@ export const TABLE_OPTIONS = {
   halfLife: option({
     label: "Half-life of old rows",
     topic: "time",
-    schema: z.number().positive(),
+    schema: z.number().check(z.positive()),
     help: "halve a row's weight for this many days of age",
     text: TEXT.number,
     traits: READING,

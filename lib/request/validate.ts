@@ -1,5 +1,6 @@
 // Checks a request's fields against a registry, with errors that name the faulty one.
-import type * as z from "zod";
+import { en } from "zod/locales";
+import type * as z from "zod/mini";
 import { InputError } from "../base/errors.js";
 import { quote, suggest } from "../base/text.js";
 import { isList, isRecord } from "../base/values.js";
@@ -67,14 +68,17 @@ function unknownField(name: string, place: string, known: readonly string[]): In
   return new InputError("invalid-request", message, name);
 }
 
+/** Given with each check, since zod's own setting belongs to the program that uses this library. */
+const IN_ENGLISH: z.core.ParseContext<z.core.$ZodIssue> = { error: en().localeError };
+
 /** `value` itself, if it fits the schema. `place` names it in the request. */
-export function checked<Schema extends z.ZodType>(
+export function checked<Schema extends z.ZodMiniType>(
   schema: Schema,
   value: unknown,
   place: string,
 ): z.infer<Schema> {
   const shown = withPlainKeys(value);
-  const issues = schema.safeParse(shown).error?.issues;
+  const issues = schema.safeParse(shown, IN_ENGLISH).error?.issues;
   if (!issues) return value as z.infer<Schema>;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
   const inner =

@@ -1,5 +1,5 @@
 // What a job's request asks for: by its `action`, a fit, a path or a prediction.
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Document } from "../formats/output.js";
 import type { Plan } from "../request/plan.js";
 import { checked, requestFields } from "../request/validate.js";
@@ -11,7 +11,7 @@ import type { Service } from "./service.js";
 import { runCachedFit } from "./shards/run.js";
 import { type Space, readableFiles, readableResults } from "./space.js";
 
-const actionSchema = z.enum(["fit", "path", "predict"]).default("fit");
+const actionSchema = z._default(z.enum(["fit", "path", "predict"]), "fit");
 
 export interface JobWork {
   plan: Plan;

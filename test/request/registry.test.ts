@@ -138,7 +138,7 @@ test("an option does not compile without all its traits", () => {
   const entry = (traits) => `option({ label: "", topic: "rows", schema: z.boolean(), help: "" ${traits} });`;
   const source = [
     `import { FITTING, option } from ${JSON.stringify(join(ROOT, "dist/lib/request/option.js"))};`,
-    `import { z } from ${JSON.stringify(join(ROOT, "node_modules/zod"))};`,
+    `import { z } from ${JSON.stringify(join(ROOT, "node_modules/zod/mini"))};`,
     ...[", traits: FITTING", "", ", traits: { affectsReading: true }"].map(entry),
   ];
   const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "node16", "new.cts"];
