@@ -1,11 +1,20 @@
 import { FUSED, type Kernels, PLAIN } from "./binary.generated.js";
 import { memory } from "./heap.js";
 
-function decode(text: string): Uint8Array<ArrayBuffer> {
-  return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+function decode(hex: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(hex.length / 2);
+  // The code of a digit, modulo 39, is 9 more than its value.
+  for (let i = 0; i < bytes.length; i++)
+    bytes[i] = 16 * ((hex.charCodeAt(2 * i) % 39) - 9) + (hex.charCodeAt(2 * i + 1) % 39) - 9;
+  return bytes;
 }
 
-const fused = decode(FUSED);
+// The builds share most of their bytes, so the fused one is stored as pieces of the plain one.
+const fused = decode(
+  FUSED.map((piece) => (typeof piece === "string" ? piece : PLAIN.slice(2 * piece[0], 2 * piece[1]))).join(
+    "",
+  ),
+);
 
 /** Fused multiply-add needs relaxed SIMD, which Node has from version 22. The builds differ in rounding. */
 export const BUILD: "fused" | "plain" = WebAssembly.validate(fused) ? "fused" : "plain";
