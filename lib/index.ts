@@ -4,6 +4,8 @@ export type { DenseMatrix, SparseMatrix } from "./base/matrix.js";
 export type { Reading } from "./dataset/reading-schema.js";
 export {
   type EstimatorOptions,
+  type FittedToMatrix,
+  type FittedToVector,
   NonnegativeElasticNet,
   NonnegativeLasso,
   NonnegativeLinear,

@@ -21,6 +21,34 @@ interface Weights {
   sampleWeight?: number | ArrayLike<number>;
 }
 
+// These two exist only as types: `fit` marks what it returns with the shape of its y.
+declare const vector: unique symbol;
+declare const matrix: unique symbol;
+
+export interface FittedToVector {
+  readonly [vector]: true;
+}
+
+export interface FittedToMatrix {
+  readonly [matrix]: true;
+}
+
+/** No mark for a y that may have either shape. */
+type MarkOf<Y> = 0 extends 1 & Y ? unknown : Y extends ArrayLike<number> ? FittedToVector : FittedToMatrix;
+
+/** Both types for an estimator that has no mark, or was fitted to both shapes. */
+type ByShape<Self, OfVector, OfMatrix> = Self extends FittedToVector
+  ? OfVector | (Self extends FittedToMatrix ? OfMatrix : never)
+  : OfMatrix | (Self extends FittedToMatrix ? never : OfVector);
+
+type GroupBy = EstimatorOptions["groupBy"];
+
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- so that a plain `NonnegativeRidge` can hold any ridge
+type NoGroups = any;
+
+/** With groups, even a vector y has an entry for each. */
+type Entries<Self, Groups, Entry> = ByShape<Self, 0 extends 1 & Groups ? Entry : Entry | Entry[], Entry[]>;
+
 /** What an estimator throws for a status other than `optimal`. */
 export class NotOptimalError extends Error {
   override name: string = "NotOptimalError";
@@ -34,11 +62,14 @@ export class NotFittedError extends Error {
   override name: string = "NotFittedError";
 }
 
-abstract class Estimator {
+abstract class Estimator<Groups extends GroupBy = NoGroups> {
   abstract readonly model: Model;
   private fitted: { result: FitResult; isVector: boolean } | undefined;
+  readonly options: EstimatorOptions;
 
-  constructor(readonly options: EstimatorOptions = {}) {}
+  constructor(options: EstimatorOptions & { groupBy?: Groups } = {}) {
+    this.options = options;
+  }
 
   /** Restores an estimator from a result, such as `JSON.parse(JSON.stringify(estimator))`. */
   static fromResult<Kind extends Estimator>(
@@ -58,6 +89,8 @@ abstract class Estimator {
     return estimator;
   }
 
+  /** Returns the estimator itself, typed by the shape of y. */
+  fit<Y extends TargetInput>(X: MatrixInput | Records, y: Y, weights?: Weights): this & MarkOf<Y>;
   fit(X: MatrixInput | Records, y: TargetInput, weights: Weights = {}): this {
     this.fitted = undefined;
     const result = fit({ ...this.options, ...weights, model: this.model, X, y });
@@ -71,20 +104,22 @@ abstract class Estimator {
     return this.fitted.result;
   }
 
-  private get hasOneEntry(): boolean {
-    return !this.result_.groups && this.fitted?.isVector === true;
+  private shaped<Entry>(entries: Entry[]): Entries<this, Groups, Entry>;
+  private shaped<Entry>(entries: Entry[]): Entry | Entry[] {
+    return !this.result_.groups && this.fitted?.isVector ? entries[0] : entries;
   }
 
   /** One vector for a vector y without groups, else entries x features. */
-  get coef_(): number[] | number[][] {
-    return this.hasOneEntry ? this.result_.coef[0] : this.result_.coef;
+  get coef_(): Entries<this, Groups, number[]> {
+    return this.shaped(this.result_.coef);
   }
 
-  get intercept_(): number | number[] {
-    return this.hasOneEntry ? this.result_.intercept[0] : this.result_.intercept;
+  get intercept_(): Entries<this, Groups, number> {
+    return this.shaped(this.result_.intercept);
   }
 
   /** Shaped like the y that was fitted. */
+  predict(X: MatrixInput | Records): ByShape<this, number[], number[][]>;
   predict(X: MatrixInput | Records): number[] | number[][] {
     const { prediction } = predict({ result: this.result_, X });
     return this.fitted?.isVector ? prediction.map(([value]) => value) : prediction;
@@ -124,19 +159,19 @@ abstract class Estimator {
   }
 }
 
-export class NonnegativeLinear extends Estimator {
+export class NonnegativeLinear<Groups extends GroupBy = NoGroups> extends Estimator<Groups> {
   readonly model: Model = "linear";
 }
 
 /** The penalty is (alpha x)^2: scikit-learn's ridge alpha is this alpha squared. */
-export class NonnegativeRidge extends Estimator {
+export class NonnegativeRidge<Groups extends GroupBy = NoGroups> extends Estimator<Groups> {
   readonly model: Model = "ridge";
 }
 
-export class NonnegativeLasso extends Estimator {
+export class NonnegativeLasso<Groups extends GroupBy = NoGroups> extends Estimator<Groups> {
   readonly model: Model = "lasso";
 }
 
-export class NonnegativeElasticNet extends Estimator {
+export class NonnegativeElasticNet<Groups extends GroupBy = NoGroups> extends Estimator<Groups> {
   readonly model: Model = "elasticNet";
 }
