@@ -1,4 +1,4 @@
-// Kernels, then the library in dist/.
+// Kernels, then the library in dist/: CommonJS and types for Node, ES modules for bundlers, and the page.
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 await import("./build-kernels.mjs");
 await import("./build-engine.mjs");
 rmSync("dist", { recursive: true, force: true });
-execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc")], {
-  stdio: "inherit",
-});
+const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+execFileSync(process.execPath, [tsc, "--project", "tsconfig.build.json"], { stdio: "inherit" });
+await import("./build-esm.mjs");
 await import("./build-page.mjs");

@@ -9,6 +9,7 @@ const run = (cwd, program, args, env = {}) =>
   execFileSync(program, args, { cwd, env: { ...process.env, ...env }, encoding: "utf8", stdio: "pipe" });
 const tool = (name) => join(ROOT, "node_modules/.bin", name);
 
+const PAGE = "dist/page/nonneg.html";
 const USE = `const { coef_ } = new NonnegativeLinear().fit([[0, 0], [1, 1], [2, 2]], [0, 1, 2]);
 fitFiles({ X: "d.csv", target: "none" }).catch((error: unknown) => console.log(JSON.stringify([coef_, error instanceof InputError])));`;
 const IMPORTS =
@@ -38,8 +39,10 @@ describeWith(["node20", "node22", "node24"], "the package", () => {
 
   test("holds only what it needs, and publint and attw find nothing", () => {
     expect(
-      packed.files.map(({ path }) => path).filter((path) => !/^dist\/lib\/.*\.(js|d\.ts)$/.test(path)),
-    ).toEqual(["LICENSE", "README.md", "package.json"]);
+      packed.files
+        .map(({ path }) => path)
+        .filter((path) => path !== PAGE && !/^dist\/(lib|esm)\/.*\.(js|d\.ts)$/.test(path)),
+    ).toEqual(["LICENSE", "README.md", "dist/esm/LICENSES.txt", "dist/esm/package.json", "package.json"]);
     expect(run(repository, tool("publint"), ["--strict", packed.filename])).toMatch(/All good/);
     expect(run(repository, tool("attw"), [packed.filename])).toMatch(/No problems found/);
   });

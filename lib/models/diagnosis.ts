@@ -1,6 +1,6 @@
-import { Matrix, SingularValueDecomposition } from "ml-matrix";
 import { EPSILON, range } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
+import { Matrix, SingularValueDecomposition } from "../linalg/ml-matrix.js";
 import { reduceDesign } from "../linalg/reduce-design.js";
 import { StandardProblem } from "../problem/standard.js";
 import type { Data, Spec } from "../problem/types.js";

@@ -1,7 +1,7 @@
-import { Matrix } from "ml-matrix";
 import { InputError } from "../base/errors.js";
 import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
 import { toDense } from "../base/matrix.js";
+import { Matrix } from "../linalg/ml-matrix.js";
 import { assertFinite } from "../problem/features.js";
 import type { MatrixInput } from "../tables/arrays.js";
 import { fixedAlpha } from "./analysis.js";

@@ -85,5 +85,7 @@ export function flagOf(name: string, { flag }: Option): string {
 /** The values to choose from, where the option takes nothing else. */
 export function choicesOf({ schema }: Option): readonly (string | number)[] | undefined {
   const { def, values } = schema._zod;
-  return def.type === "enum" || def.type === "literal" ? ([...values!] as (string | number)[]) : undefined;
+  return def.type === "enum" || def.type === "literal"
+    ? ([...(values ?? [])] as (string | number)[])
+    : undefined;
 }

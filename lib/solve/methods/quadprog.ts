@@ -1,4 +1,4 @@
-import { LuDecomposition, Matrix } from "ml-matrix";
+import { LuDecomposition, Matrix } from "../../linalg/ml-matrix.js";
 import { isPast } from "../../base/deadline.js";
 import { InputError } from "../../base/errors.js";
 import { LIMITS, checkLimit } from "../../base/limits.js";
