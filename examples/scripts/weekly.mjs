@@ -1,4 +1,4 @@
-// Writes the tables of models/weekly/ from the known model below.
+// Writes the tables of models/weekly/ and refits/ from the known model below.
 import { seeded } from "./random.mjs";
 import { writeTable } from "./write-table.mjs";
 
@@ -43,3 +43,27 @@ for (let k = FIRST_WEEK; k < WEEKS + NEXT_WEEKS; k++) {
 }
 writeTable("models/weekly/weeks.csv", past);
 writeTable("models/weekly/next-weeks.csv", next);
+
+// refits/ has one brand's rows: its history, and then a file for each new week.
+const alderRows = (rows) => rows.filter(([, , brand]) => brand === "alder");
+const writePart = (name, rows) =>
+  writeTable(
+    `refits/${name}.csv`,
+    [next[0], ...rows].map(([week, region, , ...cells]) => [week, region, ...cells.slice(0, 6)]),
+  );
+const rowsOf = (week) => alderRows(next).filter((row) => row[0] === week);
+writePart("weeks/history", alderRows(past));
+for (const week of ["2025-12-29", "2026-01-05"]) writePart(`new/${week}`, rowsOf(week));
+// In this copy, one region gives its sales in thousands.
+writePart(
+  "faulty/2026-01-05",
+  rowsOf("2026-01-05").map((row) => (row[1] === "west" ? row.with(-1, row.at(-1) / 1000) : row)),
+);
+writeTable(
+  "refits/planned.csv",
+  [next[0], ...rowsOf("2026-01-12")].map(([week, region, , ...cells]) => [
+    week,
+    region,
+    ...cells.slice(0, 5),
+  ]),
+);
