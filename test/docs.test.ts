@@ -3,18 +3,20 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LIMITS } from "../lib";
+import { checkPicture, followGuide, isAlike } from "./support/guides";
 import { CLI, folderWith, serve } from "./support/helpers";
 import { ROOT } from "./support/needs";
 
 const PAGES = [
   "README.md",
-  ...readdirSync(join(ROOT, "docs"))
+  ...readdirSync(join(ROOT, "docs"), { recursive: true })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];
+const GUIDES = PAGES.filter((page) => page.startsWith("docs/guides/"));
 const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
 const blocks = (language) =>
-  PAGES.flatMap((page) =>
+  PAGES.filter((page) => !GUIDES.includes(page)).flatMap((page) =>
     [...textOf(page).matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, code]) => [
       page,
       code,
@@ -54,8 +56,27 @@ test.each(COMMANDS)("%s", (line) => {
   const command = line
     .replace("npm ci && ", "")
     .replace("npx nonneg", `"${process.execPath}" "${CLI}"`)
-    .replace("curl http://127.0.0.1:3000", `curl --silent --fail --noproxy 127.0.0.1 ${server.url}`);
+    .replace("curl ", "curl --silent --fail --noproxy 127.0.0.1 ")
+    .replace("http://127.0.0.1:3000", server.url);
   expect(run("sh", ["-c", command])).toMatchObject({ status: 0, stderr: "" });
+});
+
+test.each(GUIDES)("%s prints and draws what it shows", (page) => followGuide(page));
+
+test("the Hilbert path is what its script draws", () => {
+  run(process.execPath, ["examples/hilbert-path.mjs"]);
+  checkPicture("docs/hilbert-path.svg", folder);
+});
+
+test.each([
+  ["M58 44.1V154", "M57.9 44.2V154", true],
+  ["of 2027-01-01 01:30:03 UTC", "of 2028-12-31 23:00:00 UTC", true],
+  ["R² 0.9994", "R² 0.9992", false],
+  ["6 targets", "5 targets", false],
+  ["optimal", "inaccurate", false],
+  ["dye A 0.9", "dye A 0.9, dye B 0.1", false],
+])("shown text %j stands for %j: %s", (shown, actual, expected) => {
+  expect(isAlike(shown, actual)).toBe(expected);
 });
 
 test("links lead somewhere", () => {

@@ -61,10 +61,11 @@ export function nonnegJson(args, cwd) {
   return JSON.parse(stdout);
 }
 
-export async function serve(root) {
+/** `log` is where the server's own lines go, as `stdio` takes it. */
+export async function serve(root, log = "ignore") {
   const child = spawn(process.execPath, [CLI, "serve", "--port", "0", "--root", root], {
     env: process.env,
-    stdio: ["ignore", "pipe", "ignore"],
+    stdio: ["ignore", "pipe", log],
   });
   const [line] = await once(child.stdout, "data");
   return { url: /http:\/\/[\d.:]+/.exec(String(line))[0], stop: () => child.kill() };
