@@ -26,6 +26,8 @@ import { load } from "./fit.js";
 const SHOWN_ROWS: number = 6;
 const SHOWN_COLUMNS: number = 200;
 const SHOWN_BYTES: number = 2048;
+/** These give columns their roles in a table that has no target yet. */
+const ROLE_OPTIONS = ["features", "exclude", "labels", "groupBy", "categorical", "sampleWeight"] as const;
 
 /** What one source shows. */
 interface Look {
@@ -135,7 +137,8 @@ export async function inspect(request: ResolvedRequest, context: Context): Promi
       notes: [...dataset.notes, ...used.notes, ...plan.notes],
     };
   }
-  if (dataset) await orProblem(addRoles(inspection, request));
+  if (dataset || ROLE_OPTIONS.some((name) => plan[name] !== undefined))
+    problem = [problem, await orProblem(addRoles(inspection, request))].find((found) => !!found);
   return { ...inspection, problem: problem && problemOf(problem) };
 }
 
@@ -160,8 +163,8 @@ function peek(source: Source, plan: Plan): Promise<Look> {
 }
 
 /** Where the fit was refused after its columns had their roles, those replace what each table shows alone. */
-function addRoles({ reading }: Inspection, request: ResolvedRequest): Promise<void> {
-  return withTables(request, (tables) => {
+function addRoles({ reading }: Inspection, request: ResolvedRequest): Promise<undefined> {
+  return withTables(request, (tables): undefined => {
     const roles = assignRoles(tables, request.plan);
     for (const source of ["X", "y"] as const) {
       const [own, table] = [reading[source], tables[source]];
