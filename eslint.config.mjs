@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const SOURCE = ["lib/**/*.ts", "handlers/**/*.ts"];
+const SOURCE = ["lib/**/*.{ts,tsx}", "handlers/**/*.ts"];
 const ASSEMBLY = ["lib/*/assembly/*.ts"];
 
 export default typescript.config(

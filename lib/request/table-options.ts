@@ -106,7 +106,7 @@ export const TABLE_OPTIONS = {
     traits: READING,
   }),
   where: option({
-    label: "Only rows where",
+    label: "Row filter",
     topic: "rows",
     schema: z.record(
       z.string(),

@@ -1,0 +1,109 @@
+// The model in plain words. Each answer only sets options, which the folded settings show too.
+import { choicesOf } from "../../request/option.js";
+import { type Texts, fieldOf, withChanges } from "./texts.js";
+
+export interface Answer {
+  title: string;
+  hint: string;
+  /** The options that make it this answer. */
+  texts: Texts;
+  /** What it also sets when it is picked, and the user may then change. */
+  suggests?: Texts;
+}
+
+export interface Question {
+  title: string;
+  answers: readonly Answer[];
+}
+
+export const QUESTIONS: readonly Question[] = [
+  {
+    title: "What do you want to find?",
+    answers: [
+      {
+        title: "Amounts",
+        hint: "How much of each feature there is, such as dyes in a spectrum.",
+        texts: {},
+      },
+      {
+        title: "Fractions",
+        hint: "Shares that add up to 1, such as cell types in a tissue.",
+        texts: { "sum-to-one": "yes" },
+      },
+      {
+        title: "Counts",
+        hint: "Where counted events came from, such as mutations.",
+        texts: { loss: "poisson" },
+        suggests: { "max-features": "bic" },
+      },
+      {
+        title: "Effects",
+        hint: "What each feature adds to a baseline, such as ads to sales.",
+        texts: { intercept: "yes" },
+      },
+      {
+        title: "Decay times",
+        hint: "The time constants in a fading signal, from one file.",
+        texts: { kernel: "exponential,,,60" },
+        suggests: { model: "ridge", alpha: "lcurve" },
+      },
+    ],
+  },
+  {
+    title: "Which features may it use?",
+    answers: [
+      { title: "All that help", hint: "The closest fit with no negative amount.", texts: {} },
+      {
+        title: "Only those that matter",
+        hint: "Drops the features that only fit noise.",
+        texts: { "max-features": "bic" },
+      },
+      {
+        title: "All, held steady",
+        hint: "A ridge penalty calms features that look alike.",
+        texts: { model: "ridge" },
+        suggests: { alpha: "cv" },
+      },
+    ],
+  },
+  {
+    title: "Do you want to know how sure it is?",
+    answers: [
+      { title: "No, just the fit", hint: "The quickest.", texts: {} },
+      {
+        title: "Yes, add intervals",
+        hint: "Fits again on 500 redrawn data sets.",
+        texts: { bootstrap: "500" },
+      },
+    ],
+  },
+];
+
+function flagsOf({ answers }: Question): string[] {
+  return answers.flatMap(({ texts }) => Object.keys(texts));
+}
+
+/** A number may be any number, but a choice among words must be the same word. */
+function agrees(flag: string, wanted: string | undefined, given: string | undefined): boolean {
+  const { option } = fieldOf(flag);
+  const isUnset = given === undefined || given === "no" || given === String(option.default);
+  if (wanted === undefined || isUnset) return wanted === undefined && isUnset;
+  return !choicesOf(option) || wanted === given;
+}
+
+/** None where the folded settings say something that no answer does. */
+export function answerOf(question: Question, texts: Texts): Answer | undefined {
+  return question.answers.find((answer) =>
+    flagsOf(question).every((flag) => agrees(flag, answer.texts[flag], texts[flag])),
+  );
+}
+
+export function withAnswer(texts: Texts, question: Question, answer: Answer): Texts {
+  const suggested = Object.keys(answerOf(question, texts)?.suggests ?? {});
+  // An alpha means nothing without its penalty.
+  const dependent = flagsOf(question).includes("model") ? ["alpha"] : [];
+  const cleared = Object.fromEntries(
+    [...flagsOf(question), ...suggested, ...dependent].map((flag) => [flag, ""]),
+  );
+  return withChanges(texts, { ...cleared, ...answer.texts, ...answer.suggests });
+}

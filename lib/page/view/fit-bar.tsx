@@ -1,0 +1,49 @@
+// The bar that stays in view, with the button that fits and what is going on.
+import type { JSX } from "preact";
+import { useForm } from "../state/form.js";
+import type { Fitting } from "../state/use-fit.js";
+import type { Inspecting } from "../state/use-inspection.js";
+import { ProblemHere } from "./message.js";
+import { ProgressBar } from "./progress-bar.js";
+import { PROBLEM_ID, reveal } from "./reveal.js";
+
+export function FitBar({ fitting, inspecting }: { fitting: Fitting; inspecting: Inspecting }): JSX.Element {
+  const { setup, problem } = useForm();
+  const { fitted, failure, start, cancel } = fitting;
+  const lacksTarget = setup.y.length === 0 && !setup.texts.target && !setup.texts.kernel;
+  const progress = fitting.progress ?? inspecting.progress;
+  const act = (): void => {
+    if (fitting.progress) cancel();
+    else if (inspecting.problem) reveal(PROBLEM_ID);
+    else if (lacksTarget) reveal("files", "start");
+    else start(setup);
+  };
+  const describe = (): string => {
+    if (progress) return "";
+    if (problem) return "Something needs your attention.";
+    if (lacksTarget) return "Choose a target first.";
+    if (failure?.setup === setup) return "The fit was cancelled.";
+    if (!fitted) return "Ready to fit.";
+    return fitted.setup === setup
+      ? "The result is up to date."
+      : "The settings have changed since the last fit.";
+  };
+  return (
+    <div class="fit-bar">
+      <ProblemHere isHere={problem?.step === "fit"} />
+      <div class="row">
+        {/* One button for both, so that the keyboard stays on it. */}
+        <button type="button" class={fitting.progress ? "" : "main"} onClick={act}>
+          {fitting.progress ? "Cancel" : "Fit"}
+        </button>
+        {progress && <ProgressBar progress={progress} />}
+        <span role="status">{describe()}</span>
+        {problem && problem.step !== "fit" && !progress && (
+          <button type="button" class="link" onClick={() => reveal(PROBLEM_ID)}>
+            Show me
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}

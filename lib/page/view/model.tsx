@@ -1,0 +1,62 @@
+// The second step: the model in plain words, above every option of the registry.
+import type { JSX } from "preact";
+import { FIELDS } from "../../request/fields.js";
+import { TOPICS } from "../../request/option.js";
+import { QUESTIONS, type Question, answerOf, withAnswer } from "../form/questions.js";
+import { fieldOf } from "../form/texts.js";
+import { useForm } from "../state/form.js";
+import { Control, Fold } from "./control.js";
+
+const KERNEL_HELP: string =
+  "Give the shortest and the longest time constant to try, in the units of the file's times. The first time step and a few times the last time are a good start. The type is exponential, or recovery for a signal that rises.";
+
+function Answers({ question }: { question: Question }): JSX.Element {
+  const { setup, update } = useForm();
+  const chosen = answerOf(question, setup.texts);
+  return (
+    <fieldset>
+      <legend>
+        {question.title} {!chosen && <span class="set">Your own settings, below</span>}
+      </legend>
+      <div class="answers">
+        {question.answers.map((answer) => (
+          <label class="answer">
+            <input
+              type="radio"
+              name={question.title}
+              checked={answer === chosen}
+              onChange={() => update((old) => ({ ...old, texts: withAnswer(old.texts, question, answer) }))}
+            />
+            <b>{answer.title}</b> <span>{answer.hint}</span>
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+export function Model(): JSX.Element {
+  const { y, texts } = useForm().setup;
+  const [first, ...others] = QUESTIONS;
+  // These two have a place of their own where they matter.
+  const elsewhere = [y.length > 0 && "pair", texts.kernel && "kernel"];
+  const folded = FIELDS.filter(
+    ({ flag, source, option }) => !source && option.topic !== "request" && !elsewhere.includes(flag),
+  );
+  return (
+    <>
+      <Answers question={first} />
+      {texts.kernel && <Control field={fieldOf("kernel")} help={KERNEL_HELP} />}
+      {others.map((question) => (
+        <Answers question={question} />
+      ))}
+      <h3>All settings</h3>
+      <div class="card folds">
+        {Object.entries(TOPICS).map(([topic, title]) => {
+          const fields = folded.filter(({ option }) => option.topic === topic);
+          return fields.length > 0 && <Fold key={topic} title={title} fields={fields} />;
+        })}
+      </div>
+    </>
+  );
+}

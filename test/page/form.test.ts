@@ -1,0 +1,100 @@
+// The page's settings, without a browser.
+import { commandOf } from "../../lib/page/form/command";
+import { QUESTIONS, answerOf, withAnswer } from "../../lib/page/form/questions";
+import { rolesFor, withRole } from "../../lib/page/form/roles";
+import { requestOf, setupOf, swapped } from "../../lib/page/form/setup";
+import { Session } from "../../lib/page/worker/session";
+import { range } from "../../lib/base/numbers";
+import { csv } from "../support/helpers";
+import { randomSource } from "../support/random";
+
+const { uniform } = randomSource(1);
+const fileOf = (name, header, row) => new File([csv([header, ...range(12).map(row)])], name);
+const noise = (count) => range(count).map(() => Number(uniform().toFixed(3)));
+const ONE = fileOf("t.csv", ["year", "shop", "size", '"a, b"', "2024", "c*", "d"], (i) => [
+  2000 + i,
+  `s${i % 2}`,
+  1 + (i % 3),
+  ...noise(4),
+]);
+const X = fileOf("x.csv", ["id", "name", "a", "b", "c"], (i) => [100 + 3 * i, `n${i}`, ...noise(3)]);
+const Y = fileOf("y.csv", ["id", "name", "p", "q", "r"], (i) => [100 + 3 * i, `n${i}`, ...noise(3)]);
+const OTHER_NAMES = fileOf("z.csv", ["code", "title", "p", "q"], (i) => [100 + 3 * i, `n${i}`, ...noise(2)]);
+const isUnfitted = (role) => ["key", "label", "unused"].includes(role);
+const inspected = async (setup) => (await new Session().inspect(setup, () => undefined)).value;
+const rolesIn = ({ reading }) =>
+  Object.fromEntries(
+    ["X", "y"].flatMap(
+      (side) => reading[side]?.columns.map(({ name, role }) => [`${side} ${name}`, role]) ?? [],
+    ),
+  );
+
+test.each([
+  ["one table", { X: [ONE], y: [], texts: { target: "d" } }],
+  ["one table, with patterns", { X: [ONE], y: [], texts: { target: "d", features: "*", exclude: "s*e" } }],
+  ["one table without a target", { X: [ONE], y: [], texts: {} }],
+  ["two tables whose keys have other names", { X: [X], y: [OTHER_NAMES], texts: {} }],
+  ["two tables", { X: [X], y: [Y], texts: {} }],
+])("in %s, a click gives that role or an error, and changes no other fitted column", async (_, first) => {
+  const random = randomSource(2);
+  const pick = (list) => list[Math.floor(random.uniform() * list.length)];
+  let [setup, before, accepted] = [first, await inspected(first), 0];
+  for (let click = 0; click < 250; click++) {
+    const side = pick(setup.y.length > 0 ? ["X", "y"] : ["X"]);
+    const column = pick(before.reading[side].columns);
+    const role = pick(rolesFor(column, side, before.reading, setup.texts));
+    const next = { ...setup, texts: withRole(setup.texts, before.reading, side, column, role) };
+    const after = await inspected(next);
+    if (after.problem) continue;
+    const [was, is] = [before, after].map(rolesIn);
+    const place = `${side} ${column.name}`;
+    const fitted = (roles) =>
+      Object.entries(roles).filter(
+        ([key, own]) => !key.endsWith(` ${column.name}`) && ["feature", "target"].includes(own),
+      );
+    // A column of words that is left out is still a label, and a shared label pairs the rows.
+    const [clicked, roles] = [
+      JSON.stringify([setup.texts, place, role, next.texts]),
+      [role !== "key" && [role, is[place]].every(isUnfitted) ? role : is[place], fitted(is).join(" ")],
+    ];
+    expect([clicked, roles]).toEqual([clicked, [role, fitted(was).join(" ")]]);
+    [setup, before] = click % 10 === 9 ? [first, await inspected(first)] : [next, after];
+    accepted++;
+  }
+  expect(accepted).toBeGreaterThan(150);
+});
+
+test("a request comes back from its texts as it was", () => {
+  const request = {
+    X: { path: "x.csv", delimiter: "\t", header: false, pivot: { index: "a, b", columns: "c", values: "d" } },
+    y: { path: "y.csv", skip: 2, transpose: true },
+    target: ["a, b", "[c]"],
+    labels: [],
+    where: { week: { from: "2024-01-01" }, shop: ["1", "two"], size: 3 },
+    range: [null, 5],
+    free: ["7", 2],
+    upper: { "a=b": 1, c: null },
+    lower: [0, null, 1],
+    constraints: [{ coef: { a: 1 }, max: 2 }],
+    model: "elasticNet",
+    alpha: "cv",
+    fitIntercept: true,
+  };
+  expect(requestOf(setupOf(request, [X, Y]))).toEqual(request);
+});
+
+test("each answer is known again, and leaves nothing behind", () => {
+  for (const question of QUESTIONS) {
+    for (const answer of question.answers) {
+      const texts = withAnswer({ seed: "1" }, question, answer);
+      expect(answerOf(question, texts)).toBe(answer);
+      expect(withAnswer(texts, question, question.answers[0])).toEqual({ seed: "1" });
+    }
+  }
+  expect(answerOf(QUESTIONS[1], { model: "lasso" })).toBeUndefined();
+});
+
+test("swapped files keep their own reading options", () => {
+  const setup = swapped({ X: [X], y: [Y], texts: { skip: "1", "y-decimal": ",", target: "p" } });
+  expect(commandOf(setup).command).toBe("nonneg fit y.csv x.csv --y-skip 1 --decimal , --report report.html");
+});
