@@ -191,7 +191,9 @@ export async function predictCommand(result: string, X: string, flags: OutputFla
 export async function serveCommand({ root, port }: { root: string; port: number }): Promise<number> {
   await (await import("../local-server/local-service.js")).checkRoot(root);
   const bound = await (await import("../local-server/server.js")).startServer(resolve(root), port);
-  console.log(`Listening on http://127.0.0.1:${bound}, with ${printable(resolve(root))} as the bucket.`);
+  console.log(
+    `Listening on http://127.0.0.1:${bound}, with ${printable(resolve(root))} as the bucket. Open that address for the page.`,
+  );
   return EXIT.optimal;
 }
 

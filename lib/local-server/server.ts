@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import type { AddressInfo } from "node:net";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
@@ -22,6 +22,8 @@ import { FolderWatch } from "./watch.js";
 import type { HttpReply, HttpTask, RunTask } from "./worker.js";
 
 const MOST_BODY_BYTES: number = 256 * 2 ** 20;
+/** It fits in the browser and calls no route, so the server can go on refusing every web page. */
+const PAGE: string = join(__dirname, "../../page/nonneg.html");
 
 function log(line: string): void {
   console.error(printable(line.replace(/\s*\n\s*/g, " ")));
@@ -82,7 +84,7 @@ export async function startServer(root: string, port: number): Promise<number> {
       ? problem(
           403,
           "forbidden",
-          "The local server does not answer web pages. Call it at 127.0.0.1 from a program.",
+          "The local server does not answer web pages. Call it at 127.0.0.1 from a program, or type its address into the browser.",
         )
       : next(),
   );
@@ -93,6 +95,7 @@ export async function startServer(root: string, port: number): Promise<number> {
         problem(413, "limit-exceeded", "The body is over 256 MB. Put the file under data/ and name it."),
     }),
   );
+  app.get("/", async (context) => context.html(await readFile(PAGE, "utf8")));
   app.get("/health", () => Response.json({ status: "ok" }));
   addTransfers(app, store);
   // On a disk, the upload's empty folders would stay.
