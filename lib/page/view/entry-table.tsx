@@ -83,14 +83,14 @@ export function EntryTable({ fitted: { engine, overview }, chosen, onChoose }: E
             </tr>
           </thead>
           <tbody>
-            {listed?.rows.map(({ t, name, cells }) => (
+            {listed?.rows.map(({ t, cells }) => (
               <tr key={t} class={t === chosen ? "chosen" : ""} onClick={() => onChoose(t)}>
                 {cells.map((cell, k) => (
                   <td class={listed.columns[k].isText ? "text" : ""}>
                     {k > 0 ? (
                       cell
                     ) : (
-                      <button type="button" class="link" aria-label={name} aria-pressed={t === chosen}>
+                      <button type="button" class="link" aria-pressed={t === chosen}>
                         {cell}
                       </button>
                     )}

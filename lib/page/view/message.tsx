@@ -5,23 +5,26 @@ import type { Side } from "../form/setup.js";
 import { useForm } from "../state/form.js";
 import { PROBLEM_ID, controlId, reveal } from "./reveal.js";
 
-/** As in "Set `pair` (--pair)". */
-const NAMED_OPTION: RegExp = /(`\w+`(?: \(--[^)]*\))?)/;
+/** As in "Set `pair` (--pair)" or 'set missing: "drop" (--missing drop)'. */
+const NAMED_OPTION: RegExp = /((?:`\w+`|\b\w+: "\w+")(?: \(--[^)]*\))?)/;
 
-export function Message({ text, side = "X" }: { text: string; side?: Side }): JSX.Element {
-  const pieces = text.split(NAMED_OPTION).map((piece, k) => {
-    const named = k % 2 === 1 ? piece.split("`")[1] : undefined;
-    const field = FIELDS.find(
-      ({ name, source = side, option }) => name === named && source === side && option.topic !== "request",
-    );
-    if (!field) return piece;
-    return (
+function linked(piece: string, side: Side): JSX.Element | string {
+  const [, named, value] = /^`?(\w+)(?:: ("\w+"))?/.exec(piece) ?? [];
+  const own = piece.includes("(--y-") ? "y" : side;
+  const field = FIELDS.find(({ name, source = own }) => name === named && source === own);
+  if (!field || field.option.topic === "request") return piece;
+  return (
+    <>
       <button type="button" class="link" onClick={() => reveal(controlId(field.flag))}>
         {field.option.label}
       </button>
-    );
-  });
-  return <>{pieces}</>;
+      {value && `: ${value}`}
+    </>
+  );
+}
+
+export function Message({ text, side = "X" }: { text: string; side?: Side }): JSX.Element {
+  return <>{text.split(NAMED_OPTION).map((piece, k) => (k % 2 === 1 ? linked(piece, side) : piece))}</>;
 }
 
 export function Notes({ notes }: { notes: readonly string[] }): JSX.Element {

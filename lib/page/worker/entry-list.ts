@@ -19,7 +19,7 @@ export interface EntryQuery {
 
 export interface EntryPage {
   columns: { name: string; isText?: boolean }[];
-  rows: { t: number; name: string; cells: string[] }[];
+  rows: { t: number; cells: string[] }[];
   /** How many entries the search found. */
   found: number;
 }
@@ -61,7 +61,6 @@ export class EntryList {
       columns: columns.map(({ name, isText }) => ({ name, isText })),
       rows: entries.slice(page * size, (page + 1) * size).map((t) => ({
         t,
-        name: this.names[t],
         cells: columns.map(({ cell, isText }) => (isText || this.result.coef[t][0] !== null ? cell(t) : "–")),
       })),
       found: entries.length,
