@@ -146,7 +146,7 @@ export async function fitCommand(
   flags: OutputFlags,
 ): Promise<number> {
   const given = await requestOf(X, others, flags);
-  const { output } = planRequest(given.document, isPath).plan;
+  const { output, settings } = planRequest(given.document, isPath).plan;
   const outputDirectory = flags.out === undefined ? given.directory : ".";
   const fit = await run(isPath ? "path" : "fit", given, flags, async (files) => {
     const inputs = [...files, ...given.stored];
@@ -164,7 +164,7 @@ export async function fitCommand(
       await writeLocal(
         flags.report,
         ".",
-        Buffer.from("alphas" in result ? pathPage(result) : fitPage(result, details)),
+        Buffer.from("alphas" in result ? pathPage(result, settings) : fitPage(result, details)),
       );
     if (flags.plot !== undefined) await writeLocal(flags.plot, ".", Buffer.from(plot(result, details)));
   }

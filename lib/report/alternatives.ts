@@ -5,10 +5,10 @@ import type { FitResult } from "../models/result-schema.js";
 import type { Listing } from "./column.js";
 import { nameColumns } from "./columns.js";
 import { entryNoun } from "./entries.js";
-import { counted, formatNumber, formatPercent, leading, shorten } from "./format.js";
+import { counted, formatNumber, formatPercent, leading, listSome, shorten } from "./format.js";
 
 /** An objective within this share of the best is a close call. */
-const CLOSE: number = 0.05;
+export const CLOSE: number = 0.05;
 const MOST_ALTERNATIVES: number = 10;
 const MOST_NAMED: number = 4;
 const NAME_LENGTH: number = 44;
@@ -27,12 +27,11 @@ function formatExcess(excess: number): string {
 }
 
 function some(names: readonly string[]): string {
-  const rest = names.length - MOST_NAMED;
-  return names.slice(0, MOST_NAMED).join(", ") + (rest > 0 ? ` and ${formatCount(rest)} more` : "");
+  return listSome(names, MOST_NAMED);
 }
 
 /** As "b 0.4 instead of a", where b comes in with that coefficient and a goes. */
-function describeChange({ alternatives, features, coef }: FitResult, t: number, k: number): string {
+export function describeChange({ alternatives, features, coef }: FitResult, t: number, k: number): string {
   const other = alternatives?.[t][k] ?? { features: [] as string[], coef: [] };
   const chosen = features.filter((_, j) => coef[t][j] !== 0);
   const added = leading(other.coef, Infinity)
@@ -63,12 +62,17 @@ export function alternativesOf(result: FitResult, t: number): Listing | undefine
   };
 }
 
+/** The entries whose next-best subset fits almost as well. */
+export function closeCalls(result: FitResult, entries: readonly number[]): number[] {
+  return entries.filter((t) => result.alternatives?.[t].length && excessOf(result, t, 0) <= CLOSE);
+}
+
 /** Each entry's runner-up, for the `most` closest calls. */
 export function runnersUp(result: FitResult, entries: readonly number[], most: number): Listing | undefined {
   const rivalled = entries.filter((t) => result.alternatives?.[t].length);
   if (rivalled.length === 0) return undefined;
   const excess = (t: number): number => excessOf(result, t, 0);
-  const close = rivalled.filter((t) => excess(t) <= CLOSE).length;
+  const close = closeCalls(result, entries).length;
   return {
     caption: `For ${formatCount(close)} of ${counted(entries.length, entryNoun(result))} the next-best subset fits within ${100 * CLOSE}% of the chosen one.${bicNote(result)} The closest calls come first.`,
     columns: [

@@ -55,5 +55,5 @@ export function describeSpread(scores: readonly number[], entries: readonly numb
   const sorted = Float64Array.from(entries.map((t) => scores[t]).filter(Number.isFinite)).sort();
   if (sorted.length === 0) return "none";
   const [least, median, most] = [0, 0.5, 1].map((share) => formatNumber(quantile(sorted, share)));
-  return `median ${median}, from ${least} to ${most}`;
+  return least === most ? `always ${least}` : `median ${median}, from ${least} to ${most}`;
 }

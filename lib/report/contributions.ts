@@ -34,6 +34,12 @@ export function hasContributions(result: FitResult): boolean {
   );
 }
 
+/** Gives how much each feature counts in an entry: the size of its contribution, or else of its coefficient. */
+export function featureSizes(result: FitResult): (t: number) => number[] {
+  const table = (hasContributions(result) && result.contribution) || result.coef;
+  return (t): number[] => table[t].map(Math.abs);
+}
+
 /** Of some fitted entries together. */
 export function breakdownOf(result: FitResult, entries: readonly number[]): Breakdown {
   const amounts = result.features.map(() => 0);

@@ -32,13 +32,14 @@ export function fittedEntries(result: FitResult | PathResult): number[] {
   return range(result.targets.length).filter((t) => coef[t][0] !== null);
 }
 
-function targetCount({ targets, groups }: Entries): number {
-  return groups ? new Set(targets).size : targets.length;
+/** Each target once, however many groups it has. */
+export function targetNames({ targets, groups }: Entries): readonly string[] {
+  return groups ? [...new Set(targets)] : targets;
 }
 
 /** Whether the group alone tells the entries apart. */
 function isByGroup(entries: Entries): boolean {
-  return entries.groups !== undefined && targetCount(entries) === 1;
+  return entries.groups !== undefined && targetNames(entries).length === 1;
 }
 
 export function entryNoun(entries: Entries & Pick<FitResult, "targetShape">): string {
@@ -83,17 +84,22 @@ export function otherNotes({ notes = [] }: { notes?: string[] }): string[] {
   return notes.filter((note) => !note.startsWith('Skipped "'));
 }
 
+/** As "6 groups by region and store". */
+export function describeGroups(entries: Entries): string {
+  const columns = Object.keys(entries.groups?.[0] ?? {}).map((name) => shorten(name, 30));
+  return `${counted(entries.targets.length / targetNames(entries).length, "group")} by ${columns.join(" and ")}`;
+}
+
 /** As "312 rows, 4 features, 1 target, 6 groups by region and store, 1 skipped". */
 export function describeSize(result: FitResult | PathResult): string {
-  const { rows, features, targets, groups, skipped = [] } = result;
-  const columns = Object.keys(groups?.[0] ?? {}).map((name) => shorten(name, 30));
+  const { rows, features, groups, skipped = [] } = result;
   return [
     counted(rows, "row"),
     counted(features.length, "feature"),
     result.targetShape
       ? `${result.targetShape.map(formatCount).join(" × ")} pixels`
-      : counted(targetCount(result), "target"),
-    groups && `${counted(targets.length / targetCount(result), "group")} by ${columns.join(" and ")}`,
+      : counted(targetNames(result).length, "target"),
+    groups && describeGroups(result),
     skipped.length > 0 && `${counted(skipped.length, entryNoun(result))} skipped`,
   ]
     .filter(Boolean)

@@ -25,6 +25,12 @@ export function formatScore(value: number | null): string {
   return value !== null && value > -100 ? value.toFixed(4) : formatNumber(value);
 }
 
+/** For a sentence: three decimals, or more where those would make a close fit look exact. */
+export function formatR2(value: number): string {
+  const decimals = [3, 4, 5].find((count) => Number(value.toFixed(count)) !== 1) ?? 0;
+  return value > -100 ? String(Number(value.toFixed(decimals))) : formatNumber(value, 3);
+}
+
 /** Rounded first, so that a tiny negative share is not -0.0%. */
 export function formatPercent(share: number): string {
   return `${Number((100 * share).toFixed(1)).toFixed(1)}%`;
@@ -57,6 +63,23 @@ export function shorten(text: string, most: number): string {
   const characters = [...text];
   if (characters.length <= most) return text;
   return `${characters.slice(0, Math.ceil(most / 2) - 1).join("")}…${characters.slice(-Math.floor(most / 2)).join("")}`;
+}
+
+/** A user's name in a sentence. */
+export function quoted(name: string): string {
+  return `"${shorten(name, 60)}"`;
+}
+
+/** As "a, b and c", or "a, b and 7 more". `count` is how many there are, where `items` are only the first. */
+export function listSome<Item>(
+  items: readonly Item[],
+  most: number = Infinity,
+  count: number = items.length,
+  textOf: (item: Item) => string = String,
+): string {
+  const texts = items.slice(0, most).map((item) => textOf(item));
+  if (count > texts.length) texts.push(`${formatCount(count - texts.length)} more`);
+  return [texts.slice(0, -1).join(", "), ...texts.slice(-1)].filter(Boolean).join(" and ");
 }
 
 /** The places of the `most` largest sizes, largest first. */

@@ -2,7 +2,7 @@
 import { plural } from "../base/text.js";
 import type { Inspection, SourceReading } from "../dataset/reading-schema.js";
 import { formatNumber, shorten } from "./format.js";
-import { describePairing, rowsLeftOut } from "./reading.js";
+import { describeFormat, describePairing, rowsLeftOut } from "./reading.js";
 import { noteLines, printable } from "./terminal.js";
 
 const SHOWN_COLUMNS: number = 8;
@@ -14,14 +14,8 @@ function aligned(rows: readonly (readonly string[])[], width: number): string[] 
 }
 
 function sourceLines(source: string, reading: SourceReading, isRefused: boolean): string[] {
-  const { name, fileCount, format, header, decimal, steps, columns, rows } = reading;
-  const facts = [
-    fileCount > 1 && plural(fileCount, "file"),
-    format,
-    header ? "with a header" : "no header",
-    decimal === "," && "decimal comma",
-    ...steps,
-  ];
+  const { name, fileCount, columns, rows } = reading;
+  const files = fileCount > 1 ? `${plural(fileCount, "file")}, ` : "";
   const left = rowsLeftOut(reading);
   const entries = columns.map(({ name: column, position, role, why, count = 1 }) => [
     String(position ?? ""),
@@ -30,7 +24,7 @@ function sourceLines(source: string, reading: SourceReading, isRefused: boolean)
     why,
   ]);
   return [
-    printable(`${source}: ${name} (${facts.filter(Boolean).join(", ")})`),
+    printable(`${source}: ${name} (${files}${describeFormat(reading)})`),
     `${plural(rows.read, "row")} read${isRefused ? "" : `, ${rows.used} used`}${left.length > 0 ? `. Left out: ${left.join("; ")}` : ""}.`,
     "",
     ...aligned([["", "column", "role", "why"], ...entries], 60),

@@ -1,12 +1,14 @@
-// One self-contained page, with no script.
+// report.html: one self-contained page, with no script.
 import type { FitResult, PathResult } from "../models/result-schema.js";
-import type { Block } from "./blocks.js";
+import type { Settings } from "../request/plan.js";
+import type { Block, TableBlock } from "./blocks.js";
 import { describeModel } from "./choices.js";
+import { describeConstraints } from "./constraints.js";
 import { type Detail, chooseEntries } from "./details.js";
-import { describeSize, describeSkipped, entryAt, entryKey, entryName, otherNotes } from "./entries.js";
+import { describeSize, entryAt, entryKey, entryName } from "./entries.js";
 import { shorten } from "./format.js";
+import { inputBlocks, requestBlock } from "./inputs.js";
 import { Markup, markup } from "./markup.js";
-import { describeReading } from "./reading.js";
 import type { RevisionChart } from "./revision-figures.js";
 import {
   entryBlocks,
@@ -16,57 +18,96 @@ import {
   pathBlocks,
   revisionBlocks,
 } from "./sections.js";
+import { NO_DOUBT, type Summary, pathSummaryOf, subjectOf, summaryOf } from "./summary.js";
+
+/** A figure up to this wide is still legible when it shrinks to fit a phone. */
+const NARROW: number = 470;
 
 // A figure is also a file of its own, with fixed colours, so the dark scheme inverts its lightness.
 // Those whose colours carry a meaning stay as they are.
 const STYLE: Markup = new Markup(`
-body{font:15px/1.45 Helvetica,Arial,sans-serif;color:#222;background:#fff;max-width:980px;margin:24px auto;padding:0 16px;overflow-wrap:anywhere}
-h1{font-size:24px;margin-bottom:4px}h2{font-size:18px;margin-top:32px;border-top:1px solid #8885;padding-top:16px}
-svg{max-width:100%;height:auto;vertical-align:top;margin:8px 8px 8px 0}small{opacity:.7;font-weight:normal}
-.wide{overflow-x:auto}.wide svg{margin-right:0}.hint{display:none}.skipped{border-left:3px solid #cc3311;padding-left:10px}
+:root{--faint:#595959;--rule:#ddd;--warning:#b45309}
+body{font:15px/1.5 Helvetica,Arial,sans-serif;color:#222;background:#fff;max-width:980px;margin:24px auto;padding:0 16px;overflow-wrap:anywhere}
+h1{font-size:26px;line-height:1.25;margin-bottom:8px}h2{font-size:19px;margin:32px 0 8px;border-top:1px solid var(--rule);padding-top:16px}
+p,ul{max-width:50em;margin:8px 0}ul{padding-left:20px}li{margin:4px 0}code{font-size:.92em}
+.summary{font-size:17px}small,.faint,th{color:var(--faint)}small,.faint{font-size:14px;font-weight:normal}
+.doubts{border-left:4px solid var(--rule);padding-left:14px;margin:16px 0}.doubts:has(li){border-color:var(--warning)}
+.doubts h2{font-size:16px;border:0;margin:0;padding:0}
+svg{max-width:100%;height:auto;vertical-align:top;margin:8px 8px 8px 0}
+.wide{overflow-x:auto}.wide svg{margin-right:0}.hint{display:none}.caption{margin:16px 0 0}
 @media screen and (max-width:700px){.wide svg{max-width:none;zoom:.75}.hint{display:block}}
-table{border-collapse:collapse;font-size:14px;margin:8px 0;white-space:nowrap}th,td{padding:3px 10px;text-align:right;border-bottom:1px solid #8883}
-.text{text-align:left}.text:last-child{white-space:normal;min-width:24em}tr>:first-child{padding-left:0}.optimal{color:#117733}strong{color:#cc3311}
-@media screen and (prefers-color-scheme:dark){:root{color-scheme:dark}body{color:#ddd;background:#1a1a1a}
-svg{filter:invert(.9) hue-rotate(180deg)}svg:has(image,.true-colour){filter:none}.optimal{color:#5c7}strong{color:#f75}}`);
+table{border-collapse:collapse;font-size:14px;margin:8px 0;white-space:nowrap}
+th,td{padding:3px 10px;text-align:right;vertical-align:top;border-bottom:1px solid var(--rule)}tr>:first-child{padding-left:0}
+.text{text-align:left}.text:last-child{white-space:normal;min-width:24em}
+.prose{white-space:normal;width:100%;table-layout:fixed}.prose .text{min-width:0}.prose th:first-child{width:22%}
+@media screen and (prefers-color-scheme:dark){:root{color-scheme:dark;--faint:#aaa;--rule:#444;--warning:#f0a050}body{color:#ddd;background:#1a1a1a}
+svg{filter:invert(.9) hue-rotate(180deg)}svg:has(image,.true-colour){filter:none}}`);
 
-/** On a narrow screen it scrolls sideways, since shrinking it would leave its text unreadable. */
-function wide(content: Markup | false | undefined): Markup | false {
-  return !!content && markup`<div class="wide">${content}</div>`;
+/** Messages mark the name of an option with backticks. */
+function prose(text: string): Markup {
+  return markup`${text.split(/`(\w+)`/).map((piece, k) => (k % 2 === 0 ? piece : markup`<code>${piece}</code>`))}`;
 }
 
-function page(title: string, result: FitResult | PathResult, body: Markup): string {
-  const { status } = result;
-  const notes = otherNotes(result);
+function list(lines: readonly string[]): Markup | false {
+  return lines.length > 0 && markup`<ul>${lines.map((line) => markup`<li>${prose(line)}</li>`)}</ul>`;
+}
+
+/** On a narrow screen it scrolls sideways, by keyboard too, since shrinking it would leave its text unreadable. */
+function wide(name: string, content: Markup): Markup {
+  return markup`<div class="wide" role="group" tabindex="0" aria-label="${name}">${content}</div>`;
+}
+
+function table({ caption = "Table", columns, rows }: TableBlock): Markup {
+  const style = (k: number): Markup | false => !!columns[k].isText && markup` class="text"`;
+  // A table of words wraps, and so needs no scrolling.
+  const isProse = columns.every(({ isText }) => isText);
+  const head = markup`<thead><tr>${columns.map(({ name }, k) => markup`<th scope="col"${style(k)}>${name || "(no name)"}</th>`)}</tr></thead>`;
+  const body = rows.map(
+    (cells) =>
+      markup`<tr>${cells.map((cell, k) => markup`<td${style(k)}>${isProse ? prose(cell) : cell}</td>`)}</tr>`,
+  );
+  const whole = markup`<table${isProse && markup` class="prose"`}>${head}<tbody>${body}</tbody></table>`;
+  return markup`<p class="caption">${prose(caption)}</p>${isProse ? whole : wide(caption, whole)}`;
+}
+
+function show(block: Block): Markup {
+  if (block.kind === "note") return markup`<p class="faint">${block.text}</p>`;
+  if (block.kind === "table") return table(block);
+  return block.width > NARROW ? wide(block.title, new Markup(block.svg)) : new Markup(block.svg);
+}
+
+function section(heading: Markup | string, blocks: readonly Block[]): Markup | false {
+  return blocks.length > 0 && markup`<h2>${heading}</h2>\n${blocks.map(show)}`;
+}
+
+function page(
+  title: string,
+  model: string,
+  result: FitResult | PathResult,
+  summary: Summary,
+  figures: Markup,
+  settings?: Settings,
+): string {
+  const { fitted, quality, doubts, untested, remarks } = summary;
+  const request =
+    settings &&
+    markup`<h2>Constraints</h2>${list(describeConstraints(result, settings))}${section("Request", [requestBlock(settings, result.reading)])}`;
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>${title}</title><style>${STYLE}</style></head><body><h1>${title}</h1>
-<p>${describeSize(result)}. Status: <strong class="${status}">${status}</strong>.</p>
-${result.reading && markup`<p>${describeReading(result.reading)}</p>`}
-${notes.length > 0 && markup`<ul>${notes.map((note) => markup`<li>${note}</li>`)}</ul>`}${describeSkipped(result).map((line) => markup`<p class="skipped">${line}</p>`)}
-<p class="hint"><small>Wide figures and tables scroll sideways.</small></p>
-${body}</body></html>
+<title>${title}</title><style>${STYLE}</style></head><body><main><h1>${title}</h1>
+<p class="summary">${fitted}</p><p class="summary">${quality}</p>
+<div class="doubts"><h2>What to doubt</h2>${list(doubts) || markup`<p>${NO_DOUBT}</p>`}${untested && markup`<p>${prose(untested)}</p>`}</div>
+<p class="faint">Model: ${model}. ${describeSize(result)}. Status: ${result.status}.</p>
+<p class="faint hint">Wide figures and tables scroll sideways.</p>
+${figures}${section("Inputs", inputBlocks(result.reading))}${list(remarks)}${request}</main></body></html>
 `.text;
 }
 
-function show(block: Block): Markup | false {
-  if (block.kind === "note") return markup`<p><small>${block.text}</small></p>`;
-  if (block.kind === "figure") return block.width > 470 ? wide(new Markup(block.svg)) : new Markup(block.svg);
-  const { caption, columns, rows } = block;
-  const row = (tag: "th" | "td", cells: string[]): Markup =>
-    markup`<tr>${cells.map((cell, k) => markup`<${tag}${columns[k].isText && markup` class="text"`}>${cell}</${tag}>`)}</tr>`;
-  return markup`<p>${caption}</p>${wide(
-    markup`<table>${row(
-      "th",
-      columns.map(({ name }) => name),
-    )}${rows.map((cells) => row("td", cells))}</table>`,
-  )}`;
-}
-
-function entrySection(result: FitResult, t: number, reason?: string, detail?: Detail): Markup {
-  return markup`<h2>${shorten(entryName(entryAt(result, t)), 100)} <small>${reason && `${reason}, `}${entryScores(result, t)}</small></h2>
-${entryBlocks(result, t, detail).map(show)}`;
+function entrySection(result: FitResult, t: number, reason?: string, detail?: Detail): Markup | false {
+  const name = shorten(entryName(entryAt(result, t)), 100);
+  const heading = markup`${name} <small>${reason && `${reason}, `}${entryScores(result, t)}</small>`;
+  return section(heading, entryBlocks(result, t, detail));
 }
 
 /** Details may come from a shard, whose entries have other places. */
@@ -78,18 +119,28 @@ function placeOf(result: FitResult, detail: Detail): number {
 }
 
 export function fitPage(result: FitResult, details: readonly Detail[], revisions?: RevisionChart): string {
-  const sections =
+  const entries =
     details.length > 0
       ? details.map((detail) => entrySection(result, placeOf(result, detail), detail.reason, detail))
       : chooseEntries(result).map(({ t, reason }) => entrySection(result, t, reason));
-  const history = revisions ? revisionBlocks(result, revisions) : [];
+  const [overview, scores] = [overviewBlocks(result), entryTable(result)];
+  const history = revisions && section("Revisions", revisionBlocks(result, revisions));
+  const figures =
+    overview.length > 0
+      ? markup`${section("Overview", [...overview, scores])}${history}${entries}`
+      : markup`${entries}${show(scores)}${history}`;
   return page(
-    `Nonnegative fit: ${describeModel(result)}`,
+    `Fit of ${subjectOf(result)}`,
+    describeModel(result),
     result,
-    markup`${[...overviewBlocks(result), entryTable(result)].map(show)}${history.length > 0 && markup`<h2>Revisions</h2>${history.map(show)}`}${sections}`,
+    summaryOf(result),
+    figures,
+    result.settings,
   );
 }
 
-export function pathPage(path: PathResult): string {
-  return page(`Nonnegative path: ${path.model}`, path, markup`${pathBlocks(path).map(show)}`);
+/** A path's result does not hold its request's options, so they are given beside it. */
+export function pathPage(path: PathResult, settings?: Settings): string {
+  const figures = markup`${section("Coefficients along the path", pathBlocks(path))}`;
+  return page(`Path of ${subjectOf(path)}`, path.model, path, pathSummaryOf(path), figures, settings);
 }

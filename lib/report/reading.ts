@@ -29,6 +29,13 @@ export function rowsLeftOut({ rows }: SourceReading): string[] {
   );
 }
 
+/** As "csv, with a header, transposed". */
+export function describeFormat({ format, header, decimal, steps }: SourceReading): string {
+  return [format, header ? "with a header" : "no header", decimal === "," && "decimal comma", ...steps]
+    .filter(Boolean)
+    .join(", ");
+}
+
 function withRole({ columns }: SourceReading, ...roles: ColumnReading["role"][]): ColumnReading[] {
   return columns.filter(({ role }) => roles.includes(role));
 }

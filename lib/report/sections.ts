@@ -100,7 +100,14 @@ export function entryTable(result: FitResult): TableBlock {
   const [entries, columns] = [fittedEntries(result), entryColumns(result)];
   return tableBlock(
     entries.length <= MOST_LISTED
-      ? { caption: `How well each ${entryNoun(result)} is fitted.`, columns, places: entries }
+      ? {
+          caption:
+            entries.length > 1
+              ? `The measures of fit, for each ${entryNoun(result)}.`
+              : "The measures of fit.",
+          columns,
+          places: entries,
+        }
       : {
           caption: `The ${WORST_LISTED} worst fits of ${formatCount(entries.length)}, by residual. The result has them all.`,
           columns,

@@ -1,6 +1,6 @@
 // Many targets' coefficients side by side, as for mixtures.
 import { formatCount } from "../base/limits.js";
-import { range, sum } from "../base/numbers.js";
+import { clamp, range, sum } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
 import {
   ACCENT,
@@ -164,7 +164,8 @@ function heatMap(parts: Parts): Figure {
   );
   const most = Math.max(...cells.flat().map(Math.abs)) || 1;
   const left = roomFor(labels);
-  const box = { left, right: left + 600, top: 48, bottom: 48 + 14 * bands.length };
+  const height = clamp(Math.floor(280 / bands.length), 14, 28);
+  const box = { left, right: left + 600, top: 48, bottom: 48 + height * bands.length };
   const x = linear([], box.left, box.right).domain([0, count]);
   // One path per shade keeps the page small. Shades go by the square root, so that small shares show.
   const shadeOf = (value: number): number =>
@@ -174,21 +175,22 @@ function heatMap(parts: Parts): Figure {
     .map((shade) => {
       const strokes = cells.flatMap((row, i) =>
         row.map(
-          (value, k) => shadeOf(value) === shade && markup`M${x(k)} ${box.top + 14 * i + 7}h${x(1) - left}`,
+          (value, k) =>
+            shadeOf(value) === shade && markup`M${x(k)} ${box.top + height * (i + 0.5)}h${x(1) - left}`,
         ),
       );
-      return markup`<path d="${strokes}" stroke="${shade < 0 ? ACCENT : COLOURS[0]}" stroke-width="13" opacity="${Math.abs(shade) / SHADES}" shape-rendering="crispEdges"/>`;
+      return markup`<path d="${strokes}" stroke="${shade < 0 ? ACCENT : COLOURS[0]}" stroke-width="${height - 1}" opacity="${Math.abs(shade) / SHADES}" shape-rendering="crispEdges"/>`;
     });
-  const names = labels.map((name, i) => cell(left - 8, box.top + 14 * i + 7, name));
+  const names = labels.map((name, i) => cell(left - 8, box.top + height * (i + 0.5), name));
   const runNames = runs.map(([first, ...others]) =>
     others.length > 0 ? `Mean of ${targets[first]} and ${formatCount(others.length)} more` : targets[first],
   );
   const cellTips = tips(() =>
     cells.flatMap((row, i) =>
       row.flatMap((value, k) => {
-        const top = box.top + 14 * i;
+        const top = box.top + height * i;
         const label = `${runNames[k]}: ${labels[i]} ${formatPart(parts, value, 3)}`;
-        return shadeOf(value) === 0 ? [] : areaTip([x(k), x(k + 1)], [top, top + 14], label);
+        return shadeOf(value) === 0 ? [] : areaTip([x(k), x(k + 1)], [top, top + height], label);
       }),
     ),
   );

@@ -56,7 +56,7 @@ test("a result of release 0.1.0 still shows", () => {
 test.each([-500, -500 + 1e-9, -900])("a baseline of %d leaves no total for percentages", (baseline) => {
   const result = groupedResult(1, { baseline: [baseline] });
   for (const text of [toText(result), wordsOf(fitPage(result, []))])
-    expect([text.includes("700"), text.includes("%")]).toEqual([true, false]);
+    expect([text.includes("700"), /%(?! of the variation)/.test(text)]).toEqual([true, false]);
 });
 
 test("centred features, which add up to rounding, are shown by their coefficients", () => {

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import axe from "axe-core";
 import { buildSync } from "esbuild";
 import { chromium } from "playwright-core";
 import { fit, fitPath } from "../../lib";
@@ -9,6 +11,7 @@ import { fitPage, pathPage } from "../../lib/report/page";
 import { EXAMPLE, csv, expectClose, folderWith, nonneg } from "../support/helpers";
 import { PROGRAMS, ROOT, describeWith } from "../support/needs";
 import { plainProblem, randomSource } from "../support/random";
+import { groupedResult, wordsOf } from "./results";
 
 test("a page stays small at 10,000 targets", () => {
   const { matrix, uniform } = randomSource(1);
@@ -26,6 +29,13 @@ test.each([
     fitPage(fit(request), []) +
       pathPage(fitPath({ X: request.X, y: request.y, model: "lasso", alphas: [0, 1] })),
   ).not.toMatch(/NaN|Infinity|undefined/);
+});
+
+test("a result stored by the first release has its page", () => {
+  const stored = JSON.parse(readFileSync(join(ROOT, "test/fixtures/stored-v1/result.json"), "utf8"));
+  expect(wordsOf(fitPage(stored, []))).toMatch(
+    /"y" was fitted as a multiple of "a", over 2 rows.*Coefficients for y.*stored before.*must be 0 or more.*target "y"/s,
+  );
 });
 
 describeWith(["chromium"], "in a browser", () => {
@@ -73,6 +83,36 @@ describeWith(["chromium"], "in a browser", () => {
       expect(await page.locator("text").allTextContents()).toContain(name);
     }
   });
+
+  test.each([
+    ["light", 1060],
+    ["dark", 1060],
+    ["light", 360],
+  ])(
+    "reports pass axe in %s at %d pixels, and do not scroll sideways",
+    async (colorScheme, width) => {
+      const points = range(2, 1).map((revision) => ({ revision, rows: 9, r2: 0.5, coef: [["tv", 1]] }));
+      const folder = folderWith({
+        "groups.html": fitPage(groupedResult(8, { skip: [2] }), [], { points, current: 2 }),
+      });
+      const [dyes, drinks] = ["dyes.csv", "drinks.csv"].map((name) => join(ROOT, "examples", name));
+      nonneg(
+        ["fit", dyes, drinks, "--max-features", "2", "--alternatives", "2", "--report", "fit.html"],
+        folder,
+      );
+      nonneg(["path", dyes, drinks, "--model", "lasso", "--report", "path.html"], folder);
+      const own = await browser.newPage({ colorScheme, viewport: { width, height: 800 } });
+      for (const name of ["groups.html", "fit.html", "path.html"]) {
+        await own.goto(pathToFileURL(join(folder, name)).href);
+        await own.evaluate(axe.source);
+        const { violations } = await own.evaluate("axe.run()");
+        expect(violations.map(({ id, nodes }) => `${name}: ${id} ${nodes[0].html}`)).toEqual([]);
+        expect(await own.evaluate("document.documentElement.scrollWidth")).toBe(width);
+      }
+      await own.close();
+    },
+    60_000,
+  );
 
   test("figures of many targets are well-formed SVG", async () => {
     const { matrix, uniform } = randomSource(1);
