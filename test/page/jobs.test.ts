@@ -115,6 +115,19 @@ describeWith(["chromium"], "the page", () => {
     expectSame(await app.result(), nonnegJson(["fit", "weeks.csv", ...flags.split(" ")], folder));
   });
 
+  test("a decay gets time constants that suit its times", async () => {
+    const rows = range(200, 1).map((k) => [5 * k, 3 * Math.exp((-5 * k) / 120)]);
+    const folder = folderWith({ "d.csv": csv([["ms", "signal"], ...rows]) });
+    const app = await open();
+    await app.add(join(folder, "d.csv"));
+    await app.page.getByRole("radio", { name: /^Decay/ }).check();
+    await app.fit();
+    const result = await app.result();
+    expect(result.settings.kernel).toEqual({ type: "exponential", from: 5, to: 3000, count: 60 });
+    expectClose(result.logMean, [120], 0.02);
+    expect(await app.page.locator(".preview .name").allTextContents()).toEqual(["ms", "signal"]);
+  });
+
   test("a model.json dropped with its table brings its settings back", async () => {
     const [app, folder] = [await open(), join(ROOT, "examples/models/weekly")];
     await app.choose(join(folder, "model.json"));

@@ -17,7 +17,9 @@ describeWith(["chromium"], "the page in use", () => {
 
   test("every option of the registry has a control", async () => {
     const app = await open();
-    await app.add(DYES, DRINKS);
+    // A file's controls are those of its format, so these files have none.
+    const folder = folderWith({ "X.bin": "\0", "y.bin": "\0" });
+    await app.add(join(folder, "X.bin"), join(folder, "y.bin"));
     const ids = await app.page
       .locator("[id^=option-]:is(input, select)")
       .evaluateAll((all) => all.map(({ id }) => id));

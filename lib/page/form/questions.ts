@@ -16,6 +16,11 @@ export interface Question {
   answers: readonly Answer[];
 }
 
+/** Without `timeConstants`, the user fills them in. */
+export function decayKernel(timeConstants: readonly (number | string)[] = ["", ""]): string {
+  return ["exponential", ...timeConstants, 60].join();
+}
+
 export const QUESTIONS: readonly Question[] = [
   {
     title: "What do you want to find?",
@@ -44,7 +49,7 @@ export const QUESTIONS: readonly Question[] = [
       {
         title: "Decay times",
         hint: "The time constants in a fading signal, from one file.",
-        texts: { kernel: "exponential,,,60" },
+        texts: { kernel: decayKernel() },
         suggests: { model: "ridge", alpha: "lcurve" },
       },
     ],

@@ -1,17 +1,17 @@
 // Keeps an account of the files in step with the settings.
 import { proxy } from "comlink";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Inspection } from "../../dataset/reading-schema.js";
 import { planRequest } from "../../request/plan.js";
 import type { Progress } from "../../run/context.js";
 import { Engine } from "../engine.js";
 import { type Problem, problemOf } from "../form/problems.js";
 import { type Setup, requestOf } from "../form/setup.js";
 import { fieldOf } from "../form/texts.js";
+import type { TablesView } from "../worker/tables.js";
 
 export interface Inspecting {
   /** The latest that there is, which is of earlier settings while `progress` is set. */
-  inspection?: Inspection;
+  inspection?: TablesView;
   problem?: Problem;
   progress?: Progress;
 }

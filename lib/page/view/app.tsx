@@ -130,7 +130,7 @@ export function App(): JSX.Element {
               />
             </Step>
             <Step id="model" number={2} title="Choose the model">
-              <Model />
+              <Model timeConstants={inspecting.inspection?.timeConstants} />
             </Step>
             <FitBar fitting={fitting} inspecting={inspecting} />
             {fitted && (

@@ -71,7 +71,7 @@ export function Repeat({ fitted: { setup } }: { fitted: Fitted }): JSX.Element {
         {needsModel ? ":" : ". This command does the same without it:"}
       </p>
       <pre>
-        <code>{command}</code>
+        <code>{command.split(/( )/).map((word) => (word === " " ? word : <span>{word}</span>))}</code>
       </pre>
       <div class="row">
         <button

@@ -2,16 +2,31 @@
 import type { JSX } from "preact";
 import { FIELDS } from "../../request/fields.js";
 import { TOPICS } from "../../request/option.js";
-import { QUESTIONS, type Question, answerOf, withAnswer } from "../form/questions.js";
+import {
+  type Answer,
+  QUESTIONS,
+  type Question,
+  answerOf,
+  decayKernel,
+  withAnswer,
+} from "../form/questions.js";
 import { fieldOf } from "../form/texts.js";
 import { useForm } from "../state/form.js";
+import type { TablesView } from "../worker/tables.js";
 import { Control, Fold } from "./control.js";
 
 const KERNEL_HELP: string =
-  "Give the shortest and the longest time constant to try, in the units of the file's times. The first time step and a few times the last time are a good start. The type is exponential, or recovery for a signal that rises.";
+  "The fit tries this many time constants, from the shortest to the longest, in the units of the file's times. The type is exponential, or recovery for a signal that rises.";
 
-function Answers({ question }: { question: Question }): JSX.Element {
+function Answers({
+  question,
+  timeConstants,
+}: { question: Question } & Pick<TablesView, "timeConstants">): JSX.Element {
   const { setup, update } = useForm();
+  const choose = (answer: Answer): void => {
+    const texts = answer.texts.kernel ? { kernel: decayKernel(timeConstants) } : answer.texts;
+    update((old) => ({ ...old, texts: withAnswer(old.texts, question, { ...answer, texts }) }));
+  };
   const chosen = answerOf(question, setup.texts);
   return (
     <fieldset>
@@ -25,7 +40,7 @@ function Answers({ question }: { question: Question }): JSX.Element {
               type="radio"
               name={question.title}
               checked={answer === chosen}
-              onChange={() => update((old) => ({ ...old, texts: withAnswer(old.texts, question, answer) }))}
+              onChange={() => choose(answer)}
             />
             <b>{answer.title}</b> <span>{answer.hint}</span>
           </label>
@@ -35,7 +50,7 @@ function Answers({ question }: { question: Question }): JSX.Element {
   );
 }
 
-export function Model(): JSX.Element {
+export function Model({ timeConstants }: Pick<TablesView, "timeConstants">): JSX.Element {
   const { y, texts } = useForm().setup;
   const [first, ...others] = QUESTIONS;
   // These two have a place of their own where they matter.
@@ -45,7 +60,7 @@ export function Model(): JSX.Element {
   );
   return (
     <>
-      <Answers question={first} />
+      <Answers question={first} timeConstants={timeConstants} />
       {texts.kernel && <Control field={fieldOf("kernel")} help={KERNEL_HELP} />}
       {others.map((question) => (
         <Answers question={question} />

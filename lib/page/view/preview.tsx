@@ -1,17 +1,18 @@
 // A table's first rows as they were read, under each column's role.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ColumnReading, Inspection, SourceReading } from "../../dataset/reading-schema.js";
+import type { ColumnReading, SourceReading } from "../../dataset/reading-schema.js";
 import { formatNumber, shorten } from "../../report/format.js";
 import { ROLE_NAMES, type Role, rolesFor, withRole } from "../form/roles.js";
 import type { Side } from "../form/setup.js";
 import { useForm } from "../state/form.js";
+import type { TablesView } from "../worker/tables.js";
 import { Pager } from "./pager.js";
 
 const PAGE_COLUMNS: number = 24;
 
 interface PreviewProps {
-  inspection: Inspection;
+  inspection: TablesView;
   reading: SourceReading;
   side: Side;
   /** While the files are read again, the roles shown are those of earlier settings. */
@@ -45,8 +46,7 @@ export function Preview({ inspection, reading, side, isStale }: PreviewProps): J
   };
 
   const [names = [], ...rows] = inspection.firstRows[side] ?? [];
-  // A kernel's features are not in the file.
-  const own = reading.columns.filter(({ role }) => !(setup.texts.kernel && role === "feature"));
+  const own = reading.columns;
   const found = own.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
   const shownPage = page * PAGE_COLUMNS < found.length ? page : 0;
   const columns = found.slice(shownPage * PAGE_COLUMNS, (shownPage + 1) * PAGE_COLUMNS);

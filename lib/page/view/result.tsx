@@ -74,6 +74,7 @@ export function Result({ fitted }: { fitted: Fitted }): JSX.Element {
         )}
         <Downloads fitted={fitted} />
       </div>
+      <p class="help hint">Wide figures and tables scroll sideways. Touch a mark to see its label.</p>
       {blocks.length > 0 && (
         <div class="card">
           <h3>All {noun}s</h3>

@@ -22,13 +22,8 @@ const TITLES: Record<Side | "only", [title: string, hint: string]> = {
   only: ["Table", "features and targets together"],
 };
 
-function factsOf(
-  { format, header, decimal, steps, rows, columns }: SourceReading,
-  hasKernel: boolean,
-): string {
-  const width = sum(
-    columns.filter(({ role }) => !hasKernel || role !== "feature").map(({ count = 1 }) => count),
-  );
+function factsOf({ format, header, decimal, steps, rows, columns }: SourceReading): string {
+  const width = sum(columns.map(({ count = 1 }) => count));
   const facts = [
     counted(rows.read, "row"),
     counted(width, "column"),
@@ -41,12 +36,12 @@ function factsOf(
 }
 
 /** A wide table scrolls, so this says which columns have each role. */
-function RoleKey({ columns }: { columns: readonly ColumnReading[] }): JSX.Element {
+function Legend({ columns }: { columns: readonly ColumnReading[] }): JSX.Element {
   const roles = (Object.keys(ROLE_NAMES) as Role[]).map(
     (role) => [role, columns.filter((column) => column.role === role)] as const,
   );
   return (
-    <ul class="role-key">
+    <ul class="legend">
       {roles
         .filter(([, own]) => own.length > 0)
         .map(([role, own]) => (
@@ -81,6 +76,10 @@ function TableCard({
       : TITLES[setup.y.length > 0 ? side : "only"];
   const reading = inspection?.reading[side];
   const lines = reading ? [] : (inspection?.firstRows[side] ?? []);
+  const fields = FIELDS.filter(
+    ({ flag, source, option: { formats } }) =>
+      source === side && (!reading || !formats || formats.includes(reading.format) || flag in setup.texts),
+  );
   const left = reading ? rowsLeftOut(reading) : [];
   return (
     <div class="card" data-side={side}>
@@ -90,7 +89,7 @@ function TableCard({
             <b>{title}</b> {hint}
           </p>
           <h3>{name}</h3>
-          {reading && <p class="help">{factsOf(reading, "kernel" in setup.texts)}</p>}
+          {reading && <p class="help">{factsOf(reading)}</p>}
         </div>
         <button
           type="button"
@@ -105,7 +104,7 @@ function TableCard({
       {inspection && reading && (
         <Preview inspection={inspection} reading={reading} side={side} isStale={!!progress} />
       )}
-      {reading && reading.columns.length > MOST_NAMED + 2 && <RoleKey columns={reading.columns} />}
+      {reading && reading.columns.length > MOST_NAMED + 2 && <Legend columns={reading.columns} />}
       {lines.some(([line]) => line) && (
         <pre class="scroll" tabIndex={0} role="group" aria-label={`First lines of ${name}`}>
           {lines.map(([line]) => shorten(line, 200)).join("\n")}
@@ -116,10 +115,7 @@ function TableCard({
           <Message text={`Left out: ${left.join("; ")}.`} />
         </p>
       )}
-      <Fold
-        title="Misread? Say how to read this file"
-        fields={FIELDS.filter(({ source }) => source === side)}
-      />
+      <Fold title="Misread? Say how to read this file" fields={fields} />
     </div>
   );
 }

@@ -1,5 +1,4 @@
 // What the window asks of a worker. A fit stays here, and the window gets only what it shows.
-import type { Inspection } from "../../dataset/reading-schema.js";
 import { encode, withOutputNote } from "../../formats/output.js";
 import type { Block } from "../../report/blocks.js";
 import type { Detail } from "../../report/details.js";
@@ -10,16 +9,12 @@ import { type Summary, summaryOf } from "../../report/summary.js";
 import type { Context, Progress } from "../../run/context.js";
 import type { Fit } from "../../run/details.js";
 import { rereadDetail, runFit } from "../../run/fit.js";
-import { inspect } from "../../run/inspect.js";
-import { type ResolvedRequest, acceptRequest } from "../../sources/load.js";
-import { blobFiles } from "../../storage/blob-files.js";
+import type { ResolvedRequest } from "../../sources/load.js";
 import { type Problem, problemOf } from "../form/problems.js";
-import { type Setup, filesOf, requestOf } from "../form/setup.js";
-import { fieldOf } from "../form/texts.js";
+import type { Setup } from "../form/setup.js";
 import { EntryList, type EntryPage, type EntryQuery } from "./entry-list.js";
+import { type TablesView, acceptSetup, viewTables } from "./tables.js";
 
-/** Of each role. Past this, a role is changed by name or pattern in the settings. */
-const LISTED_COLUMNS: number = 100_000;
 const LISTED_FEATURES: number = 1000;
 const PROGRESS_MILLISECONDS: number = 80;
 
@@ -65,36 +60,16 @@ function contextFor(onProgress: OnProgress): Context {
   return { deadline: Infinity, onProgress: report };
 }
 
-function accept(setup: Setup): Promise<ResolvedRequest> {
-  const files = blobFiles(new Map(filesOf(setup).map((file) => [file.name, file])));
-  return acceptRequest(requestOf(setup), files, false);
-}
-
-async function inspectSetup(setup: Setup, onProgress: OnProgress): Promise<Inspection> {
-  const request = await accept(setup);
-  request.plan.listedColumns = LISTED_COLUMNS;
-  return inspect(request, contextFor(onProgress));
-}
-
 export class Session {
   private held: { request: ResolvedRequest; fit: Fit; list: EntryList } | undefined;
 
-  /** Where the settings are refused, the tables are still shown, as their own options read them. */
-  inspect(setup: Setup, onProgress: OnProgress): Promise<Outcome<Inspection>> {
-    return outcomeOf(() =>
-      inspectSetup(setup, onProgress).catch(async (error: unknown) => {
-        const texts = Object.fromEntries(
-          Object.entries(setup.texts).filter(([flag]) => fieldOf(flag).source),
-        );
-        const tables = await inspectSetup({ ...setup, texts }, onProgress);
-        return { ...tables, notes: [], problem: problemOf(error) as Inspection["problem"] };
-      }),
-    );
+  inspect(setup: Setup, onProgress: OnProgress): Promise<Outcome<TablesView>> {
+    return outcomeOf(() => viewTables(setup, contextFor(onProgress)));
   }
 
   fit(setup: Setup, onProgress: OnProgress): Promise<Outcome<Overview>> {
     return outcomeOf(async () => {
-      const request = await accept(setup);
+      const request = await acceptSetup(setup);
       const fit = await runFit(request, contextFor(onProgress));
       const { result } = fit;
       this.held = { request, fit, list: new EntryList(result) };
