@@ -73,6 +73,49 @@ describe("a promotion", () => {
   });
 });
 
+describe("a result that cannot be published", () => {
+  test("for its event does not hold up later refits, and every event is sent in the end", async () => {
+    const { store, events, call, run, upload, types } = await modelWith();
+    const bus = jest.spyOn(events, "push" as never).mockImplementation(() => {
+      throw new Error("No bus.");
+    });
+    await expect(run()).rejects.toThrow("No bus.");
+    for (const slope of [2, 3]) {
+      await expect(upload(lineData(slope)).then(run)).rejects.toThrow("No bus.");
+      expect([(await call("GET")).state, await stateOf(store, "m")]).toEqual(["fresh", settledAt(slope)]);
+    }
+    bus.mockRestore();
+    expect([(await run()).outcome, types()]).toEqual(["fresh", "Failed,Refitted,Refitted"]);
+  });
+
+  test("for its page does not hold up later refits", async () => {
+    const { store, spy, call, run, upload, types } = await modelWith(2);
+    spy.before = (method, key) => {
+      if (method === "put" && key.endsWith("report.html")) throw new Error("No page.");
+    };
+    for (const slope of [3, 4]) {
+      await expect(upload(lineData(slope)).then(run)).rejects.toThrow("No page.");
+      expect((await call("GET", "/result")).coef).toEqual([[expect.closeTo(slope)]]);
+    }
+    spy.before = undefined;
+    await run();
+    expect([await stateOf(store, "m"), types()]).toEqual([settledAt(4), "Refitted,Refitted,Refitted"]);
+  });
+
+  test("for a removed model's files does not leave them beside a held first fit", async () => {
+    const { folder, spy, call, run, upload } = await modelWith(2);
+    await removeAll(folder, "models/");
+    await expect(operate(crashingAt(folder, 1, true)).run()).rejects.toThrow("crash");
+    await call("PUT", "", { ...LINE, accept: { minRows: 9 } });
+    spy.before = (method) => {
+      if (method === "delete") throw new Error("No deleting.");
+    };
+    await expect(upload(lineData(3)).then(run)).rejects.toThrow("No deleting.");
+    spy.before = undefined;
+    expect([(await run()).outcome, await folder.find("results/m/result.json")]).toEqual(["held", undefined]);
+  });
+});
+
 test("a record that conflicts with its own repetition keeps its revision", async () => {
   const { folder, upload } = await modelWith(2);
   await upload(lineData(3));

@@ -96,10 +96,14 @@ export async function settledOutcome(
   snapshot: Snapshot,
   hasTried: boolean = false,
 ): Promise<RefitOutcome | undefined> {
-  const { history } = results;
   if (snapshot.holds === "nothing")
     return (await results.hasLeftovers()) ? undefined : { outcome: "removed" };
-  if (!results.isPublished || withPaths(history, snapshot)) return undefined;
+  return results.isPublished ? recordedOutcome(results.history, snapshot, hasTried) : undefined;
+}
+
+/** The outcome if the history needs no change, whether or not it has been published. */
+function recordedOutcome(history: History, snapshot: Snapshot, hasTried?: boolean): RefitOutcome | undefined {
+  if (withPaths(history, snapshot)) return undefined;
   const verdict = standingVerdict(history, snapshot);
   const isDue =
     verdict && !hasTried && mayPass(history, snapshot, verdict) && !awaitedMarker(history, snapshot);
@@ -111,10 +115,17 @@ export function refit(service: Service, name: string, defer?: StartRun): Promise
   const { store } = service.space;
   let attempt: Attempt | undefined;
   let cache: Cache | undefined;
+  let isPublishingPutOff = false;
+  // A failure to publish must not keep newer inputs from being fitted. It is tried again last, and throws then.
+  const tryPublishing = (results: ModelResults): Promise<void> =>
+    results.publish(service.announce).catch((error: unknown) => {
+      if (error instanceof Conflict) throw error;
+      isPublishingPutOff = true;
+    });
   return inPasses(name, async (): Promise<RefitOutcome | undefined> => {
     const results = await ModelResults.read(store, name);
-    if (!results.isPublished && results.history.revisions.length > 0)
-      return void (await results.publish(service.announce));
+    const publishesFirst = !results.isPublished && !isPublishingPutOff;
+    if (publishesFirst && results.history.revisions.length > 0) return void (await tryPublishing(results));
     const snapshot = await takeSnapshot(service.space, name);
     const { history } = results;
     const { key, request } = snapshot;
@@ -129,8 +140,14 @@ export function refit(service: Service, name: string, defer?: StartRun): Promise
     }
     const watching = withPaths(history, snapshot);
     const confirmed = withCurrentConfirmed(history, snapshot);
-    if (snapshot.holds === "nothing") await results.remove();
-    else if (!results.isPublished) await results.publish(service.announce);
+    const isRemoved = snapshot.holds === "nothing";
+    const publishesLast =
+      isPublishingPutOff &&
+      !results.isPublished &&
+      (isRemoved || recordedOutcome(history, snapshot, own?.isRecorded));
+    if (publishesLast) await results.publish(service.announce);
+    else if (isRemoved) await results.remove();
+    else if (publishesFirst) await tryPublishing(results);
     else if (watching) {
       // The next pass looks at the files again, so it sees any change that came before the readers knew.
       await addReader(store, name, snapshot.watched);

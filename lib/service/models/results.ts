@@ -159,7 +159,7 @@ export class ModelResults {
     const current = revisionOf(history, history.current);
     if (current && !(await this.shows(current))) return this.show(current);
     // The name is in use again after a removal that did not finish.
-    if (history.revisions.length === 0 && (await this.hasOwn("result.json"))) return this.removeShown();
+    if (!current && (await this.showsRemovedModel())) return this.removeShown();
     const error = history.verdict?.error;
     const shown = await readOwn<StoredError>(found.get("error.json"), "inputs");
     if (error && JSON.stringify(shown) !== JSON.stringify(error))
@@ -194,6 +194,11 @@ export class ModelResults {
 
   private async hasOwn(file: "result.json" | "error.json"): Promise<boolean> {
     return (await readOwn<{ inputs: Inputs }>(this.found.get(file), "inputs")) !== undefined;
+  }
+
+  private async showsRemovedModel(): Promise<boolean> {
+    const result = await readOwn<StoredResult>(this.found.get("result.json"), "inputs");
+    return result !== undefined && !this.history.revisions.some(({ id }) => id === result.id);
   }
 
   private get publication(): string {
