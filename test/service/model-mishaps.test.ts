@@ -2,7 +2,7 @@ import { InputError } from "../../lib/base/errors";
 import { LIMITS } from "../../lib/base/limits";
 import { range } from "../../lib/base/numbers";
 import { FolderStore } from "../../lib/storage/folder-store";
-import { Conflict } from "../../lib/storage/store";
+import { Conflict, getJson } from "../../lib/storage/store";
 import { folderWith } from "../support/helpers";
 import { crashingAt, lineData, putAll, settledAt, spiedOn, stateOf } from "../support/models";
 import { operate } from "../support/operate";
@@ -58,18 +58,44 @@ describe("a promotion", () => {
   });
 
   test.each([
+    ["an upload", ({ upload }) => upload(lineData(4)), 4],
+    ["a refit that was asked for", ({ call }) => call("POST", "/refit"), 3],
+  ])("does not skip %s that was waiting", async (_, change, slope) => {
+    const model = await modelWith(2, 3);
+    const { store, call, run } = model;
+    await change(model);
+    expect(await call("POST", "/promote", { revision: 1 })).toMatchObject({ state: "stale", revision: 1 });
+    expect(await stateOf(store, "m")).toEqual(settledAt(2));
+    expect(await run()).toMatchObject({ outcome: "refitted", revision: 3 });
+    expect(await stateOf(store, "m")).toEqual(settledAt(slope));
+  });
+
+  test("stands where only an upgrade had made the model stale", async () => {
+    const { store, call, run } = await modelWith(2, 3);
+    const history = await getJson(store, "results/m/history.json");
+    history.verdict.engine = "older";
+    await putAll(store, { "results/m/history.json": JSON.stringify(history) });
+    expect((await call("GET")).state).toBe("stale");
+    await call("POST", "/promote", { revision: 1 });
+    expect(await run()).toMatchObject({ outcome: "fresh", revision: 1 });
+  });
+
+  test.each([
     ["while the data is read", "read", "data.csv"],
     ["between a revision's files and its record", "put", "rows.json"],
-  ])("that comes %s leaves no trace of that fit", async (_, when, file) => {
-    const { folder, spy, upload, run } = await modelWith(2);
-    await upload(lineData(3));
+  ])("that comes %s is what that fit is compared with", async (_, when, file) => {
+    const { folder, spy, call, upload, run, fitted } = await modelWith();
+    await call("PUT", "", { ...LINE, accept: { maxCoefChange: 0.6 } });
+    await fitted(2, 3);
+    await upload(lineData(4));
     spy.before = async (method, key) => {
       if (method !== when || !key.endsWith(file)) return;
       spy.before = undefined;
       await operate(folder).call("POST", "/promote", { revision: 1 });
     };
-    expect(await run()).toMatchObject({ outcome: "fresh", revision: 1 });
-    expect(await keysUnder(folder, "results/m/revisions/")).toHaveLength(2);
+    expect(await run()).toMatchObject({ outcome: "held", revision: 3 });
+    expect(await stateOf(folder, "m")).toEqual(settledAt(2));
+    expect(await keysUnder(folder, "results/m/revisions/")).toHaveLength(6);
   });
 });
 

@@ -282,12 +282,12 @@ for (const [title, programs] of [
       expect(await cost()).toBe(before);
     });
 
-    test("a promotion that races a refit stands, whichever ends first", async () => {
+    test("of a promotion and a refit that race, both are recorded and the later stands", async () => {
       const store = await freshStore("race");
       const { uniform } = randomSource(2);
       for (const round of range(10)) {
         const name = `m${round}`;
-        const { call, upload, fitted } = operate(store, name);
+        const { call, upload, fitted, states } = operate(store, name);
         await call("PUT", "", { X: "data.csv", target: "y" });
         await fitted(1, 2);
         await upload(lineData(3));
@@ -300,10 +300,12 @@ for (const [title, programs] of [
           slow.run(),
           sleep(25 * round).then(() => slow.call("POST", "/promote", { revision: 1 })),
         ]);
-        expect([await call("GET"), await stateOf(store, name)]).toMatchObject([
-          { state: "fresh", revision: 1 },
-          settledAt(1),
-        ]);
+        // An event can come twice, but each comes first in the order that it was recorded.
+        const types = [...new Set(slow.events.map(({ type }) => type))];
+        const isPromoted = types[1] === "Model Promoted";
+        expect([types.length, (await call("GET")).state, await states(), await stateOf(store, name)]).toEqual(
+          [2, "fresh", isPromoted ? "past,past,current" : "current,past,past", settledAt(isPromoted ? 1 : 3)],
+        );
       }
     });
 

@@ -49,7 +49,7 @@ export async function askRefit(space: Space, name: string, startRun: StartRun): 
   await startRun(`asked-${randomUUID()}`, { models: [name] });
 }
 
-/** A refit of the same inputs that ends later finds this verdict, and leaves it. */
+/** Makes a revision current, and then rewrites result.json and the other files to show it. */
 export async function promote(
   space: Space,
   name: string,
@@ -58,10 +58,8 @@ export async function promote(
 ): Promise<void> {
   await inPasses(name, async () => {
     const model = await findModel(space, name);
-    const { results, snapshot } = model;
-    await results.record(
-      withPromotion(results.history, name, snapshot, (await findRevision(model, revision)).record),
-    );
+    const { record } = await findRevision(model, revision);
+    await model.results.record(withPromotion(model.results.history, name, record));
     return true;
   });
   await inPasses(name, async () => {

@@ -186,17 +186,20 @@ export function withError(
   return decided(history, snapshot, { error }, ...events);
 }
 
-/** Bad inputs stay an error, which the next refit records if none has yet. */
+/**
+ * The promoted revision answers the inputs that were last judged. So a change that is waiting is still
+ * fitted, and bad inputs stay an error.
+ */
 export function withPromotion(
   history: History,
   model: string,
-  snapshot: Snapshot,
   { revision, status }: RevisionRecord,
 ): History {
-  const isBad = snapshot.request instanceof InputError || standingVerdict(history, snapshot)?.error;
+  const { verdict } = history;
   const event: ServiceEvent = { type: "Model Promoted", id: randomUUID(), model, revision, status };
   return {
-    ...(isBad ? history : { ...decided(history, snapshot, { engine: undefined }), promotedAt: snapshot.key }),
+    ...history,
+    ...(verdict && !verdict.error && { verdict: { key: verdict.key, tries: 1 }, promotedAt: verdict.key }),
     unannounced: [...history.unannounced, event],
     current: revision,
     revisions: history.revisions.map((record) =>
