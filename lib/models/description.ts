@@ -15,33 +15,12 @@ export interface Description extends Omit<Dataset, "targetSets" | "samples"> {
   unseenLevels?: string[][];
 }
 
-export function descriptionOf(dataset: Dataset, { missing }: Plan): Description {
-  const {
-    features,
-    targets,
-    rows,
-    notes,
-    reading,
-    interpolatedAt,
-    groups,
-    levels,
-    dates,
-    carried,
-    targetSets,
-  } = dataset;
-  const description: Description = {
-    features,
-    targets,
-    rows,
-    notes,
-    reading,
-    interpolatedAt,
-    groups,
-    levels,
-    dates,
-    carried,
-    targetShape: dataset.targetShape,
-  };
+export function descriptionOf(
+  { targetSets, samples, ...described }: Dataset,
+  { missing }: Plan,
+): Description {
+  const description: Description = described;
+  const { targets, groups, levels } = description;
   const byEntry = <Value>(valueOf: (targetSet: TargetSet) => Value): Value[] => {
     const values = new Array<Value>(targets.length);
     for (const targetSet of targetSets) for (const t of targetSet.targets) values[t] = valueOf(targetSet);

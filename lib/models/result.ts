@@ -33,30 +33,25 @@ export function verdict(
   };
 }
 
-/** As large as `coef`, so it is worked out when first read. One getter for all results keeps them one shape. */
-function lazyTable(rowOf: (coef: number[], t: number, all: number[][]) => number[]): PropertyDescriptor {
-  const tables = new WeakMap<number[][], number[][]>();
-  return {
+/** Up to this many coefficients, filling a table costs less than defining a getter for it. */
+const MOST_EAGER_CELLS: number = 256;
+
+/** Adds a table with the shape of `coef`. A large one is worked out when it is first read. */
+function addTable(
+  result: FitResult,
+  name: "share" | "contribution",
+  rowOf: (coef: number[], t: number) => number[],
+): void {
+  const { coef, features } = result;
+  const fill = (): number[][] => coef.map((row, t) => (row[0] === null ? [...row] : rowOf(row, t)));
+  if (coef.length * features.length <= MOST_EAGER_CELLS) return void (result[name] = fill());
+  let table: number[][] | undefined;
+  Object.defineProperty(result, name, {
     enumerable: true,
     configurable: true,
-    get(this: FitResult): number[][] | undefined {
-      const { coef } = this;
-      if (!tables.has(coef))
-        tables.set(
-          coef,
-          coef.map((row, t) => (row[0] === null ? [...row] : rowOf(row, t, coef))),
-        );
-      return tables.get(coef);
-    },
-  };
+    get: () => (table ??= fill()),
+  });
 }
-
-const featureSumsOf = new WeakMap<number[][], Analysis["featureSums"]>();
-const SHARE: PropertyDescriptor = lazyTable(sharesOf);
-const CONTRIBUTION: PropertyDescriptor = lazyTable((coef, t, all) => {
-  const sums = featureSumsOf.get(all)?.[t];
-  return coef.map((value, j) => orNull(value * (sums?.[j] ?? NaN) + 0));
-});
 
 function withNulls(values: Float64Array): number[] {
   const list = new Array<number>(values.length).fill(orNull(NaN));
@@ -116,9 +111,8 @@ export function buildResult(description: Description, plan: Plan, analysis: Anal
     settings: plan.settings,
     reading: withRowsUsed(description.reading, used.rows),
   } satisfies Omit<FitResult, "share"> as FitResult;
-  featureSumsOf.set(coef, featureSums);
-  Object.defineProperty(result, "share", SHARE);
-  Object.defineProperty(result, "contribution", CONTRIBUTION);
+  addTable(result, "share", sharesOf);
+  addTable(result, "contribution", (row, t) => contributionsOf(row, featureSums?.[t]));
   for (const name of DESCRIBED) if (description[name]) Object.assign(result, { [name]: description[name] });
   if (notOptimal) result.notOptimal = notOptimal;
   if (plan.kernel) Object.assign(result, describeDistribution(plan.kernel, coef));
@@ -191,8 +185,18 @@ function uniquenessOf(codes: Float64Array): (boolean | null)[] {
 }
 
 function sharesOf(coef: number[]): number[] {
-  const total = coef.reduce((sum, value) => sum + Math.abs(value), 0);
-  return coef.map((value) => (total > 0 ? Math.abs(value) / total : 0));
+  let total = 0;
+  for (let j = 0; j < coef.length; j++) total += Math.abs(coef[j]);
+  const shares = coef.slice();
+  for (let j = 0; j < coef.length; j++) shares[j] = total > 0 ? Math.abs(coef[j]) / total : 0;
+  return shares;
+}
+
+function contributionsOf(coef: number[], featureSums: readonly number[] | undefined): number[] {
+  const contributions = coef.slice();
+  // Adding 0 turns -0 into 0.
+  for (let j = 0; j < coef.length; j++) contributions[j] = orNull(coef[j] * (featureSums?.[j] ?? NaN) + 0);
+  return contributions;
 }
 
 function analysisNotes(
