@@ -30,17 +30,32 @@ import { unstartedSolutions } from "./unstarted.js";
 /** From here on, a relative error of 1e-6 in the data can change a coefficient entirely. */
 export const ILL_CONDITIONED: number = 1e6;
 
-export interface Analysis {
-  solutions: Solutions;
-  /** A skipped entry has a gap in each of these lists but `skips`. */
+/** Each list has an item for every entry. A skipped entry has a gap in all of them but `skips`. */
+interface EntryLists {
   errorCurves?: (ErrorCurve | undefined)[];
   spreads?: (Spread | undefined)[];
   searches?: (SubsetSearch | undefined)[];
   alternatives?: (Alternative[] | undefined)[];
-  deltas?: readonly (number | undefined)[];
+  deltas?: (number | undefined)[];
   scores?: (Score | undefined)[];
   featureSums?: (number[] | undefined)[];
   skips?: (Skip | undefined)[];
+}
+
+/** A record, so that a list which is missing here does not compile. */
+const LIST_NAMES: { [Name in keyof EntryLists]-?: Name } = {
+  errorCurves: "errorCurves",
+  spreads: "spreads",
+  searches: "searches",
+  alternatives: "alternatives",
+  deltas: "deltas",
+  scores: "scores",
+  featureSums: "featureSums",
+  skips: "skips",
+};
+
+export interface Analysis extends EntryLists {
+  solutions: Solutions;
   diagnosis?: Diagnosis;
 }
 
@@ -143,6 +158,13 @@ function subsetGoal({ maxFeatures, alternatives = 0 }: Plan): Goal | undefined {
     : undefined;
 }
 
+/** The goal, unless the plain fit on all `features` already meets it. */
+function bindingGoal(plan: Plan, features: number): Goal | undefined {
+  const goal = subsetGoal(plan);
+  return goal && (goal.most < features || goal.most === Infinity || goal.count > 1) ? goal : undefined;
+}
+
+/** Chooses alpha if asked to, fits, and then adds the bootstrap and the holdout score. */
 function analyseTargetSet(
   targetSet: TargetSet,
   given: Spec,
@@ -151,54 +173,90 @@ function analyseTargetSet(
   shared?: SharedChoice,
 ): Analysis {
   const { data } = targetSet;
-  const chooses = typeof plan.alpha === "string";
-  const spec = withDeltas(data, given, plan, chooses ? undefined : fixedAlpha(plan));
-  const goal = subsetGoal(plan);
-  const limitsFeatures = goal && (goal.most < data.X.columns || goal.most === Infinity || goal.count > 1);
-  // Summaries take finite cells for granted.
-  if (chooses || limitsFeatures) assertFinite(data);
-  const fitEnd = plan.bootstrap ? (chooses ? 0.5 : 0) : 1;
-  const errorCurves = chooses
-    ? (shared?.curves ?? chooseAlphas(targetSet, spec, plan, stage(progress, 0, fitEnd)))
+  const choosesAlpha = typeof plan.alpha === "string";
+  const spec = withDeltas(data, given, plan, choosesAlpha ? undefined : fixedAlpha(plan));
+  const goal = bindingGoal(plan, data.X.columns);
+  // Both of these summarise the rows, which takes finite cells for granted.
+  if (choosesAlpha || goal) assertFinite(data);
+  const bootstrapStart = plan.bootstrap ? (choosesAlpha ? 0.5 : 0) : 1;
+  const beforeBootstrap = stage(progress, 0, bootstrapStart);
+  const errorCurves = choosesAlpha
+    ? (shared?.curves ?? chooseAlphas(targetSet, spec, plan, beforeBootstrap))
     : undefined;
   if (errorCurves && isPast(spec.deadline)) return lateAnalysis(targetSet, spec, plan, errorCurves);
-  const alphas = alphasOf(errorCurves, plan);
-  /** The columns of `rows` stand for `targets`. Only the answer itself needs alternatives. */
-  const solve = (rows: Data, targets: readonly number[], report?: Progress): Analysis => {
-    const { deltas } = spec;
-    const own = deltas ? { ...spec, deltas: targets.map((t) => deltas[t]) } : spec;
-    const chosen = pickAlphas(alphas, targets);
-    return limitsFeatures
-      ? fitSubsets(rows, own, chosen, rows === data ? goal : { ...goal, count: 1 }, report)
-      : { solutions: fitTargets(rows, own, chosen, report) };
-  };
 
-  const analysis = solve(data, range(data.Y.columns), chooses ? undefined : stage(progress, 0, fitEnd));
-  analysis.deltas = spec.deltas;
+  const model: ChosenModel = { spec, alphas: alphasOf(errorCurves, plan), goal };
+  const analysis = fitModel(model, data, range(data.Y.columns), choosesAlpha ? undefined : beforeBootstrap);
+  analysis.deltas = spec.deltas?.slice();
   analysis.errorCurves = errorCurves;
   analysis.featureSums = new Array<number[] | undefined>(data.Y.columns).fill(analysis.solutions.featureSums);
   if (plan.maxFeatures) analysis.searches ??= targetSet.targets.map(() => "exact");
-  if (plan.bootstrap) {
-    if (data.summarised !== undefined) throw new Error("The bootstrap needs rows, and was given a summary.");
-    const refit = (rows: Data, targets: readonly number[]): Solutions => solve(rows, targets).solutions;
-    const fitted = { data, times: targetSet.times, spec, plan, solutions: analysis.solutions, refit };
-    analysis.spreads = bootstrap(fitted, stage(progress, fitEnd, 1));
-  }
-  const { status } = analysis.solutions;
-  for (const parts of [errorCurves, analysis.spreads])
-    parts?.forEach((part, t) => (status[t] = Math.max(status[t], part?.status ?? 0)));
-  if (plan.holdout) {
-    const plain = { ...plan, holdout: undefined, bootstrap: 0, alternatives: 0 };
-    const { scores, statuses } = scoreHoldout(
-      targetSet,
-      plan,
-      (training) =>
-        analyseTargetSet(training, spec, plain, undefined, { curves: shared?.training }).solutions,
-    );
-    analysis.scores = scores;
-    statuses?.forEach((worst, t) => (status[t] = Math.max(status[t], worst)));
-  }
+  if (plan.bootstrap) addBootstrap(analysis, targetSet, model, plan, stage(progress, bootstrapStart, 1));
+  errorCurves?.forEach((curve, t) => worsenStatus(analysis, t, curve.status));
+  if (plan.holdout) addHoldout(analysis, targetSet, spec, plan, shared);
   return analysis;
+}
+
+/** What is fitted to a target set, once its alphas are known. */
+interface ChosenModel {
+  spec: Spec;
+  alphas: Alphas;
+  /** Set where subsets of the features are searched. */
+  goal?: Goal;
+}
+
+/** Column k of `data.Y` stands for the set's target `targets[k]`. */
+function fitModel(
+  { spec, alphas, goal }: ChosenModel,
+  data: Data,
+  targets: readonly number[],
+  progress?: Progress,
+): Analysis {
+  const { deltas } = spec;
+  const ownSpec = deltas ? { ...spec, deltas: targets.map((t) => deltas[t]) } : spec;
+  const ownAlphas = pickAlphas(alphas, targets);
+  return goal
+    ? fitSubsets(data, ownSpec, ownAlphas, goal, progress)
+    : { solutions: fitTargets(data, ownSpec, ownAlphas, progress) };
+}
+
+function addBootstrap(
+  analysis: Analysis,
+  { data, times }: TargetSet,
+  model: ChosenModel,
+  plan: Plan,
+  progress?: Progress,
+): void {
+  if (data.summarised !== undefined) throw new Error("The bootstrap needs rows, and was given a summary.");
+  // A draw needs only its best subset, and no alternatives.
+  const drawn = { ...model, goal: model.goal && { ...model.goal, count: 1 } };
+  const refit = (rows: Data, targets: readonly number[]): Solutions =>
+    fitModel(drawn, rows, targets).solutions;
+  const { solutions } = analysis;
+  analysis.spreads = bootstrap({ data, times, spec: model.spec, plan, solutions, refit }, progress);
+  analysis.spreads.forEach((spread, t) => worsenStatus(analysis, t, spread?.status ?? 0));
+}
+
+function addHoldout(
+  analysis: Analysis,
+  targetSet: TargetSet,
+  spec: Spec,
+  plan: Plan,
+  shared?: SharedChoice,
+): void {
+  const plain = { ...plan, holdout: undefined, bootstrap: 0, alternatives: 0 };
+  const { scores, statuses } = scoreHoldout(
+    targetSet,
+    plan,
+    (training) => analyseTargetSet(training, spec, plain, undefined, { curves: shared?.training }).solutions,
+  );
+  analysis.scores = scores;
+  statuses?.forEach((status, t) => worsenStatus(analysis, t, status));
+}
+
+/** A target's status is the worst of all the fits that were made for it. */
+function worsenStatus({ solutions }: Analysis, t: number, status: number): void {
+  solutions.status[t] = Math.max(solutions.status[t], status);
 }
 
 /** `places[k]` lists where the targets of `analyses[k]` go. */
@@ -215,9 +273,10 @@ export function combine(analyses: readonly Analysis[], places: readonly (readonl
 
 /** Copies the entries of each list to their places in `to`, which keeps the first diagnosis. */
 export function placeLists(from: Omit<Analysis, "solutions">, to: Analysis, places: readonly number[]): void {
-  const lists = to as unknown as Record<string, unknown[] | undefined>;
-  for (const [name, list] of Object.entries(from)) {
-    if (!Array.isArray(list)) continue;
+  const lists: { [Name in keyof EntryLists]?: unknown[] } = to;
+  for (const name of Object.values(LIST_NAMES)) {
+    const list = from[name];
+    if (!list) continue;
     const all = (lists[name] ??= new Array<unknown>(to.solutions.count).fill(undefined));
     list.forEach((entry, t) => (all[places[t]] = entry));
   }
