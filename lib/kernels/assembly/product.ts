@@ -1,4 +1,5 @@
-import { addProduct, copy, entry, laneSum } from "./vector";
+import { accumulate, tile } from "./tile";
+import { addProduct, copy, entry } from "./vector";
 
 // Rows per pass: a 3-column slice stays in the first cache while a panel streams from the second.
 const PASS_ROWS = 512;
@@ -10,16 +11,10 @@ function column(matrix: usize, stride: i32, picks: usize, index: i32): usize {
   return entry(matrix, stride * (picks ? load<i32>(picks + ((index as usize) << 2)) : index));
 }
 
-function accumulate(out: usize, sign: f64, count: i32, s0: v128, s1: v128, s2: v128): void {
-  store<f64>(out, load<f64>(out) + sign * laneSum(s0));
-  if (count > 1) store<f64>(out, load<f64>(out, 8) + sign * laneSum(s1), 8);
-  if (count > 2) store<f64>(out, load<f64>(out, 16) + sign * laneSum(s2), 16);
-}
-
 /**
- * C += sign A'B over an even number of rows, in 2 rows aCount bCount flops. A 3 x 3 tile of sums
- * is the largest that stays in x64's registers. Entries with i > j + band may be skipped, which
- * halves the work for a symmetric C. An entry's rounding does not depend on its place in a tile.
+ * C += sign A'B over an even number of rows, in 2 rows aCount bCount flops. Entries with i > j + band
+ * may be skipped, which halves the work for a symmetric C. An entry's rounding does not depend on its
+ * place in a tile.
  */
 // prettier-ignore
 export function crossProduct(
@@ -42,7 +37,7 @@ export function crossProduct(
         const b2 = column(b, bStride, bPicks, min(j + 2, bCount - 1));
         const last = min(min(aCount, panel + PANEL_COLUMNS), j + 3 + band);
         for (let i = panel; i < last; i += 3) {
-          tile(
+          tile<f64>(
             entry(c, j * cStride + i), cStride, sign, aCount - i, bCount - j, start, end,
             column(a, aStride, aPicks, i),
             column(a, aStride, aPicks, min(i + 1, aCount - 1)),
@@ -53,33 +48,6 @@ export function crossProduct(
       }
     }
   }
-}
-
-// prettier-ignore
-function tile(
-  out: usize, stride: i32, sign: f64, height: i32, width: i32, start: usize, end: usize,
-  a0: usize, a1: usize, a2: usize, b0: usize, b1: usize, b2: usize,
-): void {
-  const zero = f64x2.splat(0);
-  let s00 = zero, s10 = zero, s20 = zero;
-  let s01 = zero, s11 = zero, s21 = zero;
-  let s02 = zero, s12 = zero, s22 = zero;
-  let at = start;
-  do {
-    const x0 = v128.load(a0 + at), x1 = v128.load(a1 + at), x2 = v128.load(a2 + at);
-    let y = v128.load(b0 + at);
-    s00 = addProduct(s00, x0, y); s10 = addProduct(s10, x1, y); s20 = addProduct(s20, x2, y);
-    y = v128.load(b1 + at);
-    s01 = addProduct(s01, x0, y); s11 = addProduct(s11, x1, y); s21 = addProduct(s21, x2, y);
-    // Never taken. Without a branch here Node 20 hoists all six loads and spills a sum.
-    if (!b2) break;
-    y = v128.load(b2 + at);
-    s02 = addProduct(s02, x0, y); s12 = addProduct(s12, x1, y); s22 = addProduct(s22, x2, y);
-    at += 16;
-  } while (at < end);
-  accumulate(out, sign, height, s00, s10, s20);
-  if (width > 1) accumulate(entry(out, stride), sign, height, s01, s11, s21);
-  if (width > 2) accumulate(entry(out, 2 * stride), sign, height, s02, s12, s22);
 }
 
 /** The same for one column of B. Six sums keep the adders busy while each waits for its last term. */
@@ -104,8 +72,8 @@ function crossVector(
         s2 = addProduct(s2, v128.load(a2 + at), y); s3 = addProduct(s3, v128.load(a3 + at), y);
         s4 = addProduct(s4, v128.load(a4 + at), y); s5 = addProduct(s5, v128.load(a5 + at), y);
       } while ((at += 16) < end);
-      accumulate(entry(c, i), sign, count - i, s0, s1, s2);
-      if (i + 3 < count) accumulate(entry(c, i + 3), sign, count - i - 3, s3, s4, s5);
+      accumulate<f64>(entry(c, i), sign, count - i, s0, s1, s2);
+      if (i + 3 < count) accumulate<f64>(entry(c, i + 3), sign, count - i - 3, s3, s4, s5);
     }
   }
 }

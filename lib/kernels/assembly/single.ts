@@ -1,4 +1,5 @@
 // Products in single precision, which take four rows an instruction where doubles take two.
+import { tile } from "./tile";
 import { entry } from "./vector";
 
 /** Smaller entries become zero, as their products would be subnormal, which some processors take slowly. */
@@ -30,49 +31,11 @@ export function addSingleGram(c: usize, cStride: i32, a: usize, step: usize, row
       const b0 = a + (j as usize) * step;
       for (let i = panel; i < min(min(to, j + 3), panel + PANEL_COLUMNS); i += 3) {
         const a0 = a + (i as usize) * step;
-        tile(
-          entry(c, j * cStride + i), cStride, to - i, to - j, end,
+        tile<f32>(
+          entry(c, j * cStride + i), cStride, 1, to - i, to - j, 0, end,
           a0, min(a0 + step, last), min(a0 + 2 * step, last), b0, min(b0 + step, last), min(b0 + 2 * step, last),
         );
       }
     }
   }
-}
-
-function addProduct(sum: v128, a: v128, b: v128): v128 {
-  return ASC_FEATURE_RELAXED_SIMD ? f32x4.relaxed_madd(a, b, sum) : f32x4.add(sum, f32x4.mul(a, b));
-}
-
-function addLanes(out: usize, sums: v128): void {
-  const pairs = f32x4.add(sums, f32x4.shuffle(sums, sums, 2, 3, 0, 1));
-  store<f64>(out, load<f64>(out) + f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1));
-}
-
-function accumulate(out: usize, count: i32, s0: v128, s1: v128, s2: v128): void {
-  addLanes(out, s0);
-  if (count > 1) addLanes(out + 8, s1);
-  if (count > 2) addLanes(out + 16, s2);
-}
-
-/** As the tile of product.ts. */
-// prettier-ignore
-function tile(
-  out: usize, stride: i32, height: i32, width: i32, end: usize,
-  a0: usize, a1: usize, a2: usize, b0: usize, b1: usize, b2: usize,
-): void {
-  let s00 = f32x4.splat(0), s10 = s00, s20 = s00, s01 = s00, s11 = s00, s21 = s00, s02 = s00, s12 = s00, s22 = s00;
-  let at: usize = 0;
-  do {
-    const x0 = v128.load(a0 + at), x1 = v128.load(a1 + at), x2 = v128.load(a2 + at);
-    let y = v128.load(b0 + at);
-    s00 = addProduct(s00, x0, y); s10 = addProduct(s10, x1, y); s20 = addProduct(s20, x2, y);
-    y = v128.load(b1 + at);
-    s01 = addProduct(s01, x0, y); s11 = addProduct(s11, x1, y); s21 = addProduct(s21, x2, y);
-    if (!b2) break;
-    y = v128.load(b2 + at);
-    s02 = addProduct(s02, x0, y); s12 = addProduct(s12, x1, y); s22 = addProduct(s22, x2, y);
-  } while ((at += 16) < end);
-  accumulate(out, height, s00, s10, s20);
-  if (width > 1) accumulate(entry(out, stride), height, s01, s11, s21);
-  if (width > 2) accumulate(entry(out, 2 * stride), height, s02, s12, s22);
 }
