@@ -16,6 +16,7 @@ export default typescript.config(
     rules: {
       "@typescript-eslint/explicit-function-return-type": "error",
       "@typescript-eslint/no-non-null-assertion": "error",
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
     },
   },
   {

@@ -142,16 +142,21 @@ export class StandardProblem {
 
   /** Each feature's weighted sum in the user's units, and then the sum of the weights. */
   featureSums(): number[] {
-    const { design, features, weighting } = this;
-    const sums = this.offsets.map((offset) => offset * weighting.total);
+    const { design, features, offsets, weighting } = this;
+    let products: Columns | undefined;
     if (!weighting.centres) {
-      const [unit, products] = [new Columns(design.rows, 1), new Columns(design.count, 1)];
+      const unit = new Columns(design.rows, 1);
       kernels.copy(unit.address, weighting.unitAddress, design.rows);
-      design.correlate(unit, 0, 1, products);
-      for (let j = 0; j < sums.length; j++) sums[j] = products.data[j];
+      design.correlate(unit, 0, 1, (products = new Columns(design.count, 1)));
     }
-    sums.push(weighting.total);
-    return sums.map((sum, j) => timesPowerOfTwo(sum, -(features[j]?.exponent ?? 0) - 2 * weighting.exponent));
+    const { total, exponent } = weighting;
+    const sums = new Array<number>(offsets.length + 1);
+    for (let j = 0; j < offsets.length; j++) {
+      const sum = products ? products.data[j] : offsets[j] * total;
+      sums[j] = timesPowerOfTwo(sum, -features[j].exponent - 2 * exponent);
+    }
+    sums[offsets.length] = timesPowerOfTwo(total, -2 * exponent);
+    return sums;
   }
 
   /** The multipliers of the sum and then of each constraint, for 1/2 sum w r^2 in the user's units. */
