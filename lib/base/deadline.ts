@@ -4,7 +4,9 @@ export function isPast(deadline: number): boolean {
   return deadline !== Infinity && Date.now() > deadline;
 }
 
-/** While data is being read there is no point to give yet, so running out of time is an error. */
+/**
+ * Throws once the deadline has passed. While data is still being read, there is no partial answer to return.
+ */
 export function checkDeadline(deadline: number): void {
   if (!isPast(deadline)) return;
   throw new InputError(

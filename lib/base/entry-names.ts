@@ -11,7 +11,7 @@ export function entryNames({ targets, groups }: Entries): readonly string[] {
   return groups ? targets.map((target, t) => `${target} (${Object.values(groups[t]).join(", ")})`) : targets;
 }
 
-/** Some of the entries, for a note that is given once for them all. */
+/** Names the entries at `places`, for one note about them all: "every target", or the first few. */
 export function nameEntries(names: readonly string[], places: readonly number[]): string {
   if (places.length > 1 && places.length === names.length) return "every target";
   return quoteSome(

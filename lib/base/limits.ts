@@ -10,7 +10,7 @@ export const LIMITS = {
   workingSet: 10_000,
   /** Coefficients in one result: features x targets x alphas, or x bootstrap draws. */
   coefficients: 50_000_000,
-  /** Rows x targets. */
+  /** Values in one prediction: rows x targets. */
   predictions: 20_000_000,
   quadprogFeatures: 500,
   lineBytes: 32 * 2 ** 20,
@@ -24,13 +24,13 @@ export const LIMITS = {
   workbookCells: 5_000_000,
   /** Labelled rows held for a join. */
   joinedRows: 10_000_000,
-  /** Of a cube. */
+  /** Pixels of a cube. */
   pixels: 10_000_000,
   bands: 1_000_000,
-  /** Of a cube whose pixels cannot be fitted apart. */
+  /** Cells of a cube that is held whole, because its pixels cannot be fitted separately. */
   heldCubeCells: 20_000_000,
   groups: 1_000_000,
-  /** Of all categorical columns together. */
+  /** Levels of all categorical columns together. */
   levels: 2000,
 } as const;
 

@@ -1,4 +1,4 @@
-/** In row order. */
+/** `data` holds the cells row by row. */
 export interface DenseMatrix {
   rows: number;
   columns: number;
@@ -69,7 +69,7 @@ export function transposeSparse(matrix: SparseMatrix): SparseMatrix {
   return fromEntries({ rows: columns, columns: rows }, owners, rowIndexes, values);
 }
 
-/** Below this length a loop beats the cost of making a view. */
+/** Up to this length, copying in a loop is faster than making a subarray for `set`. */
 const SHORT_RUN: number = 64;
 
 export function copyRun(

@@ -2,7 +2,7 @@ import { InputError } from "./errors.js";
 import { range } from "./numbers.js";
 import { quote, quoteSome, suggest } from "./text.js";
 
-/** The first default names are kept, as writing them anew would slow a small fit. */
+/** This many default names (x1, x2, ...) are cached, since building the strings would slow a small fit. */
 const KEPT_NAMES: number = 4096;
 const keptNames: Record<"x" | "y", string[]> = { x: [], y: [] };
 
@@ -54,7 +54,10 @@ export function unknownName(
   );
 }
 
-/** Finds the columns that a name or a pattern picks. Patterns pass over `reserved` columns. */
+/**
+ * Returns a function that finds the columns which a name or a pattern picks. Patterns skip `reserved`
+ * columns.
+ */
 export function columnSelector(
   names: readonly string[],
   field: string,
@@ -85,7 +88,10 @@ export function firstRepeat(names: readonly string[]): string | undefined {
   return names.find((name) => seen.size === seen.add(name).size);
 }
 
-/** Values by name or pattern, as one for each of `features`. A name outranks a pattern, wherever it stands. */
+/**
+ * Turns values keyed by name or pattern into one value for each feature. An exact name wins over a pattern,
+ * whichever comes first.
+ */
 export function valuesByName<Value>(
   named: Record<string, Value>,
   features: readonly string[],

@@ -55,7 +55,7 @@ export function median(values: ArrayLike<number>): number {
   return sorted[(sorted.length - 1) >> 1] / 2 + sorted[sorted.length >> 1] / 2;
 }
 
-/** Fisher and Yates, in place. */
+/** The Fisher-Yates shuffle, in place. */
 export function shuffle(values: number[], random: () => number): number[] {
   for (let i = values.length - 1; i > 0; i--) {
     const other = Math.floor(random() * (i + 1));
@@ -64,7 +64,7 @@ export function shuffle(values: number[], random: () => number): number[] {
   return values;
 }
 
-/** As the median of values that are each repeated by their weight. */
+/** The median that the values would have if each were repeated as often as its weight. */
 export function weightedMedian(values: ArrayLike<number>, weights: ArrayLike<number>): number {
   const order = range(values.length)
     .filter((i) => weights[i] > 0)

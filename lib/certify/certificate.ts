@@ -7,10 +7,15 @@ import type { Design } from "../linalg/design.js";
 import { correlateAlongPath } from "./path-products.js";
 import type { Proposal } from "./proposal.js";
 
-/** Rounding in sums over millions of rows reaches tens of eps; an early stop lands far above this. */
+/**
+ * Rounding in sums over millions of rows reaches tens of eps, while a solver that stops early misses by far
+ * more than this.
+ */
 export const KKT_TOLERANCE: number = 1024 * EPSILON;
 
-/** Fewer proposals, or fewer columns, do not repay bounding their products. */
+/**
+ * With fewer proposals or columns than these, computing every product is faster than `correlateAlongPath`.
+ */
 const PATH_PROPOSALS: number = 24;
 const PATH_COLUMNS: number = 128;
 
@@ -78,7 +83,7 @@ export class Certificate {
         descent[start + j] -= multipliers[i] * row[j];
         constraintSizes[j] = (i > 0 ? constraintSizes[j] : 0) + Math.abs(multipliers[i] * row[j]);
       }
-      // A constraint that pushes must also be met exactly.
+      // Complementary slackness: a constraint with a nonzero multiplier must be at its limit.
       const slack = multipliers[i] > 0 ? max - value : multipliers[i] < 0 ? value - min : 0;
       const gap = Math.max(min - value, value - max, slack);
       if (!(gap <= 0)) worst = Math.max(worst, gap / (size + gap));

@@ -1,10 +1,14 @@
-// The optimality check under a loss. It takes the gradient of that loss itself, in the user's units, and sees no
-// reweighted problem. Any multipliers that balance the gradient are a proof, wherever they come from.
+// The optimality check under a loss. It takes the gradient of that loss itself, in the user's units, and
+// never sees the reweighted problem. The multipliers need no trust: any that balance the gradient prove
+// optimality.
 import { eachEntry, multiply } from "../base/matrix.js";
 import { largest, sum } from "../base/numbers.js";
 import type { LossPoint, LossProblem } from "../problem/loss-problem.js";
 
-/** Wider than for squares, since each step is solved with weights that span many orders of magnitude. */
+/**
+ * Looser than the tolerance for least squares, since each step is solved with weights that span many orders
+ * of magnitude.
+ */
 export const LOSS_TOLERANCE: number = 1e-11;
 
 interface Gradient {
@@ -17,28 +21,33 @@ interface Gradient {
 function gradientOf(
   { X, y, weights, loss, hasIntercept, ridge, smoothing, sumToOne }: LossProblem,
   { coef, intercept }: LossPoint,
-): Gradient & { level: number } {
+): Gradient & { interceptViolation: number } {
   const fitted = multiply(X, coef, intercept);
   const terms = new Float64Array(X.rows).fill(Math.abs(intercept));
   eachEntry(X, (i, j, value) => (terms[i] += Math.abs(value * coef[j])));
-  const pulls = y.map((value, i) => (weights[i] > 0 ? weights[i] * loss.pull(value, fitted[i]) : 0));
-  // A pull is as uncertain as the fitted value that it comes from.
-  const doubts = y.map((value, i) =>
-    weights[i] > 0 ? Math.abs(pulls[i]) + weights[i] * loss.curvature(value, fitted[i]) * terms[i] : 0,
+  const pseudoResiduals = y.map((value, i) =>
+    weights[i] > 0 ? weights[i] * loss.pseudoResidual(value, fitted[i]) : 0,
+  );
+  // The size of each row's term, with what rounding in its fitted value can add through the curvature.
+  const rowSizes = y.map((value, i) =>
+    weights[i] > 0
+      ? Math.abs(pseudoResiduals[i]) + weights[i] * loss.curvature(value, fitted[i]) * terms[i]
+      : 0,
   );
   const [descent, sizes] = [
     coef.map((x, j) => -ridge[j] * ridge[j] * x),
     coef.map((x, j) => ridge[j] * ridge[j] * Math.abs(x)),
   ];
   eachEntry(X, (i, j, value) => {
-    descent[j] += value * pulls[i];
-    sizes[j] += Math.abs(value) * doubts[i];
+    descent[j] += value * pseudoResiduals[i];
+    sizes[j] += Math.abs(value) * rowSizes[i];
   });
   // As for squares, a column is also measured against the whole fit, with each row at the loss's own weight.
   const own = y.map((value, i) => (weights[i] > 0 ? weights[i] * loss.weight(value, fitted[i]) : 0));
   const squares = ridge.map((root) => root * root);
   eachEntry(X, (i, j, value) => (squares[j] += own[i] * value * value));
-  // A sum trades one coefficient for another, so no column then counts as smaller than the fit.
+  // Under a sum constraint, an error in one coefficient moves the others. So no column counts as smaller than
+  // the fit.
   const floor = sumToOne ? Math.min(largest(squares), sum(fitted.map((m, i) => own[i] * m * m))) : 0;
   squares.forEach((_, j) => (squares[j] += floor));
   const magnitude = sum(squares.map((square, j) => Math.sqrt(square) * Math.abs(coef[j])));
@@ -52,7 +61,11 @@ function gradientOf(
       sizes[j] += Math.abs(value) * reach[i];
     });
   }
-  return { descent, sizes, level: hasIntercept ? Math.abs(sum(pulls)) / (sum(doubts) || 1) : 0 };
+  return {
+    descent,
+    sizes,
+    interceptViolation: hasIntercept ? Math.abs(sum(pseudoResiduals)) / (sum(rowSizes) || 1) : 0,
+  };
 }
 
 /** Subtracts the constraints' term from the descent, and returns their worst relative violation. */
@@ -70,7 +83,7 @@ function applyConstraints(
       descent[j] -= multipliers[i] * entry;
       sizes[j] += Math.abs(multipliers[i] * entry);
     });
-    // A constraint that pushes must also be met exactly.
+    // Complementary slackness: a constraint with a nonzero multiplier must be at its limit.
     const gap = Math.max(
       min - value,
       value - max,
@@ -89,7 +102,10 @@ export function lossViolation(
 ): number {
   const { l1, lower, upper } = problem;
   const gradient = gradientOf(problem, point);
-  let worst = Math.max(gradient.level, applyConstraints(problem, point.coef, multipliers, gradient));
+  let worst = Math.max(
+    gradient.interceptViolation,
+    applyConstraints(problem, point.coef, multipliers, gradient),
+  );
   point.coef.forEach((x, j) => {
     const descent = gradient.descent[j];
     const rising = x < upper[j] ? descent - (x >= 0 ? l1[j] : -l1[j]) : 0;

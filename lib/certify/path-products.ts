@@ -1,8 +1,8 @@
-// A'r for many residuals of one target, without most of the products.
-//
-// Along a path each residual is nearly a blend of two neighbouring anchors, whose products are
-// exact. The rest, e, changes a_j'r by at most |a_j| |e|. Where even that leaves a zero coefficient
-// no positive dual, the blend's product proves as much as the exact one. All other products are computed.
+// Computes A'r for many residuals of one target, and skips most of the products. Every few residuals along
+// the path is an anchor, whose products are computed in full. Each other residual is a blend of its two
+// anchors plus a small error e, which changes a_j'r by at most |a_j| |e|. If a zero coefficient has no
+// positive dual even with that change, the blended product proves as much as the exact one would. All other
+// products are computed.
 import { range } from "../base/numbers.js";
 import { indexes, scoped } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";

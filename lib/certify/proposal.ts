@@ -7,9 +7,9 @@ export interface Proposal {
   /** On the heap at `address`, with a zero after it if its length is odd. */
   x: Float64Array;
   address: number;
-  /** One per constraint: positive where its `max` pushes back, negative where its `min` does. */
+  /** One per constraint: positive where its `max` is binding, negative where its `min` is. */
   multipliers: number[];
-  /** The check fills in the rest. */
+  /** This field and those below are filled in by the certificate. */
   kktResidual: number;
   residualSquare: number;
   penalty: number;

@@ -3,7 +3,8 @@ import { clamp } from "../base/numbers.js";
 import { at, even, scoped, scratch, strideFor } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 
-// A tile is copied, then transposed and squared while it is still in cache.
+// Rows are loaded in tiles of about this many cells, so that a tile is still in cache when it is transposed
+// and squared.
 const TILE_CELLS: number = 131072;
 const TILE_ROWS: number = 512;
 
@@ -54,7 +55,7 @@ export class Columns {
   }
 
   private loadWhole({ rows, columns, data }: DenseMatrix, tileRows: number, squares: number[]): void {
-    // The sums follow the tile.
+    // `room` holds one tile, and after it each column's sum of squares.
     const cells = Math.min(tileRows, rows) * columns;
     const room = scratch(cells + columns);
     kernels.clear(at(room, cells), columns);
@@ -66,7 +67,10 @@ export class Columns {
     for (let j = 0; j < columns; j++) squares[j] = room[cells + j];
   }
 
-  /** A tile whose rows lie far apart. Reading eight at once overlaps their waits for memory. */
+  /**
+   * Copies a tile of only some of the source's columns. Its rows lie far apart, so eight are read at once to
+   * overlap the waits for memory.
+   */
   private gather(
     { data: from, columns: gap }: DenseMatrix,
     first: number,

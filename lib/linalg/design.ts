@@ -3,7 +3,7 @@ import { kernels } from "../kernels/index.js";
 import { Columns } from "./columns.js";
 import { fillSingleGram } from "./single-gram.js";
 
-/** The addresses of a b and of an x. */
+/** The addresses of a target b and of its coefficients x. */
 export interface Point {
   target: { address: number };
   address: number;
@@ -15,11 +15,14 @@ export interface Design {
   readonly count: number;
   /** r = b - A x. `r` may be `b`. */
   residual(r: number, b: number, x: number): void;
-  /** The same for each of several, into columns of `out` from `first`. */
+  /** Writes the residuals of fits first..first + count to the same columns of `out`. */
   residuals(fits: readonly Point[], first: number, count: number, out: Columns): void;
   /** Columns first..first + count of `out` become A' times the same columns of `vectors`. */
   correlate(vectors: Columns, first: number, count: number, out: Columns): void;
-  /** out[p] = (column picks[p])' r, for `vectors` of each, the given strides apart. */
+  /**
+   * out[p] = (column picks[p])' r. With several `vectors`, the r's lie `rStride` doubles apart and their
+   * outputs `outStride`.
+   */
   correlatePicked(
     r: number,
     picks: number,
@@ -31,14 +34,17 @@ export interface Design {
   ): void;
   /** Fills columns from..to of the picked columns' Gram matrix, down to the diagonal. */
   gram(picks: Int32Array, from: number, to: number, out: Columns): void;
-  /** The same in single precision, where that is faster. */
+  /** As `gram`, in single precision. Only a design for which that is faster has it. */
   singleGram?(picks: Int32Array, from: number, to: number, out: Columns): void;
   copyRows(column: number, top: number, height: number, out: Columns, outColumn: number): void;
-  /** A copy with these rows below it, and for each one more column that holds -1 in that row. */
+  /**
+   * A copy with the `added` rows below it. Each added row also gets a slack column, which holds -1 in that
+   * row.
+   */
   withSlackRows(added: readonly Float64Array[]): Design;
 }
 
-/** Several fits share a block of A's rows while it is in cache. */
+/** `residuals` takes this many rows of A at a time, so that they stay in cache for all the fits. */
 const BLOCK_ROWS: number = 480;
 
 export class DenseDesign implements Design {

@@ -3,7 +3,7 @@ import { at, indexes, scoped, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { SparseDesign } from "./sparse-design.js";
 
-/** Beyond these a factor costs more than it is worth, or memory stops being proportional to the entries. */
+/** Limits on the cost of a factor: its flops, and its entries as a multiple of the design's. */
 const MOST_FLOPS: number = 4e9;
 const MOST_FILL: number = 16;
 
@@ -13,7 +13,10 @@ export interface EnvelopeShape {
   ends: number[];
 }
 
-/** Nothing unless columns overlap only with near neighbours, as under a blur along one axis. */
+/**
+ * Undefined if the factor would be too costly. It is cheap when columns overlap only with near neighbours, as
+ * under a blur along one axis.
+ */
 export function envelopeShape({
   sparse: { starts, rowIndexes, values },
   rows,
@@ -72,7 +75,7 @@ export class EnvelopeFactor {
     });
   }
 
-  /** For these columns alone, each with its addition to the diagonal. */
+  /** Factors the Gram matrix of `columns` alone, with added[p] on the diagonal of columns[p]. */
   factor(columns: Int32Array, added: Float64Array): void {
     const { work, places } = this;
     work.fill(Infinity);

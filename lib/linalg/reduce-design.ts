@@ -5,8 +5,8 @@ import type { Design } from "./design.js";
 import { Reduction } from "./reduction.js";
 
 /**
- * The picked columns, then the given vectors, with no more rows than picks: rotated where the design
- * is taller than that. Least squares on the result has the same minimisers. It is worthless once `isStopped`.
+ * The picked columns followed by the given vectors, reduced by QR to no more rows than there are picks. Least
+ * squares on the result has the same minimisers. The result must not be used if `isStopped` became true.
  */
 export function reduceDesign(
   design: Design,

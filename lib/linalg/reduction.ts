@@ -4,10 +4,14 @@ import { kernels } from "../kernels/index.js";
 import { Columns } from "./columns.js";
 import { Triangle } from "./triangle.js";
 
-// A block of rows stays in cache through all the reflections that absorb it.
+// Rows are absorbed in blocks of about this many cells, so that a block stays in cache through all its
+// reflections.
 const BLOCK_CELLS: number = 49152;
 
-/** The Gram matrix is as good as QR while it loses no more than these factors to conditioning and to cancellation. */
+/**
+ * Cholesky replaces QR only up to this condition number, and this ratio of a target's sum of squares to its
+ * leftover's.
+ */
 const GRAM_CONDITION: number = 8;
 const GRAM_CANCELLATION: number = 1000;
 const PANEL_ROWS: number = 256;
@@ -34,7 +38,7 @@ export class Reduction {
     return Math.max(128, Math.min(512, BLOCK_CELLS / (this.features + this.targets))) & ~7;
   }
 
-  /** Takes in all rows of `matrix`, as its only ones, and may destroy them. */
+  /** Reduces all rows of `matrix`, and may overwrite them. No rows may have been absorbed before. */
   absorbAll(matrix: Columns): void {
     if (scoped(() => this.reduceByCholesky(matrix))) return;
     this.factor.clear();
@@ -44,7 +48,10 @@ export class Reduction {
     }
   }
 
-  /** Three times as fast, and more on stacked triangles. False where it would lose digits. */
+  /**
+   * Three times as fast as QR, and faster still on stacked triangles. Returns false where it would lose
+   * digits.
+   */
   private reduceByCholesky(matrix: Columns): boolean {
     const { factor, features, targets } = this;
     for (let top = 0; top < matrix.evenRows; top += PANEL_ROWS) {
@@ -76,7 +83,7 @@ export class Reduction {
     });
   }
 
-  /** Takes in `height` rows of `block`, from `top`, and destroys them. */
+  /** Adds `height` rows of `block`, from `top`, to the reduction, and overwrites them. */
   absorb(block: Columns, top: number, height: number): void {
     const { factor, features, targets } = this;
     for (let j = 0; j < features; j++) {

@@ -2,9 +2,9 @@ import { scoped, scratch } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Columns } from "./columns.js";
 
-/** Sums over more rows than this are kept in doubles. */
+/** At most this many rows are summed in single precision. Those partial sums are added up in doubles. */
 const PASS_ROWS: number = 1024;
-/** In bytes. The extra cache line keeps the columns from all sharing a cache set. */
+/** Bytes from one column to the next. The extra cache line keeps the columns from all sharing a cache set. */
 const STEP: number = 4 * PASS_ROWS + 64;
 
 /** `Design.gram` in half the time, with errors of about 1e-7 times the columns' norms. */

@@ -10,7 +10,10 @@ export interface CompressedColumns {
   values: Float64Array;
 }
 
-/** A = S - unit means', where S is sparse: centring is implied, so it fills nothing in. */
+/**
+ * A = S - unit means', where S is sparse. The means are subtracted inside each product, so centring fills in
+ * no zeros.
+ */
 export class SparseDesign implements Design {
   readonly rows: number;
   readonly count: number;
@@ -35,7 +38,10 @@ export class SparseDesign implements Design {
     this.addUnit(vector, -kernels.addSparseColumns(...this.addresses, picks, count, weights, sign, vector));
   }
 
-  /** Returns what writes A'Av to `out` and returns |Av|^2, for these columns. It lives in the current heap scope. */
+  /**
+   * Returns a function that writes A'Av to `out` and returns |Av|^2, for the picked columns. It is valid
+   * until the current heap scope ends.
+   */
   normalProduct(picks: Int32Array): (v: number, out: number) => number {
     const { starts } = this.sparse;
     const size = picks.length;

@@ -26,12 +26,12 @@ export class Triangle extends Columns {
     kernels.solveTransposed(this.address, this.stride, 0, this.count, vector);
   }
 
-  /** 1 / sqrt of a diagonal entry of H^-1. */
+  /** The distance of one column from the span of the others: 1 / sqrt of that diagonal entry of H^-1. */
   separation(position: number): number {
     return kernels.separation(this.address, this.stride, this.count, position, this.work);
   }
 
-  /** An estimate of R's condition number with its columns, of these norms, scaled to 1. */
+  /** Estimates R's condition number after each column is divided by its entry of `norms`. */
   condition(norms: ArrayLike<number>): number {
     const { address, stride, count } = this;
     const members = indexes(count);

@@ -1,4 +1,4 @@
-// From a request's way of choosing alpha to each target's curve and its choice.
+// Chooses alpha in the way that a request asks for, from each target's error curve.
 import { largest } from "../base/numbers.js";
 import type { TargetSet } from "../dataset/target-set.js";
 import type { Spec } from "../problem/types.js";
@@ -17,7 +17,10 @@ export function estimatorOf(targetSet: TargetSet, spec: Spec, plan: Plan): Estim
   return plan.alpha === "gcv" ? gcvEstimator(targetSet.data, spec) : crossValidator(targetSet, spec, plan);
 }
 
-/** One curve for each span, with its choice. */
+/**
+ * Estimates `count` curves, on the request's alphas or else on a grid over each span, and chooses an alpha
+ * from each.
+ */
 export function curvesWithChoices(
   count: number,
   spans: () => Span[],
@@ -45,7 +48,7 @@ function choiceOf(curve: ErrorCurve, { alphaRule }: Plan): ErrorCurve["choice"] 
   };
 }
 
-/** Each target chooses by itself. */
+/** Chooses an alpha for each target separately. shared-alpha.ts chooses one for all. */
 export function chooseAlphas(
   targetSet: TargetSet,
   spec: Spec,

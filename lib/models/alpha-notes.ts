@@ -6,7 +6,7 @@ import { TIME_LIMIT } from "./solutions.js";
 
 type Curves = readonly (ErrorCurve | undefined)[];
 
-/** Doubts about a chosen alpha, each once for all the targets that it concerns. */
+/** Warnings about the chosen alphas. Each is given once, and names all the targets that it concerns. */
 export function alphaNotes(plan: Plan, targets: readonly string[], curves: Curves | undefined): string[] {
   if (!curves || curves.some((curve) => curve?.status === TIME_LIMIT)) return [];
   const note = (applies: (curve: ErrorCurve) => unknown, write: (names: string) => string): string[] => {
@@ -23,7 +23,8 @@ export function alphaNotes(plan: Plan, targets: readonly string[], curves: Curve
     ({ flatOver }) => flatOver,
     (names) => flatNote(plan, names, curves),
   );
-  // An automatic grid runs on until its ends do not matter.
+  // Only the request's own `alphas` can end too soon. An automatic grid is extended until the best lies
+  // within it.
   const { alphas = [] } = plan;
   const [least, most] = [Math.min(...alphas), Math.max(...alphas)];
   if (!(least < most)) return flat;

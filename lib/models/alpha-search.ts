@@ -6,15 +6,15 @@ import { type Span, gridOver } from "./grid.js";
 import { TIME_LIMIT } from "./solutions.js";
 import type { Progress } from "./squares.js";
 
-/** One decade of a lasso's grid. */
+/** Each extension adds this many alphas, which is one decade of a lasso's grid. */
 const ADDED_ALPHAS: number = 33;
 const MOST_EXTENSIONS: number = 24;
-/** A curve has levelled off where its last `END_STEPS` gain less than this share of the error. */
+/** A curve has levelled off when its last END_STEPS alphas lower the error by less than this fraction. */
 const LEVEL: number = 1e-4;
 const END_STEPS: number = 10;
 const STILL_FALLING: number = 1.02;
 const STILL_GROWING: number = 1 + 1e-6;
-/** A residual's norm this small beside the first is that of an exact fit. */
+/** A residual norm below this fraction of the curve's first counts as an exact fit. */
 const EXACT: number = 1e-10;
 
 /** Each target's grid depends on that target alone, so threads and shards agree. */
@@ -31,16 +31,17 @@ export function searchAlphas(spans: readonly Span[], estimate: Estimator, progre
   return curves;
 }
 
-/** The alphas to try next, falling, or none. */
+/** The alphas to try next, in falling order. Empty if the grid is wide enough. */
 function furtherAlphas(curve: ErrorCurve, { ceiling, floorPerNoise }: Span): number[] {
   const { alphas, error, status } = curve;
   const [best, last] = [alphas.indexOf(bestAlpha(curve)), alphas.length - 1];
-  // An error this small beside the first is the rounding of an exact fit.
+  // An error this small, relative to the first, is only the rounding of an exact fit.
   if (status === TIME_LIMIT || !(error[best] > EPSILON * error[0])) return [];
   const fallsTo = (end: number, before: number): boolean =>
     best === end && error[before] - error[end] > LEVEL * error[end];
   const step = alphas[1] / alphas[0];
-  // A level stretch proves nothing while the penalty still holds a small column out.
+  // A level curve may fall again while the penalty still keeps a small column out, so go on down to the
+  // floor.
   const goesDown = fallsTo(last, last - END_STEPS) || alphas[last] > floorPerNoise * Math.sqrt(error[best]);
   const goesUp = fallsTo(0, END_STEPS) || alphas[0] < ceiling;
   const further = goesDown
@@ -49,7 +50,7 @@ function furtherAlphas(curve: ErrorCurve, { ceiling, floorPerNoise }: Span): num
   return further.every((alpha) => alpha > 0 && alpha < Infinity) ? further : [];
 }
 
-/** With little noise, the steep leg begins below the first grid. */
+/** As `furtherAlphas`, for an L-curve. With little noise, its steep part begins below the first grid. */
 function furtherOnLcurve(curve: ErrorCurve): number[] {
   const { alphas, error, penaltyNorm = [], status } = curve;
   const last = alphas.length - 1;

@@ -4,15 +4,18 @@ import { largest, range } from "../base/numbers.js";
 import type { ErrorCurve } from "./cross-validation.js";
 
 const DEGREE: number = Math.PI / 180;
-/** Chords, in natural logarithms, and the least turn of a corner. Where bounds cut the leg short, it must be sharper. */
+/**
+ * The chord lengths to try, in natural logarithms, each with the least turn that counts as a corner. The
+ * short chord serves where bounds cut the steep leg short, and needs a sharper turn.
+ */
 const SCALES: readonly Scale[] = [
   { chord: 0.2, leastTurn: 20 * DEGREE },
   { chord: 0.05, leastTurn: 60 * DEGREE },
 ];
-/** A corner turns out of a leg this steep, before the residual's norm has risen by `MOST_RISE`. */
+/** A corner must follow a leg this steep, before the residual's norm has risen by the factor MOST_RISE. */
 const STEEP: number = 75 * DEGREE;
 const MOST_RISE: number = 2;
-/** Without a corner, alpha may cost this share of the residual's norm. */
+/** Without a corner, alpha may raise the residual's norm by this fraction. */
 const SLIGHT_COST: number = 0.01;
 
 interface Scale {
@@ -24,7 +27,7 @@ interface Point {
   alpha: number;
   x: number;
   y: number;
-  /** From the smallest alpha, along the curve. */
+  /** The length of the curve from the smallest alpha to this point. */
   distance: number;
 }
 
@@ -48,8 +51,8 @@ function chordAngle(points: readonly Point[], from: number, way: 1 | -1, chord: 
   while (points[k] && way * points[k].distance < way * distance) k += way;
   if (!points[k]) return NaN;
   const [near, far] = [points[k - way], points[k]];
-  const share = (distance - near.distance) / (far.distance - near.distance);
-  const [x, y] = [near.x + share * (far.x - near.x), near.y + share * (far.y - near.y)];
+  const fraction = (distance - near.distance) / (far.distance - near.distance);
+  const [x, y] = [near.x + fraction * (far.x - near.x), near.y + fraction * (far.y - near.y)];
   return Math.atan2(way * (start.y - y), way * (x - start.x));
 }
 

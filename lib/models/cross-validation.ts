@@ -22,16 +22,16 @@ export interface ErrorCurve {
   error: number[];
   /** Of the mean over folds. GCV has none. */
   standardError?: number[];
-  /** Only of an L-curve, whose `error` is the residual's norm. */
+  /** Set only for an L-curve, whose `error` is the residual's norm. */
   penaltyNorm?: number[];
   choice?: { alpha: number; lacksCorner?: boolean };
-  /** The ends of a run of alphas that tie in error, but not in their coefficients. */
+  /** The least and greatest of a run of alphas whose errors tie, but whose coefficients differ. */
   flatOver?: [number, number];
-  /** The worst among the fits behind it, as an index of STATUSES. */
+  /** The worst status of the fits behind the curve, as an index of STATUSES. */
   status: number;
 }
 
-/** For a target whose time ran out. It chooses the largest alpha. */
+/** The curve of a target whose time ran out. It holds only the largest alpha, so that one is chosen. */
 export function lateCurve(alphas: readonly number[]): ErrorCurve {
   return { alphas: [largest(alphas)], error: [0], status: TIME_LIMIT };
 }
@@ -88,11 +88,11 @@ function crossValidate(
 
 interface FoldReader {
   count: number;
-  /** The rows of some folds, or nothing once time is up. */
+  /** The rows of the given folds together, or undefined once time is up. */
   dataOf: (folds: number[]) => Data | undefined;
 }
 
-/** Dense rows are read once. */
+/** Dense rows are summarised once for each fold, and the summaries are merged for each fit. */
 function foldReader({ data, folds: streamed, times }: TargetSet, plan: Plan, deadline: number): FoldReader {
   const { X, Y, weights } = data;
   const merging = (summaries: Summary[], count: number): FoldReader => ({
@@ -106,7 +106,8 @@ function foldReader({ data, folds: streamed, times }: TargetSet, plan: Plan, dea
   }
   const members = foldsOf(plan, X.rows, weights, times);
   if (isSparse(X) || plan.loss !== "squared") {
-    // A summary would be dense, and holds only squares, so the other rows lose their weight instead.
+    // A summary is dense, and serves only the squared loss. So here the rows of the other folds get weight 0
+    // instead.
     const dataOf = (folds: number[]): Data | undefined => {
       if (isPast(deadline)) return undefined;
       const masked = new Float64Array(X.rows);
@@ -151,8 +152,11 @@ function scorer(test: Data, spec: Spec): (target: number, solutions: Solutions) 
   };
 }
 
-/** A count that a fit gives no chance would make the error infinite, so it is scored as if it had this share. */
-const LEAST_CHANCE: number = 1e-6;
+/**
+ * A count that is fitted as 0 would make the error infinite, so its fitted value is raised to this fraction
+ * of it.
+ */
+const LEAST_FITTED_FRACTION: number = 1e-6;
 
 /** The weighted mean loss of fits on rows that they have not seen. */
 function lossScorer(test: Data, spec: Spec): (target: number, solutions: Solutions) => number[] {
@@ -163,19 +167,19 @@ function lossScorer(test: Data, spec: Spec): (target: number, solutions: Solutio
     return range(solutions.count).map((place) => {
       const fitted = multiply(test.X, coefOf(solutions, place), solutions.intercept[place]);
       const bounded = kind.isNonnegative
-        ? fitted.map((m, i) => Math.max(m, LEAST_CHANCE * observed.y[i]))
+        ? fitted.map((m, i) => Math.max(m, LEAST_FITTED_FRACTION * observed.y[i]))
         : fitted;
       return lossSum(scored, bounded) / sum(observed.weights);
     });
   };
 }
 
-/** A curve that ran out of time has no choice of its own. */
+/** A curve that ran out of time has no `choice`, and gives its only alpha. */
 export function chosenAlpha(curve: ErrorCurve): number {
   return curve.choice?.alpha ?? bestAlpha(curve);
 }
 
-/** The alpha of least error; of equals, the largest. */
+/** The alpha with the least error, and the largest of those that tie. */
 export function bestAlpha({ alphas, error }: ErrorCurve): number {
   const isBetter = (a: number, b: number): boolean =>
     error[a] < error[b] || (error[a] === error[b] && alphas[a] > alphas[b]);

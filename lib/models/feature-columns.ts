@@ -13,7 +13,10 @@ import type { Table } from "../tables/table.js";
 import { numericFeatures } from "./replay.js";
 import type { FitResult } from "./result-schema.js";
 
-/** The names for columns that have none: as in the fit, or x1, x2, ..., or else the result's features in order. */
+/**
+ * Names for columns that have none: those that they had in the fit, or x1, x2, ..., or else the result's
+ * features in order.
+ */
 function namesFor(
   { features, settings, reading }: FitResult,
   table: Table,
@@ -24,13 +27,14 @@ function namesFor(
   const listed = listOf(settings?.features);
   if (isAsFitted && !plan.features) {
     if (listed.length === 0 && count === features.length) return features;
-    // Neither fits a result whose features were renamed.
+    // Neither list matches if the result's features were renamed.
     const asFitted = [listed, defaultFeatureNames(count)].find(
       (names) => names.length === count && new Set([...names, ...features]).size === count,
     );
     if (asFitted) return asFitted;
   }
-  // After a transposed fit, a table that is too wide more likely lies the other way round.
+  // After a transposed fit, a table with too many columns more likely needs transposing too, so it is not
+  // read by position.
   const areNumbered =
     table.format !== "array" &&
     !reading?.X.options.transpose &&
@@ -49,7 +53,10 @@ function namesFor(
   throw new InputError("size-mismatch", `${table.name} has ${count} columns, but ${needed}.`, "X");
 }
 
-/** A table without names is read as the fit's was, if it is as wide: the same columns are labels, and have the same names. */
+/**
+ * Names the columns of a table that has no names. If it is as wide as the fit's table, it gets the same label
+ * columns and the same names.
+ */
 function withNames(table: Table, result: FitResult, plan: Plan): Table {
   const fitted = result.reading?.X;
   const placed = fitted?.columns.filter(({ position }) => position !== undefined) ?? [];
@@ -72,23 +79,24 @@ function withNames(table: Table, result: FitResult, plan: Plan): Table {
   return { ...table, columns, index: labels };
 }
 
-/** With the table under the names that its columns had in the fit. */
+/** Finds the features' columns. Also returns the table, with the names that its columns had in the fit. */
 export function featureRoles(given: Table, result: FitResult, plan: Plan): { table: Table; roles: Roles } {
   const features = numericFeatures(result);
   const naming = [plan.groupBy, plan.categorical].flatMap(listOf);
   const table = withNames(given, { ...result, features: [...features, ...naming] }, plan);
-  // Columns that are just the features, in order, leave nothing to look up.
+  // If the columns are exactly the features, in order, there is nothing to look up.
   const isInOrder =
     table.columns.length === features.length && features.every((name, j) => name === table.columns[j]);
   if (given.header === "bare" && isInOrder)
     return { table, roles: { X: wholeSide(features), y: wholeSide([]), notes: [] } };
-  // Only a name from a file may differ in case or by a comment mark.
+  // A name from a file may differ from the fit's in case or by a comment mark. One given in code must match
+  // exactly.
   const spell = given.header === "bare" ? String : plainName;
   const known = new Set(table.columns.map((name) => spell(name)));
   const absent = [...features, ...naming].find((name) => !known.has(spell(name)));
   if (absent !== undefined) throw unknownName("X", absent, table.columns, table.name);
   const roles = assignRoles({ X: table }, { ...plan, features: [...features, ...naming] });
   checkValues(table, roles.X);
-  // The fit's settings name its features as it spelt them.
+  // Keep the fit's spelling of the names, since its settings refer to features by that spelling.
   return { table, roles: { ...roles, X: { ...roles.X, names: features } } };
 }

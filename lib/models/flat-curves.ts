@@ -1,4 +1,5 @@
-// Error curves too flat to choose from. Most curves level off somewhere, which matters only if the answer still moves.
+// Finds error curves that are too flat to choose from. Most curves level off somewhere, which matters only if
+// the coefficients still change there.
 import { isPast } from "../base/deadline.js";
 import { pickColumns } from "../base/matrix.js";
 import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
@@ -11,22 +12,25 @@ import { coefOf } from "./solutions.js";
 import { fitTargets } from "./targets.js";
 import { countWeightedRows } from "./weighted-rows.js";
 
-/** Errors tie within what one needless coefficient would cost, 2 / rows, but at most this share. */
-const MOST_TIED_SHARE: number = 0.01;
+/**
+ * Errors tie if they differ by less than the fraction that one needless coefficient would add, 2 / rows, or
+ * by this if it is less.
+ */
+const MOST_TIED_FRACTION: number = 0.01;
 const LEAST_ALPHA_RATIO: number = 10;
-/** Between the two ends of the tie, as a share of the coefficients' size. */
+/** A tie matters if the coefficients at its two ends differ by this fraction of their size. */
 const LEAST_MOVE: number = 0.5;
 
-function tiedAlphas({ alphas, error }: ErrorCurve, share: number): [number, number] {
+function tiedAlphas({ alphas, error }: ErrorCurve, fraction: number): [number, number] {
   const least = -largest(error.map((value) => -value));
-  const tied = alphas.filter((_, k) => error[k] <= (1 + share) * least);
+  const tied = alphas.filter((_, k) => error[k] <= (1 + fraction) * least);
   return [-largest(tied.map((alpha) => -alpha)), largest(tied)];
 }
 
-/** Sets `flatOver` on those curves. It costs two more fits for a target with a wide tie. */
+/** Sets `flatOver` on the flat curves. That costs two more fits for each target with a wide tie. */
 export function markFlatCurves(curves: readonly ErrorCurve[], data: Data, spec: Spec): void {
-  const share = Math.min(MOST_TIED_SHARE, 2 / countWeightedRows(data));
-  const ties = curves.map((curve) => tiedAlphas(curve, share));
+  const fraction = Math.min(MOST_TIED_FRACTION, 2 / countWeightedRows(data));
+  const ties = curves.map((curve) => tiedAlphas(curve, fraction));
   const wide = range(curves.length).filter((t) => ties[t][1] > LEAST_ALPHA_RATIO * ties[t][0]);
   if (wide.length === 0 || isPast(spec.deadline)) return;
   const picked = { ...data, Y: pickColumns(data.Y, wide) };

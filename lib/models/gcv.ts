@@ -18,7 +18,7 @@ export function gcvEstimator(data: Data, spec: Spec): Estimator {
   const rows = countWeightedRows(data);
   const score = (meanSquare: number, used: number): number => {
     const spare = 1 - (used + Number(spec.intercept)) / rows;
-    // JSON has no infinity.
+    // The score would be infinite, which JSON cannot hold.
     return spare > 0 ? meanSquare / (spare * spare) : Number.MAX_VALUE;
   };
   const smooth = spec.smooth && { freedom: smoothFreedom(data, spec), weight: new WeightedRows(data).total };
@@ -65,7 +65,8 @@ function degreesOfFreedom({ x, terms }: Instance, { design }: StandardProblem): 
   const size = free.length;
   if (size === 0) return 0;
   if (size > design.rows && !sum && free.every((j) => l2[j] > 0)) {
-    // The same trace from the smaller side: rows - tr (I + A L2^-1 A')^-1.
+    // With more free columns than rows, the same trace comes from a smaller matrix: rows - tr (I + A L2^-1
+    // A')^-1.
     const rowGram = new Triangle(design.rows);
     fillRowGram(rowGram, design, free, l2);
     return rowGram.factor()
@@ -80,11 +81,11 @@ function degreesOfFreedom({ x, terms }: Instance, { design }: StandardProblem): 
     factor.data[q * factor.stride + q] += l2[j];
     for (let p = 0; sum && p <= q; p++) factor.data[q * factor.stride + p] += sum.row[free[p]] * sum.row[j];
   });
-  // A ridge below rounding shrinks nothing.
+  // Factoring fails only if the ridge is below rounding, and then it shrinks nothing.
   if (!factor.factor()) return size - Number(sum !== undefined);
   const shrinkage = free.reduce((total, j, p) => total + l2[j] / factor.separation(p) ** 2, 0);
   if (!sum) return size - shrinkage;
-  // The equality takes the direction H^-1 row out of H^-1.
+  // The sum constraint removes the direction H^-1 row from H^-1.
   const direction = scratch(size);
   free.forEach((j, p) => (direction[p] = sum.row[j]));
   factor.solveTransposed(at(direction));

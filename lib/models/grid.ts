@@ -17,16 +17,27 @@ import { Workspace, pathSlots } from "./workspace.js";
 
 const GRID_SIZE: number = 100;
 const WIDEST_SPAN: number = 1e-20;
-/** An elastic net with almost no L1 never empties, so its grid starts as if it had this much. */
+/**
+ * An elastic net with almost no L1 never sets all coefficients to 0, so its grid starts as if it had this
+ * much.
+ */
 const LEAST_L1_RATIO: number = 1e-3;
 
-/** The first ends of an automatic grid, and how far a search for alpha must go whatever its errors show. */
+/**
+ * The ends of a first automatic grid, and how far the search must extend it even if the errors look level.
+ */
 export interface Span {
   top: number;
   bottom: number;
-  /** Below this, a ridge part that has no L1 to empty the model may be too faint to show. */
+  /**
+   * The grid must reach up to this alpha. Below it, a ridge part with too little L1 may have no visible
+   * effect.
+   */
   ceiling: number;
-  /** Times the root mean square error, the alpha below which L1 hardly holds back even the smallest column. */
+  /**
+   * The grid must reach down to this times the root mean square error. Below that, L1 hardly holds back even
+   * the smallest column.
+   */
   floorPerNoise: number;
 }
 
@@ -42,7 +53,8 @@ export function gridSpans(data: Data, spec: Spec): Span[] {
   const kind = lossKindOf(spec);
   return squaresSpans(data, spec).map((span, t) => {
     if (!kind) return span;
-    // Near its start a loss is squares times a typical weight, which scales the penalty that matters.
+    // Near its starting point, a loss acts like squares times a typical weight. The alphas that matter scale
+    // with that weight.
     const observed = observationsOf(data, t);
     const loss = kind.of(observed, Infinity);
     const typical = loss.guess(weightedMedian(observed.y, observed.weights));
@@ -87,7 +99,7 @@ function squaresSpans(data: Data, spec: Spec): Span[] {
       floorPerNoise: slight / l1Ratio,
     });
     if (isRidge) {
-      // Differences shrink the slowest wave of coefficients by the first factor, and stretch the fastest by the second.
+      // The factors by which the differences scale the smoothest pattern of coefficients, and the roughest.
       const [slowest, fastest] = [2 * Math.sin(Math.PI / (2 * design.count)), 2].map(
         (factor) => factor ** (spec.smooth ?? 0),
       );
@@ -111,7 +123,7 @@ function squaresSpans(data: Data, spec: Spec): Span[] {
   });
 }
 
-/** One that covers them all. */
+/** A span that covers all the given ones. */
 export function commonSpan(spans: readonly Span[]): Span {
   const most = (name: keyof Span): number => largest(spans.map((span) => span[name]));
   const least = (name: keyof Span): number => -largest(spans.map((span) => -span[name]));
@@ -123,7 +135,7 @@ export function commonSpan(spans: readonly Span[]): Span {
   };
 }
 
-/** Falls evenly in the logarithm. */
+/** Alphas from `top` down to `bottom`, evenly spaced in the logarithm. */
 export function gridOver({ top, bottom }: Pick<Span, "top" | "bottom">): number[] {
   return range(GRID_SIZE).map((k) => top * (bottom / top) ** (k / (GRID_SIZE - 1)));
 }
@@ -133,11 +145,16 @@ interface GridVisitor {
   onInstance?(instance: Instance, problem: StandardProblem, place: number): void;
   /** `solutions` follows the grid's order, and is reused for the next target. */
   onTarget(target: number, solutions: Solutions): void;
-  /** In place of `onTarget` where time ran out. Without it, the fits that are left get a feasible point. */
+  /**
+   * Called in place of `onTarget` if time ran out. If it is absent, the remaining fits get a feasible point.
+   */
   onLate?(target: number): void;
 }
 
-/** Fits each target at each alpha of its grid, from the largest down. Grids are equally long, or empty to pass a target over. */
+/**
+ * Fits each target at each alpha of its grid, from the largest down. Grids must be equally long, or empty to
+ * skip a target.
+ */
 export function fitGrids(
   data: Data,
   spec: Spec,
@@ -183,7 +200,9 @@ export function fitGrids(
   });
 }
 
-/** Where each alpha has rows or weights of its own. There is no instance to visit. */
+/**
+ * For `smooth` and for losses, where each alpha has rows or weights of its own. `onInstance` is not called.
+ */
 function fitEachAlpha(
   data: Data,
   spec: Spec,

@@ -1,4 +1,4 @@
-// Scores a fit to some rows on the others.
+// Holds some rows out of a fit, and scores the fit's predictions for them.
 import { isSparse, multiply, pickRows } from "../base/matrix.js";
 import { largest, range, seededRandom, shuffle } from "../base/numbers.js";
 import { decay } from "../dataset/half-life.js";
@@ -8,7 +8,9 @@ import type { Plan } from "../request/plan.js";
 import { NO_SCORE, type Score, Scorer } from "./scores.js";
 import { type Solutions, TIME_LIMIT, coefOf } from "./solutions.js";
 
-/** Folds use the streams from 0 up, and draws those from -1 down. */
+/**
+ * A random stream of the holdout's own: folds use those from 0 up, and bootstrap draws those from -1 down.
+ */
 const RANDOM_STREAM: number = 2 ** 30;
 
 /** The rows that have a weight, with those to hold out last. */
@@ -18,7 +20,7 @@ function orderedRows({ data: { X, weights }, times }: TargetSet, { timeOrdered, 
   return shuffle(rows, seededRandom(seed, RANDOM_STREAM));
 }
 
-/** Nothing where either part would be empty. */
+/** Undefined if no rows would be left to train on, or none to score. */
 export function splitForHoldout(
   targetSet: TargetSet,
   plan: Plan,
@@ -29,7 +31,7 @@ export function splitForHoldout(
   const kept = ordered.slice(0, ordered.length - Math.round((plan.holdout ?? 0) * ordered.length));
   const held = ordered.slice(kept.length);
   if (kept.length === 0 || held.length === 0) return undefined;
-  // Ages run from the newest row that this fit sees.
+  // Under `halfLife`, weights are rescaled so that ages count from the newest training row.
   const renewal =
     plan.halfLife && times ? decay(largest(kept.map((i) => times[i])) - largest(times), plan.halfLife) : 1;
   const masked = new Float64Array(X.rows);
@@ -37,7 +39,10 @@ export function splitForHoldout(
   return { training: { ...targetSet, rows: kept.length, data: { X, Y, weights: masked } }, held };
 }
 
-/** `refit` does all that the request does, such as choosing alpha, so the held rows have no say in it. */
+/**
+ * `refit` must do all that the request does, such as choosing alpha, so that the held rows influence none of
+ * it.
+ */
 export function scoreHoldout(
   targetSet: TargetSet,
   plan: Plan,

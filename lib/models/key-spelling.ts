@@ -1,4 +1,5 @@
-// One store is 7 in a workbook and 7.0 in pandas' CSV, and one flag is true or True. A prediction takes either.
+// The same key can be written in two ways: 7 in a workbook and 7.0 in pandas' CSV, or true and True. A
+// prediction accepts either.
 import type { RoleColumns } from "../tables/infer/role-columns.js";
 import { type Block, writtenCell } from "../tables/table.js";
 import type { FitResult } from "./result-schema.js";
@@ -7,7 +8,7 @@ function plainKey(key: string): string {
   return /^(?:true|false)$/i.test(key) ? key.toLowerCase() : key.replace(/^(-?\d+)\.0$/, "$1");
 }
 
-/** The fit's keys by their plain form, but for those that it told apart. */
+/** Maps each plain key to the fit's spelling of it, or to undefined if the fit had several. */
 function spellingsOf(keys: readonly string[]): Map<string, string | undefined> {
   const spellings = new Map<string, string | undefined>();
   for (const key of new Set(keys))
@@ -15,7 +16,7 @@ function spellingsOf(keys: readonly string[]): Map<string, string | undefined> {
   return spellings;
 }
 
-/** Gives a block whose groups and levels are written as the fit's were. */
+/** Returns a function that rewrites a block's groups and levels in the fit's spelling. */
 export function keyRespeller(
   { groups = [], levels = [] }: FitResult,
   roles: RoleColumns,

@@ -9,7 +9,7 @@ import { type ErrorCurve, type Estimator, lateCurve } from "./cross-validation.j
 import { fitGrids } from "./grid.js";
 import { type Solutions, coefOf } from "./solutions.js";
 
-/** Its curves have the residual's norm as their `error`. */
+/** An estimator whose curves have the residual's norm as their `error`. */
 export function lcurveTracer(data: Data, spec: Spec): Estimator {
   const penalised = penalisedTerms(data, spec);
   return (grids, progress): ErrorCurve[] => {
@@ -32,7 +32,10 @@ export function lcurveTracer(data: Data, spec: Spec): Estimator {
   };
 }
 
-/** What alpha multiplies. */
+/**
+ * Returns a function from coefficients to the terms whose norm is penalised: differences, standardised
+ * coefficients, or the coefficients themselves.
+ */
 function penalisedTerms(data: Data, spec: Spec): (coef: Float64Array) => Float64Array {
   const count = data.X.columns;
   if (spec.smooth) {

@@ -1,4 +1,5 @@
-// How near a fit is to y, for fits whose solver saw other rows than the data's.
+// Measures how near a fit is to y. It serves fits whose solver saw other rows than the data's, as under
+// `smooth` or a loss.
 import { EPSILON, clamp } from "../base/numbers.js";
 import type { Solutions } from "./solutions.js";
 import type { WeightedRows } from "./weighted-rows.js";

@@ -1,10 +1,11 @@
-// An exact answer to the wrong model: worse than a constant, or all zeros. The causes are read off the fit as it is.
+// Notes on an exact answer to the wrong model: one that is worse than a constant, or all zeros. Likely causes
+// are guessed from the fit, without fitting again.
 import { nameEntries } from "../base/entry-names.js";
 import { sum } from "../base/numbers.js";
 import type { Plan } from "../request/plan.js";
 import { type Solutions, coefOf } from "./solutions.js";
 
-/** An r2 above this is a constant's, give or take rounding and a slight penalty. */
+/** An r2 between this and 0 is as good as a constant's, allowing for rounding and a slight penalty. */
 const LEAST_R2: number = -0.01;
 const MOST_CAUSES: number = 2;
 const NEGATIVE_EFFECTS: string = "effects that are negative (allow them with `free`)";
@@ -17,13 +18,14 @@ export function poorFitNotes(plan: Plan, targets: readonly string[], solutions: 
     if (status[t] !== 0) continue;
     if (isDefault && residualNorm[t] > 0 && r2[t] < 1e-9 && coefOf(solutions, t).every((x) => x === 0))
       empty.push(t);
-    // Under another loss r2 is not what the fit sought, and outliers alone can take it below 0.
+    // Another loss does not aim at r2, and outliers alone can take it below 0. So there only a binding sum is
+    // noted.
     else if (r2[t] < LEAST_R2 && (plan.loss === "squared" || isHeldBySum(plan, coefOf(solutions, t))))
       worse.push(t);
   }
   const notes: string[] = [];
   if (empty.length > 0) {
-    // A ridge shrinks, but never to zero.
+    // A ridge never shrinks a coefficient to zero, so only an L1 penalty can be the cause.
     const hasL1 = plan.model === "lasso" || (plan.model === "elasticNet" && plan.l1Ratio > 0);
     const cause = hasL1 ? alphaCause(plan) : NEGATIVE_EFFECTS;
     notes.push(`Every coefficient is 0 for ${nameEntries(targets, empty)}. Likely cause: ${cause}.`);
@@ -49,7 +51,7 @@ function alphaCause(plan: Plan): string {
   return `${hasDefaultAlpha(plan) ? "alpha left at 1" : "too large an alpha"} (set a smaller one, or "cv")`;
 }
 
-/** The likeliest first. */
+/** The likely causes of a fit that is worse than a constant, the likeliest first. */
 function causesOf(plan: Plan, coef: Float64Array): string[] {
   const { sumToOne, fitIntercept, alpha, kernel, lower, upper, constraints } = plan;
   if (isHeldBySum(plan, coef))

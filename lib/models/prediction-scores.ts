@@ -9,7 +9,7 @@ import { timeReader } from "../tables/times.js";
 import type { FitResult, Prediction } from "./result-schema.js";
 import { Scorer, scoreLists } from "./scores.js";
 
-/** Where a table has the fit's targets and weights, or -1. */
+/** The table's columns that hold the fit's targets and its weight, with -1 for one that it lacks. */
 export function scoringColumns(
   { reading }: FitResult,
   table: Table,
@@ -32,9 +32,12 @@ export class PredictionScores {
   private readonly targetColumns: number[];
   private readonly weightColumn: number;
   private readonly readTime: ((block: Block, row: number) => number) | undefined;
-  /** By entry. */
+  /** Keyed by the entry's index. */
   private readonly scorers: Map<number, Scorer> = new Map();
-  /** By group: ages count from here. Only their differences matter. */
+  /**
+   * For each group, the time from which `halfLife` counts ages. Any will do, since only ratios of weights
+   * matter.
+   */
   private readonly origins: number[] = [];
 
   constructor(

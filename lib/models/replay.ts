@@ -1,4 +1,5 @@
-// A table's rows as the fit's features: the same groups, carryover, saturation and levels.
+// Turns a table's rows into the fit's features, for a prediction: with the same groups, carryover, saturation
+// and levels.
 import { entryNames } from "../base/entry-names.js";
 import { InputError } from "../base/errors.js";
 import { type DenseMatrix, denseMatrix } from "../base/matrix.js";
@@ -32,7 +33,10 @@ import type { FitResult } from "./result-schema.js";
 
 const SHAPING = ["duplicates", "carryover", "saturation", "halfLife", "kernel"] as const;
 
-/** The prediction's plan with what shaped the fit's features. `where` and `range` only chose its rows. */
+/**
+ * The prediction's plan, with the options that shaped the fit's features. `where` and `range` are left out,
+ * since they only chose the fit's rows.
+ */
 export function replayingPlan(plan: Plan, result: FitResult): Plan {
   const { settings, groups, levels, reading, targets } = result;
   const given = Object.fromEntries(SHAPING.map((name) => [name, settings?.[name]]));
@@ -60,13 +64,13 @@ export function numericFeatures({ features, levels = [] }: FitResult): string[] 
 }
 
 export class Replay {
-  /** Of each group, all of which have the same. */
+  /** The targets of one group. Every group has the same. */
   readonly targets: string[];
   private readonly groups: Codes = new Codes();
   private readonly levels: Codes = new Codes();
   private readonly respell: (block: Block) => Block;
   private readonly groupCount: number;
-  /** Of each level among the features that are levels, or -1 for a baseline. */
+  /** For each level, its place among the features that are levels, or -1 for a baseline level. */
   private readonly places: number[];
 
   constructor(
@@ -96,8 +100,8 @@ export class Replay {
     const given = this.respell(block);
     const { X: side, categories = [] } = roles;
     const groups = readGroups(ownPairs(given), roles.groups ?? [], this.groups);
-    const stranger = groups.findIndex((group) => group >= this.groupCount);
-    if (stranger >= 0) throw this.unknownGroup(given, stranger, groups[stranger]);
+    const unknownRow = groups.findIndex((group) => group >= this.groupCount);
+    if (unknownRow >= 0) throw this.unknownGroup(given, unknownRow, groups[unknownRow]);
     const pairs = ownPairs(plan.carryover ? this.carried(given) : given);
     const layout = { numbers: side.values.length, categories: categories.length, targets: 0 };
     const coded = denseMatrix(given.rows, layout.numbers + layout.categories);
@@ -147,7 +151,10 @@ export class Replay {
     return carrier.block;
   }
 
-  /** Nothing for a series that starts where the fit's did, or earlier. */
+  /**
+   * The fit's carryover state that this series continues from. Undefined for a series that starts where the
+   * fit's did, or earlier.
+   */
   private stateBefore(
     { rows, times }: Series,
     { from, firstRow, step, states }: Carried,

@@ -34,7 +34,7 @@ export class Scorer {
   }
 }
 
-/** JSON has no NaN. */
+/** JSON has no NaN, so a result holds null in its place. */
 export function orNull(value: number): number {
   return Number.isNaN(value) ? (null as unknown as number) : value;
 }

@@ -16,10 +16,10 @@ import { skipOf } from "./skipped.js";
 import { TIME_LIMIT } from "./solutions.js";
 import { type Progress, stage } from "./squares.js";
 
-/** A target set's own curves, with the common choice. */
+/** A target set's own curves, each carrying the alpha that was chosen for all sets. */
 export interface SharedChoice {
   curves?: ErrorCurve[];
-  /** The same without the rows that `holdout` scores, in any set. */
+  /** The same, chosen without the held-out rows of any set. The holdout's training fit uses these. */
   training?: ErrorCurve[];
 }
 
@@ -45,7 +45,10 @@ interface Member {
   curves?: ErrorCurve[];
 }
 
-/** A set with too few rows for its folds has no say. Its own analysis skips it, and says why. */
+/**
+ * Undefined for a set with too few rows for its folds, which takes no part in the choice. Its own analysis
+ * then skips it, and says why.
+ */
 function memberOf(targetSet: TargetSet, common: Spec, plan: Plan): Member | undefined {
   const { data, pinned } = targetSet;
   assertFinite(data);
@@ -79,7 +82,8 @@ function sharedCurves(
   };
   const spans = (): Span[] => [commonSpan(members.flatMap((member) => member.spans()))];
   const [{ choice, status }] = curvesWithChoices(1, spans, estimateAll, plan, progress);
-  // A doubtful fit behind any curve puts every target's alpha in doubt.
+  // Every curve gets the worst status, since a doubtful fit behind any of them puts the shared alpha in
+  // doubt.
   return bySet.map((member) => member?.curves?.map((curve) => ({ ...curve, choice, status })));
 }
 

@@ -1,4 +1,4 @@
-// Entries that cannot be fitted. They stop a request only if no other can be.
+// Entries that cannot be fitted are skipped. The request fails only if all of them are.
 import { type Entries, entryNames } from "../base/entry-names.js";
 import { InputError } from "../base/errors.js";
 import { quote, quoteSome } from "../base/text.js";
@@ -6,7 +6,7 @@ import type { Fittable } from "../dataset/dataset.js";
 import type { TargetSet } from "../dataset/target-set.js";
 import type { FitResult } from "./result-schema.js";
 
-/** Plain data, so that it can come from another thread. */
+/** Why an entry was skipped. It is plain data and no Error, so that it can come from another thread. */
 export type Skip = Pick<InputError, "code" | "field"> & { reason: string };
 
 export type Skipped = NonNullable<FitResult["skipped"]>;
@@ -32,7 +32,7 @@ export function skipOf({ rows, isMasked, data: { weights, summarised } }: Target
   return hasWeight ? undefined : NO_WEIGHT;
 }
 
-/** For each entry. */
+/** Why each entry is skipped, or undefined for one that is fitted. */
 export function skipsOf({ targets, targetSets }: Fittable): (Skip | undefined)[] {
   const skips = new Array<Skip | undefined>(targets.length).fill(undefined);
   for (const targetSet of targetSets) {
@@ -42,7 +42,7 @@ export function skipsOf({ targets, targetSets }: Fittable): (Skip | undefined)[]
   return skips;
 }
 
-/** The result's list, and a note on it. Throws where nothing is left. */
+/** The result's `skipped` list, and a note about it. Throws if every entry was skipped. */
 export function describeSkips(
   entries: Entries,
   skips: readonly (Skip | undefined)[] = [],

@@ -1,4 +1,5 @@
-// Degrees of freedom under `smooth`. The Gram matrix would square a kernel's condition, so columns are orthogonalised.
+// Degrees of freedom under `smooth`. Columns are orthogonalised, since a Gram matrix would square a kernel's
+// large condition number.
 import { isPast } from "../base/deadline.js";
 import { checkCells } from "../base/limits.js";
 import { eachEntry, pickColumns, toDense } from "../base/matrix.js";
@@ -12,10 +13,10 @@ import type { Data, Spec } from "../problem/types.js";
 import { firstUncentred } from "../problem/weighting.js";
 import { WeightedRows } from "./weighted-rows.js";
 
-/** A column with less than this share of its norm left depends on the others. */
+/** A column with less than this fraction of its norm left after orthogonalising depends on the others. */
 const DEPENDENT: number = 1e-12;
 
-/** Weighted, and centred where there is an intercept. */
+/** The columns of X, weighted, and centred if there is an intercept. */
 function designColumns(given: Data, { intercept }: Spec): Float64Array[] {
   checkCells(given.X.rows, given.X.columns, 'X for "gcv" with `smooth`');
   const data = reducedIfTall({ ...given, X: toDense(given.X), Y: pickColumns(given.Y, [0]) });
@@ -47,14 +48,17 @@ export function smoothFreedom(data: Data, spec: Spec): (coef: Float64Array, alph
         const place = places.get(j);
         if (place !== undefined) stacked.column(place)[rows + i] = alpha * entry;
       });
-      // The sum stays if each coefficient gains what the next one loses.
+      // Under sumToOne the free directions are differences of neighbouring columns, which keep the sum.
       for (let p = 0; spec.sumToOne && p < moves; p++)
         kernels.addScaled(stacked.at(p), stacked.at(p + 1), -1, stacked.rows);
       return leadingSquares(stacked, moves, rows, spec.deadline);
     });
 }
 
-/** Of the first `rows` rows of an orthonormal basis of `count` columns, by modified Gram-Schmidt in place. */
+/**
+ * Makes the first `count` columns orthogonal in place, by modified Gram-Schmidt. Returns the sum of squares
+ * of the first `rows` rows of that basis, once normalised.
+ */
 function leadingSquares(columns: Columns, count: number, rows: number, deadline: number): number {
   const dot = (a: number, b: number): number => kernels.dot(columns.at(a), columns.at(b), columns.rows);
   const basis: [place: number, square: number][] = [];

@@ -1,4 +1,4 @@
-// What targets get whose turn comes after the deadline: a feasible point, measured without preparing X.
+// Answers for targets whose turn comes after the deadline: a feasible point, measured without preparing X.
 import { type AnyMatrix, multiply, pickColumns } from "../base/matrix.js";
 import { clamp, range, sum, timesPowerOfTwo } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
@@ -14,7 +14,10 @@ import { fitSquares } from "./squares.js";
 import { FeasibleSubsets } from "./subsets/feasible.js";
 import { WeightedRows } from "./weighted-rows.js";
 
-/** The relative violation is at most about this, and working it out would take a pass over X. */
+/**
+ * Reported as the KKT residual. The true one is at most about this, and computing it would take a pass over
+ * X.
+ */
 const UNCHECKED_KKT: number = 1;
 
 interface Start {
@@ -27,7 +30,9 @@ interface Start {
 /** All late targets of a request share one point. */
 const starts: WeakMap<Spec, Start> = new WeakMap();
 
-/** One entry for each target and each of its alphas, in that order. `most` is the request's `maxFeatures`. */
+/**
+ * One solution for each target and each of its alphas, in that order. `most` is the request's `maxFeatures`.
+ */
 export function unstartedSolutions(
   data: Data,
   spec: Spec,
@@ -111,7 +116,10 @@ function nearestZero({ lower, upper, sumToOne }: Spec, allowed: readonly number[
   return coef;
 }
 
-/** Deviations take a pass over X, so targets that share an X but not their gaps use those of the first. */
+/**
+ * The size of each nonzero coefficient as the penalty sees it. Under `standardize` that takes a pass over X,
+ * so targets with the same X but other gaps reuse the first one's.
+ */
 function penalisedSizes(data: Data, spec: Spec, { coef, support }: Start): number[] {
   if (!spec.standardize || support.length === 0) return support.map((j) => Math.abs(coef[j]));
   return scoped(() => {

@@ -22,7 +22,7 @@ export class WeightedRows {
     return mean;
   }
 
-  /** Of `values - level`, scaled on the way so that no square overflows. */
+  /** The weighted norm of `values - level`, rescaled as it goes so that no square overflows. */
   norm(values: Float64Array, level: number): number {
     const { weights, firstUncentred } = this;
     let scale = 0;

@@ -21,7 +21,7 @@ export function pathSlots({ design }: StandardProblem, alphas: number): number {
   return Math.min(alphas, clamp(Math.floor(PATH_CELLS / (design.rows + 8 * design.count)), 1, 128));
 }
 
-/** Targets that are alike in these share their terms. */
+/** Targets that agree in alpha, exponent and sumSize share one `Terms`. */
 interface Kind {
   alpha: Alpha;
   exponent: number;
@@ -60,7 +60,7 @@ export class Workspace {
     });
   }
 
-  /** Sets the leading instances to `count` targets, from `first`. */
+  /** Loads `count` targets, from `first`, into the first `count` instances. */
   loadTargets(first: number, count: number, alphaOf: (target: number) => Alpha): void {
     const { problem, instances } = this;
     const kinds: Kind[] = [];
@@ -83,7 +83,7 @@ export class Workspace {
     this.solver.solveTargets(count, this.targets);
   }
 
-  /** Solves the first instance from the user's coefficients, which are within its bounds. */
+  /** Solves the first instance, starting from `coef`. That is in the user's units, and within the bounds. */
   solveFrom(coef: ArrayLike<number>): void {
     const [{ x, terms, target }] = this.instances;
     this.problem.features.forEach(({ exponent }, j) => {
@@ -92,7 +92,7 @@ export class Workspace {
     this.solver.solveTargets(1, this.targets, true);
   }
 
-  /** Solves one target at each alpha, best given in falling order. */
+  /** Solves one target at each alpha. It is fastest with the alphas in falling order. */
   solvePath(index: number, alphas: readonly number[]): void {
     const [target] = this.problem.loadTargets(this.targets, index, 1);
     alphas.forEach((alpha, slot) => {
@@ -148,7 +148,7 @@ export function rSquared(residualSquare: number, variation: number, square: numb
   return variation > 0 ? 1 - residualSquare / variation : Number(residualSquare <= 1e-28 * square);
 }
 
-/** Between y and the fit y - r, from y'y, y'r and r'r. It is 0 where either vanishes. */
+/** The cosine between y and the fit y - r, from y'y, y'r and r'r. It is 0 if either vector is zero. */
 function cosineOf(square: number, unexplained: number, residualSquare: number): number {
   const fitSquare = square - 2 * unexplained + residualSquare;
   return fitSquare > 1e-14 * square && square > 0

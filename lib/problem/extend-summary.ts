@@ -6,8 +6,8 @@ import { type Summary, countWeighted, prepareColumns, reduceColumns } from "./su
 import { Weighting, exponentFor } from "./weighting.js";
 
 /**
- * As `merge([summary, summarise(table)])` in one reduction, which uses the summary up. It gives nothing, and leaves
- * the summary whole, where the two are of sizes that would need scaling.
+ * Computes `merge([summary, summarise(table)])` in one reduction, and overwrites `summary`. Returns
+ * undefined, with `summary` unchanged, if either has no weight or their values would need scaling.
  */
 export function extended(summary: Summary, table: DenseMatrix, weights?: Float64Array): Summary | undefined {
   const { features, factor, means } = summary;
@@ -34,7 +34,7 @@ export function extended(summary: Summary, table: DenseMatrix, weights?: Float64
         size += Math.abs((data[top + 1 + i] = scale * factor.data[i * columns + j]));
       if (prepared[j].exponent !== 0 || exponentFor(size) !== 0) return undefined;
     }
-    // The heavier side's means are kept as the leading digits, as in `stack`.
+    // As in summary.ts, `means` comes from the side with more weight, and `meanRests` takes the correction.
     const isHeavier = fraction > 0.5;
     const reduced = reduceColumns(
       matrix,

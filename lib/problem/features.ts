@@ -7,9 +7,10 @@ import { prepareSparse } from "./sparse-features.js";
 import type { Data, ExtraExponent, Feature, Features } from "./types.js";
 import type { Weighting } from "./weighting.js";
 
-// The dense kernels win on a sparse matrix this small, or this full.
+// A sparse matrix with at most this many cells, or at least this fraction of them filled, is faster as a
+// dense one.
 const SMALL_CELLS: number = 250_000;
-const FULL_SHARE: number = 0.25;
+const FULL_FRACTION: number = 0.25;
 
 export function prepareFeatures(
   X: AnyMatrix,
@@ -18,7 +19,7 @@ export function prepareFeatures(
   extra: ExtraExponent,
 ): Features {
   const cells = X.rows * X.columns;
-  if (isSparse(X) && cells > SMALL_CELLS && X.values.length < FULL_SHARE * cells) {
+  if (isSparse(X) && cells > SMALL_CELLS && X.values.length < FULL_FRACTION * cells) {
     return prepareSparse(X, weighting, extra);
   }
   const matrix = new Columns(X.rows, X.columns);
@@ -31,7 +32,10 @@ export function prepareFeatures(
   return { design: new DenseDesign(matrix), features };
 }
 
-/** Loads columns and returns their sums of squares, in which any NaN or infinity shows. */
+/**
+ * Loads columns and returns their sums of squares. Throws at a NaN or infinite cell, which those sums reveal
+ * at no extra cost.
+ */
 export function loadFinite(
   into: Columns,
   source: DenseMatrix,

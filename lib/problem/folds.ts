@@ -4,7 +4,7 @@ import { range, seededRandom, shuffle } from "../base/numbers.js";
 import { plural } from "../base/text.js";
 import type { Plan } from "../request/plan.js";
 
-/** It stops one entry of a result, and not the others. */
+/** The entry that throws this is skipped, and the other entries of the result are still fitted. */
 export class TooFewRows extends InputError {}
 
 /** The rows of each fold. None is empty. `times` has each row's date, where rows have one. */
@@ -16,13 +16,16 @@ export function foldsOf(
 ): number[][] {
   const present = range(rows).filter((i) => !weights || weights[i] > 0);
   if (Array.isArray(folds)) return listedFolds(folds, rows, present);
-  // The first stretch only trains.
+  // There is one more stretch than folds, since the first is only trained on and never scored.
   if (timeOrdered) return stretches(folds + 1, present, times);
   checkFilled(present.length, "row", folds);
   return gather(present, folds, randomFolds(folds, seed));
 }
 
-/** The fold at each place. Each run of `count` places is dealt out in its own random order, which keeps the folds equal. */
+/**
+ * Returns a function from a row's place to its fold. Each run of `count` places gets every fold once, in
+ * random order, which keeps the folds equal in size.
+ */
 export function randomFolds(count: number, seed: number): (place: number) => number {
   let run = -1;
   const order = range(count);
@@ -48,7 +51,10 @@ function gather(rows: readonly number[], count: number, foldAt: (place: number) 
   return members;
 }
 
-/** Equally many dates in each, so that no date is in two. Without dates, each row is its own. */
+/**
+ * Cuts the rows into `count` stretches of time with equally many dates, so that no date is split. Without
+ * dates, each row counts as one.
+ */
 function stretches(count: number, present: readonly number[], times?: Float64Array): number[][] {
   const timeOf = (row: number): number => (times ? times[row] : row);
   const ordered = [...present].sort((a, b) => timeOf(a) - timeOf(b));

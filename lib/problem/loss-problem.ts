@@ -13,7 +13,10 @@ import type { Alpha, Constraint, Data, PenaltyWeights, Spec } from "./types.js";
 export interface LossProblem extends Observations, PenaltyWeights {
   X: AnyMatrix;
   loss: Loss;
-  /** A free one. One that must not be negative is the last column of X. */
+  /**
+   * Whether there is an unbounded intercept. An intercept that must not be negative is the last column of X
+   * instead.
+   */
   hasIntercept: boolean;
   smoothing?: SparseMatrix;
   lower: number[];
@@ -36,7 +39,9 @@ export function observationsOf({ Y, weights }: Data, target: number): Observatio
   return { y: pickColumns(Y, [target]).data, weights: weights ?? new Float64Array(Y.rows).fill(1) };
 }
 
-/** Reading has refused all that are more than rounding. */
+/**
+ * Sets negative cells to 0. They can only be rounding errors, since larger ones were refused when X was read.
+ */
 function withoutNegatives(X: AnyMatrix): AnyMatrix {
   const raised = (value: number): number => Math.max(0, value);
   return isSparse(X)
@@ -44,11 +49,14 @@ function withoutNegatives(X: AnyMatrix): AnyMatrix {
     : { ...X, data: X.data.map(raised) };
 }
 
-/** What all targets of some rows share. */
+/** Makes the `LossProblem` of each target, and holds what those have in common. */
 export class LossProblems {
   readonly featureSums: number[];
   private readonly X: AnyMatrix;
-  /** What a penalty of 1 on each coefficient comes to. */
+  /**
+   * What each coefficient's penalty is multiplied by: its column's deviation under `standardize`, and
+   * otherwise 1.
+   */
   private readonly scales: number[];
   private readonly hasOnesColumn: boolean;
 
@@ -73,7 +81,7 @@ export class LossProblems {
     this.X = this.hasOnesColumn ? withOnesColumn(X) : X;
   }
 
-  /** What the model's objective is, as a multiple of the problem's. */
+  /** The factor that turns the problem's objective into the one that the result reports. */
   get objectiveScale(): number {
     return PENALTIES[this.spec.model].isMean ? 1 / (2 * this.totalWeight) : 1;
   }
@@ -118,7 +126,7 @@ export class LossProblems {
   }
 }
 
-/** With only these columns of X. It has no smoothing. */
+/** The problem with only these columns of X. Not for a problem with smoothing. */
 export function narrowed(problem: LossProblem, columns: readonly number[]): LossProblem {
   const pick = (values: ArrayLike<number>): number[] => columns.map((j) => values[j]);
   const { X, l1, ridge, lower, upper, constraints } = problem;
@@ -142,7 +150,7 @@ export function lossSum({ y, weights, loss }: Observations & { loss: Loss }, fit
   return total;
 }
 
-/** Twice the penalty's part in half the objective. */
+/** The penalty's part in the objective: 2 sum l1 |x| + sum (ridge x)^2 + |smoothing x|^2. */
 export function penaltySum({ l1, ridge, smoothing }: LossProblem, coef: Float64Array): number {
   let total = smoothing ? roughness(smoothing, coef) : 0;
   for (let j = 0; j < coef.length; j++) total += 2 * l1[j] * Math.abs(coef[j]) + (ridge[j] * coef[j]) ** 2;

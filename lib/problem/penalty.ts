@@ -4,9 +4,12 @@ import type { Model } from "../request/options.js";
 export interface Penalty {
   /** Whether the loss is a mean, sum w r^2 / (2W), rather than a sum. */
   isMean: boolean;
-  /** The weight of |x| beside half the loss. */
+  /** The weight of |x| in an objective that counts half the loss. */
   l1(alpha: number, l1Ratio: number): number;
-  /** The square root of the weight of x^2 beside the loss: a ridge row's entry. */
+  /**
+   * The square root of the weight of x^2 in an objective that counts the whole loss. It is the entry of a
+   * ridge row.
+   */
   ridge(alpha: number, l1Ratio: number): number;
 }
 

@@ -16,7 +16,7 @@ import type { Data } from "./types.js";
 export interface Smoothing {
   order: 1 | 2;
   alpha: number;
-  /** It covers this many leading coefficients. */
+  /** How many coefficients, from the first, are smoothed. */
   count: number;
 }
 
@@ -35,11 +35,11 @@ export function roughness(rows: SparseMatrix, coef: ArrayLike<number>): number {
   return sum(multiply(rows, coef, 0).map((difference) => difference * difference));
 }
 
-/** The penalty's rows go on top, with targets of 0 and no part in any mean. */
+/** Stacks the penalty's rows on top of the data. Their targets are 0, and they are left out of every mean. */
 export function withPenaltyRows(data: Data, rows: SparseMatrix, hasIntercept: boolean): Data {
   const { X, Y, weights } = data;
   const shape = { rows: rows.rows + X.rows, columns: X.columns };
-  // A sparse design centres every row alike.
+  // A sparse design cannot leave some rows uncentred, so with an intercept X is made dense.
   const staysSparse = isSparse(X) && !hasIntercept;
   if (!staysSparse) checkCells(shape.rows, shape.columns, "X with the rows of `smooth`");
   const stacked = staysSparse

@@ -11,7 +11,8 @@ import { type Weighting, exponentFor } from "./weighting.js";
 export function prepareSparse(X: SparseMatrix, weighting: Weighting, extra: ExtraExponent): Features {
   const { unit, total } = weighting;
   const source = inRowOrder(X);
-  // A column this full can have a mean far above its spread, so it is made dense and centred outright.
+  // A column that is over half full can have a mean far above its spread. Centring it inside each product
+  // would lose digits, so it is made dense and centred now.
   const isFull = new Uint8Array(X.columns);
   const starts = indexes(X.columns + 1).fill(0);
   for (let j = 0; j < X.columns; j++) {
@@ -58,7 +59,7 @@ function isOrdered({ columns, columnStarts, rowIndexes }: SparseMatrix): boolean
   return true;
 }
 
-/** With each column's rows ascending and distinct. */
+/** X with each column's rows in ascending order, and repeated entries added up. */
 function inRowOrder(X: SparseMatrix): SparseMatrix {
   if (isOrdered(X)) return X;
   const sorted = transposeSparse(transposeSparse(X));

@@ -104,7 +104,7 @@ function perFeature(
     return value.map((entry) => entry ?? none);
   }
   const isNamed = typeof value === "object" && value !== null;
-  // A level has no bound but one that names it.
+  // The feature of a categorical level is unbounded, unless a bound names it.
   const values = new Array<number>(features.length)
     .fill(value === undefined || isNamed ? unset : (value ?? none))
     .fill(none, features.length - levels);
@@ -142,7 +142,10 @@ function readConstraint(
   return { row, min, max };
 }
 
-/** Bounds such as ten times 0.1 miss one by rounding alone. */
+/**
+ * Whether `total` lies between `least` and `most`. These are sums of `count` bounds, so rounding is allowed
+ * for: ten times 0.1 is not quite 1.
+ */
 export function canReach(total: number, least: number, most: number, count: number): boolean {
   const rounding = Math.min(count, 256) * EPSILON * total;
   return least <= total + rounding && most >= total - rounding;

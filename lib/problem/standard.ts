@@ -8,7 +8,7 @@ import { PENALTIES, type Penalty } from "./penalty.js";
 import type { Alpha, Constraint, Data, Feature, Spec, Target, Terms } from "./types.js";
 import { Weighting, exponentFor } from "./weighting.js";
 
-// Far above any gradient of scaled data, and still safe to add and multiply.
+// L1 weights are capped here: far above any gradient of scaled data, and still safe to add and multiply.
 const LARGEST_L1: number = 1e200;
 const SMALLEST_NORM: number = 1e-100;
 
@@ -24,7 +24,10 @@ export class StandardProblem {
   readonly hasEmptyFeature: boolean;
   private readonly exponents: number[];
   private readonly offsets: number[];
-  /** Base-2 logarithm of the largest term that a bound forces into the fit, before scaling. */
+  /**
+   * Base-2 logarithm of the largest |column| |x| that a bound forces into the fit by excluding 0, in the
+   * user's units.
+   */
   private forcedSize: number = -Infinity;
 
   /** `largestAlpha` only guides the scaling. */
@@ -44,7 +47,7 @@ export class StandardProblem {
     };
     let { design, features } = prepareFeatures(data.X, this.weighting, spec.standardize, ridgeExponent);
     if (spec.sumToOne && features.some(({ exponent }) => exponent !== 0)) {
-      // The sum puts all coefficients in one unit, so all columns take the largest one's scale.
+      // The sum constraint needs all coefficients in one unit, so every column is scaled like the largest.
       const sizes = features.map(
         (feature, j) => Math.max(Math.log2(feature.norm), ridgeSize(feature, j)) - feature.exponent,
       );
@@ -67,7 +70,10 @@ export class StandardProblem {
     });
   }
 
-  /** Prepares `count` targets, from `first`, in the leading columns of `into`. `reused` are overwritten. */
+  /**
+   * Prepares `count` targets, from `first`, in the leading columns of `into`. The objects in `reused` are
+   * filled in place of new ones.
+   */
   loadTargets(into: Columns, first: number, count: number, reused: readonly Target[] = []): Target[] {
     return loadFinite(into, this.data.Y, first, count, "y").map((squares, t) => {
       const target = this.weighting.prepare(into.at(t), squares, true, reused[t]);
@@ -82,7 +88,10 @@ export class StandardProblem {
     });
   }
 
-  /** Targets that agree in this, and in their exponent, can share their terms. */
+  /**
+   * The target's size in the sum's row, as a power of two. Targets with the same size and exponent can share
+   * their terms.
+   */
   sumSize({ norm }: Target): number {
     return this.spec.sumToOne ? Math.round(Math.log2(norm)) : 0;
   }
@@ -114,7 +123,7 @@ export class StandardProblem {
     });
   }
 
-  /** What a penalty of 1 on a user's coefficient is multiplied by in the solver's units. */
+  /** Converts a penalty's `weight` on a user's coefficient to the solver's units, times 2^exponent. */
   penalise(weight: number, feature: Feature, exponent: number): number {
     // A standardised coefficient is the coefficient times its column's deviation.
     if (this.spec.standardize && feature.variation > 0) {
@@ -177,7 +186,10 @@ export class StandardProblem {
       : timesPowerOfTwo(doubled, -2 * (exponent + this.weighting.exponent));
   }
 
-  /** A bound may have lost digits to underflow when it was scaled. */
+  /**
+   * Converts a coefficient to the user's units. One at a bound gets that bound exactly, since scaling may
+   * have lost its digits to underflow.
+   */
   private unscale(value: number, j: number, target: Target): number {
     const exponent = this.exponents[j] - target.exponent;
     const [lower, upper] = [this.spec.lower[j], this.spec.upper[j]];
@@ -198,8 +210,9 @@ export class StandardProblem {
   }
 
   /**
-   * The row's entries are about as large as the target, within the range of the columns' norms.
-   * Larger ones would drown the data in rounding, and smaller ones would leave the sum ill-defined.
+   * Fills the row of the sum constraint, and returns its entry. That is about as large as the target, within
+   * the range of the columns' norms: a larger one would drown the data in rounding, and a smaller one would
+   * leave the sum ill-defined.
    */
   private fillSum(sum: Constraint, norms: Float64Array, target: Target): number {
     const most = largest(norms) || 1;

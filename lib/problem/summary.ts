@@ -1,5 +1,5 @@
-// Any number of rows as a few that give every model the same answer. Summaries merge, which serves
-// streaming, appended parts, shards and cross-validation folds alike.
+// A summary replaces any number of rows with a few that give every model the same answer. Summaries can be
+// merged, which serves streaming, appended parts, shards and cross-validation folds alike.
 import {
   type DenseMatrix,
   copyRun,
@@ -17,14 +17,20 @@ import { Weighting } from "./weighting.js";
 
 export interface Summary {
   rows: number;
-  /** Those whose weight is above 0. To a model the others are absent. */
+  /** How many rows have a weight above 0. The others have no effect on a fit. */
   weightedRows: number;
   weight: number;
   features: number;
-  /** Of each feature, then each target. `meanRests` holds the digits that did not fit. */
+  /**
+   * The mean of each feature, then of each target. `meanRests` holds a correction to each, for digits that
+   * one double cannot hold.
+   */
   means: number[];
   meanRests: number[];
-  /** Rows with the same inner products as the centred, weighted [X Y], but for `leftovers`. */
+  /**
+   * Rows with the same inner products as the centred, weighted [X Y], except that each target's square lacks
+   * that of its leftover.
+   */
   factor: DenseMatrix;
   /** The norm of each target's part that no combination of features reaches. */
   leftovers: number[];
@@ -84,7 +90,10 @@ function reduceRows(
   return { ...reduceColumns(matrix, features, exponents), prepared };
 }
 
-/** Column j of the outcome is multiplied by 2^exponents[j]. It is written over `spare`, if that has its shape. */
+/**
+ * Reduces `given` to at most `features` rows, and multiplies column j by 2^exponents[j]. The factor is
+ * written over `spare`, if that has the right shape.
+ */
 export function reduceColumns(
   given: Columns,
   features: number,
@@ -112,7 +121,10 @@ export function reduceColumns(
   return { factor, leftovers };
 }
 
-/** One more row for each summary carries the gap between means (Chan, Golub and LeVeque 1979). */
+/**
+ * Joins summaries without reducing their rows. One more row for each accounts for the difference between
+ * means (Chan, Golub and LeVeque 1979).
+ */
 function stack(summaries: readonly Summary[]): Summary {
   const rows = summaries.reduce((total, summary) => total + summary.rows, 0);
   const [first = summaries[0], ...others] = summaries
@@ -135,7 +147,10 @@ function stack(summaries: readonly Summary[]): Summary {
   return { ...merged, factor: interleave([gaps, first.factor, ...others.map(({ factor }) => factor)]) };
 }
 
-/** All first rows, then all second rows, and so on: triangles become a staircase, whose zeros cost nothing. */
+/**
+ * Takes all first rows, then all second rows, and so on. Stacked triangles then form a staircase, whose zeros
+ * the reduction skips.
+ */
 function interleave(matrices: readonly DenseMatrix[]): DenseMatrix {
   const { columns } = matrices[0];
   const woven = denseMatrix(sum(matrices.map(({ rows }) => rows)), columns);
@@ -146,7 +161,7 @@ function interleave(matrices: readonly DenseMatrix[]): DenseMatrix {
   return woven;
 }
 
-/** The summary of all their rows, no larger than any one summary can be. */
+/** The summary of all their rows together. Its factor has no more rows than there are features. */
 export function merge(summaries: readonly Summary[]): Summary {
   const stacked = summaries.length === 1 ? summaries[0] : stack(summaries);
   const { factor, features } = stacked;
@@ -156,20 +171,23 @@ export function merge(summaries: readonly Summary[]): Summary {
   return { ...stacked, factor: reduced.factor, leftovers };
 }
 
-/** As if every weight had been multiplied by `share`. */
-export function reweighted(summary: Summary, share: number): Summary {
-  if (share === 1) return summary;
+/** The summary as if every row's weight had been multiplied by `scale`. */
+export function reweighted(summary: Summary, scale: number): Summary {
+  if (scale === 1) return summary;
   const { factor, leftovers, weight } = summary;
-  const root = Math.sqrt(share);
+  const root = Math.sqrt(scale);
   return {
     ...summary,
-    weight: weight * share,
+    weight: weight * scale,
     factor: { ...factor, data: factor.data.map((cell) => cell * root) },
     leftovers: leftovers.map((norm) => norm * root),
   };
 }
 
-/** The summary among `count` features, where its own go to `places`. The others are 0 in all its rows. */
+/**
+ * Widens the summary to `count` features. Its feature j becomes feature places[j], and the new ones are 0 in
+ * all rows.
+ */
 export function spreadFeatures(summary: Summary, places: readonly number[], count: number): Summary {
   const { factor, features, leftovers } = summary;
   if (features === count && range(features).every((j) => places[j] === j)) return summary;
@@ -200,7 +218,10 @@ export function pickFromSummary(
   };
 }
 
-/** Rows to fit: the factor, the leftovers, and the means with all the weight. */
+/**
+ * The summary as rows to fit: those of the factor, one of the leftovers, and one of the means that carries
+ * the total weight.
+ */
 export function dataOfSummary(summary: Summary): SummaryRows {
   const { factor, features, leftovers } = summary;
   const { rows, columns } = factor;
@@ -221,7 +242,10 @@ export function dataOfSummary(summary: Summary): SummaryRows {
   return { X, Y, weights, summarised: summary.weightedRows };
 }
 
-/** For many fits to the same rows. All cells are finite. */
+/**
+ * Replaces tall, dense data with its summary, which speeds up repeated fits to the same rows. All cells must
+ * be finite.
+ */
 export function reducedIfTall(data: Data): Data {
   const { X, Y, weights } = data;
   const isTall = !isSparse(X) && data.summarised === undefined && X.rows > 2 * X.columns;

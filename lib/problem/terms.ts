@@ -1,7 +1,7 @@
 import { even, scratch, view, zeros } from "../kernels/heap.js";
 import type { Terms } from "./types.js";
 
-/** In the order of assembly/terms.ts. */
+/** How many vectors `Terms` keeps on the heap. Their order is that of assembly/terms.ts. */
 export const TERM_VECTORS: number = 8;
 
 /** All zeros, for `count` coefficients and `generalConstraints` besides the sum. */
@@ -27,7 +27,7 @@ export function emptyTerms(count: number, hasSum: boolean, generalConstraints: n
   };
 }
 
-/** Any besides sum to one. */
+/** Whether there is any constraint besides the sum. */
 export function hasGeneralConstraints({ constraints, sum }: Terms): boolean {
   return constraints.length > (sum ? 1 : 0);
 }

@@ -5,7 +5,10 @@ import type { LossName, Model } from "../request/options.js";
 /** One number, or one per feature. */
 export type Alpha = number | readonly number[];
 
-/** A penalty outright, in the user's units: sum l1 |x| + 1/2 sum (ridge x)^2 beside 1/2 sum w r^2. */
+/**
+ * A penalty as a weight for each coefficient, in the user's units: sum l1 |x| + 1/2 sum (ridge x)^2 is added
+ * to 1/2 sum w r^2.
+ */
 export interface PenaltyWeights {
   l1: readonly number[];
   ridge: readonly number[];
@@ -23,7 +26,7 @@ export interface Rows {
 
 /** A summary as rows to fit. They are centred, and the last holds the means. None is a row of the data. */
 export interface SummaryRows extends Omit<Rows, "summarised"> {
-  /** How many rows they stand for. */
+  /** How many rows of data the summary stands for. */
   summarised: number;
 }
 
@@ -45,19 +48,19 @@ export interface Spec {
   lower: number[];
   upper: number[];
   sumToOne: boolean;
-  /** What the sum must be, where that is not 1. */
+  /** What the coefficients must add up to under `sumToOne`, if not 1. */
   total?: number;
-  /** It is also the last of `constraints`. */
+  /** A cap on the sum of the coefficients. It also appears as the last of `constraints`. */
   sumAtMost?: number;
   smooth?: 1 | 2;
   loss: LossName;
-  /** For Huber's loss, of each target. */
+  /** Each target's delta, under Huber's loss. */
   deltas?: readonly number[];
-  /** In place of the model's penalty at an alpha. */
+  /** If set, it is used instead of the penalty that `model` and alpha would give. */
   penalty?: PenaltyWeights;
   constraints: Constraint[];
   solver: "auto" | "quadprog";
-  /** As `Date.now()`; Infinity for none. */
+  /** A time as `Date.now()` gives it, or Infinity for no limit. */
   deadline: number;
 }
 
@@ -73,12 +76,15 @@ export interface Terms {
   upper: Float64Array;
   l1: Float64Array;
   l2: Float64Array;
-  /** Sum to one, as an equality whose row is about as large as the data. It leads `constraints`. */
+  /**
+   * The constraint of `sumToOne`, scaled so that its row is about as large as the data. It is also the first
+   * of `constraints`.
+   */
   sum: Constraint | undefined;
   constraints: Constraint[];
-  /** Of each column, with its entry in the sum row. Rounding in a gradient scales with it. */
+  /** Each column's norm, with its entry in the sum's row. Rounding in a gradient scales with it. */
   dataNorms: Float64Array;
-  /** The same with the ridge row. Conditioning is measured against it. */
+  /** As `dataNorms`, with the entry in the ridge row too. Conditioning is measured against these. */
   norms: Float64Array;
   /** 1 / dataNorms, kept finite. */
   inverseNorms: Float64Array;
@@ -90,7 +96,7 @@ export interface Target {
   norm: number;
   /** The column was multiplied by 2^exponent. */
   exponent: number;
-  /** What centring took off, or 0 without an intercept. */
+  /** The mean that centring subtracted, or 0 without an intercept. */
   offset: number;
   /** The digits of the mean that `offset` has no room for. */
   offsetRest: number;
@@ -106,5 +112,8 @@ export interface Features {
   features: Feature[];
 }
 
-/** A further power of two for a column, to keep its ridge or sum row in range. */
+/**
+ * Gives a further power of two to scale a column by, which keeps its ridge or sum row within a double's
+ * range.
+ */
 export type ExtraExponent = (feature: Feature, index: number) => number;

@@ -3,8 +3,8 @@ import { at, even, view, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
 import type { Data, Target } from "./types.js";
 
-// Between these norms no product or square of the solver leaves the range of a double, and
-// scaling by a power of two would change no digit.
+// Between these norms no product or square in the solver leaves the range of a double, so a column needs no
+// scaling.
 const SMALLEST_NORM: number = 1e-30;
 const LARGEST_NORM: number = 1e30;
 
@@ -13,7 +13,10 @@ export function exponentFor(size: number): number {
   return size === 0 || (size > SMALLEST_NORM && size < LARGEST_NORM) ? 0 : -Math.round(Math.log2(size));
 }
 
-/** The intercept has no part in the rows before this one: a penalty's, and all of a summary's but its means. */
+/**
+ * The first row that the intercept applies to. Those before it are a penalty's rows, or the rows of a summary
+ * other than its means.
+ */
 export function firstUncentred({ X, summarised, penaltyRows = 0 }: Data): number {
   return summarised === undefined ? penaltyRows : X.rows - 1;
 }
@@ -62,7 +65,10 @@ export class Weighting {
     this.total = kernels.dot(at(this.meanWeights), at(this.ones), rows);
   }
 
-  /** Works in place on a finite column whose raw sum of squares is `squares`, or NaN if unknown. */
+  /**
+   * Scales, centres and weights a finite column in place. `squares` is its raw sum of squares, or NaN if
+   * unknown.
+   */
   prepare(
     address: number,
     squares: number,
@@ -108,11 +114,14 @@ export class Weighting {
     prepared.norm = Math.sqrt(kernels.dot(prepared.address, prepared.address, this.rows));
   }
 
-  /** Subtracts the weighted mean in two passes, and returns both amounts: one double cannot hold it. */
+  /**
+   * Subtracts the weighted mean, and then the mean of what rounding left. Returns both amounts, since their
+   * sum may not fit in one double.
+   */
   private centre(column: Float64Array): [number, number] {
     const constant = this.constantValue(column);
     if (constant !== undefined) {
-      // Rounding would leave a trace of a constant, which could then enter the fit.
+      // Subtracting the mean of a constant column would leave rounding noise, which could then enter the fit.
       column.fill(0, this.firstUncentred, this.rows);
       return [constant, 0];
     }
@@ -148,10 +157,11 @@ export class Weighting {
     if (this.centres) return norm * norm;
     const mean = kernels.dot(this.unitAddress, address, this.rows) / this.total;
     const difference = norm * norm - mean * mean * this.total;
-    // That loses two digits at most, unless the column is nearly constant.
+    // Above this bound the subtraction has lost two digits at most. A nearly constant column needs a second
+    // pass.
     if (difference > 0.01 * norm * norm) return difference;
     const variation = kernels.squaredDistance(address, this.unitAddress, mean, even(this.rows));
-    // A constant leaves only the rounding of its mean.
+    // What remains of a constant column is only the rounding error of its mean, and counts as 0.
     return Math.sqrt(variation) > 16 * EPSILON * norm ? variation : 0;
   }
 }

@@ -1,5 +1,6 @@
-// Heavy rows cost digits. Newton steps on the optimality conditions, with the multipliers as unknowns of
-// their own and residuals from the data, restore them.
+// The method of multipliers makes each constraint a heavily weighted row, which costs digits. Newton steps on
+// the optimality conditions restore them, with the multipliers as further unknowns and residuals from the
+// data.
 import { EPSILON } from "../base/numbers.js";
 import { at, even, indexes, scoped, scratch, zeros } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
@@ -10,15 +11,23 @@ import { evaluate } from "./best-point.js";
 import { freeCoefficients, withinPiece } from "./pieces.js";
 import type { Instance } from "./types.js";
 
-/** Above this a dense factor costs more than further rounds. */
+/**
+ * With more free coefficients than this, a dense factor costs more than further rounds of the method of
+ * multipliers.
+ */
 const MOST_FREE: number = 4000;
 const MOST_FREE_IF_SPARSE: number = 1000;
 const HEAVINESS: number = 1024;
-/** Added to the diagonal, relatively, so that dependent columns stay where they are. */
+/**
+ * The diagonal is raised by this fraction, so that the coefficients of dependent columns stay where they are.
+ */
 const DAMPING: number = 64 * EPSILON;
 const MOST_STEPS: number = 8;
 const MOST_HOLDS: number = 4;
-/** A coefficient that comes this much nearer a breakpoint is on its way there. */
+/**
+ * A coefficient whose distance to a breakpoint shrinks below this fraction of what it was is put on that
+ * breakpoint.
+ */
 const VANISHING: number = 1e-8;
 
 /** The norm of a constraint's row on some columns, once each is scaled to unit norm. */
@@ -26,7 +35,10 @@ export function scaledNorm(row: Float64Array, norms: Float64Array, columns: read
   return Math.sqrt(columns.reduce((total, j) => total + (norms[j] > 0 ? (row[j] / norms[j]) ** 2 : 0), 0));
 }
 
-/** Moves the free coefficients and the multipliers so that each constraint with a limit meets it. */
+/**
+ * Moves the free coefficients and the multipliers so that constraint i equals limits[i], wherever that is
+ * set.
+ */
 export function meetActiveConstraints(
   design: Design,
   instance: Instance,
@@ -49,7 +61,10 @@ export function meetActiveConstraints(
   clearIdleMultipliers(instance, limits);
 }
 
-/** Zeroes those that push the wrong way, or are mere rounding, of which an empty column tolerates none. */
+/**
+ * Sets a multiplier to 0 if it has the wrong sign or is only rounding error. On an empty column, even that
+ * would fail the certificate.
+ */
 function clearIdleMultipliers(
   { x, terms, multipliers, target }: Instance,
   limits: readonly (number | undefined)[],
@@ -110,7 +125,8 @@ function takeNewtonSteps(
     free.forEach((j, p) => (step[p] -= terms.l2[j] * x[j] + slopes[p]));
     const gaps = active.map(({ index, limit, weight, entries }) => {
       const { value, size: scale } = evaluate(terms.constraints[index].row, x);
-      // Chasing rounding would move the multipliers of dependent constraints at random.
+      // A gap that is only rounding counts as 0. Correcting it would move the multipliers of dependent
+      // constraints at random.
       const gap = Math.abs(limit - value) > 8 * EPSILON * scale ? weight * (limit - value) : 0;
       kernels.addScaled(at(step), at(entries), gap - multipliers[index] / weight, size);
       return gap;

@@ -1,10 +1,11 @@
-// An instance's best point outlasts the methods, so that more time never gives a worse answer.
+// Keeps an instance's best feasible point from one method to the next, so that more time never gives a worse
+// answer.
 import type { Terms } from "../problem/types.js";
 import type { Instance } from "./types.js";
 
 /** A constraint is met if it misses by less than this fraction of its terms. */
 const MET: number = 1e-10;
-/** Sum to one is promised to the last digits. */
+/** The tolerance for sum to one is tighter, since users are promised that sum to its last digits. */
 const SUM_MET: number = 1e-13;
 
 export function meetsConstraints({ constraints, sum }: Terms, x: Float64Array): boolean {
@@ -25,7 +26,10 @@ export function evaluate(row: Float64Array, x: Float64Array): { value: number; s
   return { value, size };
 }
 
-/** For a point that the certificate has just measured. */
+/**
+ * Remembers the instance's point if it is feasible and the best so far. The certificate must have just
+ * measured it.
+ */
 export function keepIfBest(instance: Instance): void {
   const { x, terms, multipliers, best } = instance;
   const objective = instance.residualSquare + instance.penalty;

@@ -5,7 +5,10 @@ import type { EnvelopeFactor } from "../linalg/envelope.js";
 import type { SparseDesign } from "../linalg/sparse-design.js";
 import type { Terms } from "../problem/types.js";
 
-/** The Hessian H of some columns of a sparse design, used without being formed. It lives in a heap scope. */
+/**
+ * The Hessian H of some columns of a sparse design, used without being formed. It is valid until the current
+ * heap scope ends.
+ */
 export class SparseHessian {
   readonly size: number;
   readonly columns: Int32Array;
@@ -44,7 +47,7 @@ export class SparseHessian {
     this.factor?.factor(this.columns, this.ridge);
   }
 
-  /** Zeros, one for each column and one more if their number is odd. */
+  /** A new vector of zeros, one for each column, padded to an even length. */
   vector(): Float64Array {
     return zeros(even(this.size));
   }
@@ -58,8 +61,9 @@ export class SparseHessian {
   }
 
   /**
-   * Conjugate gradients on Hz = g, preconditioned by the factor or else the diagonal. Adds to `z`, and leaves in `g` what remains.
-   * `goesOn` is asked before each step, with the largest entry of that per unit of column norm.
+   * Conjugate gradients on Hz = g, preconditioned by the factor or else the diagonal. Adds the solution to
+   * `z`, and leaves the remainder in `g`. Before each step, `goesOn` is given the remainder's largest entry
+   * per unit of column norm, and may stop the run.
    */
   solve(g: Float64Array, z: Float64Array, goesOn: (remainder: number) => boolean): void {
     const { size, inverseSquares, direction, product } = this;

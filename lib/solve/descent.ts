@@ -15,24 +15,30 @@ import { supportSize, tieTolerance } from "./screening.js";
 import { startFeasible } from "./start.js";
 import type { Instance, Outcome, SolverContext } from "./types.js";
 
-/** In sweeps and conjugate steps. After the quick ones, a factor is the better way on where one can be had. */
+/**
+ * Limits on sweeps and conjugate steps together. After QUICK_STEPS, the descent gives way to a method with a
+ * factor, if one suits.
+ */
 const MOST_STEPS: number = 6000;
 const QUICK_STEPS: number = 300;
 const MOST_SWEEPS: number = 3;
 /** While the free set still changes, conjugate gradients stop at this fraction of the gradient. */
 const ROUGH: number = 0.1;
-/** Gradients, relative to the fit's magnitude: the aim, and what is taken for rounding. */
+/**
+ * Gradients, relative to the fit's magnitude: what conjugate gradients aim for, and what is accepted as
+ * rounding error.
+ */
 const AIM: number = 2 * EPSILON;
 const ROUNDING: number = 16 * EPSILON;
 /** A coefficient this near a breakpoint, relative to the fit's magnitude, may belong on it. */
 const SUSPECT: number = 1e-12;
-/** A vector of entries near 1 that comes back this closely has no part in a null space. */
+/** If a vector with entries near 1 is recovered from Hv to within this, the columns count as independent. */
 const RECOVERED: number = 1e-4;
 
 interface Aids {
   /** Preconditions the conjugate steps. */
   factor?: EnvelopeFactor;
-  /** Whether another method is waiting, if this one turns out slow. */
+  /** Whether another method can take over, if this one turns out slow. */
   hasSuccessor?(): boolean;
 }
 
@@ -63,7 +69,7 @@ export class Descent {
       const outcome = scoped(() => {
         const hessian = this.solveFree(isSettled);
         if (!isSettled) return undefined;
-        // The check also renews the residual, which has gathered rounding.
+        // The check also recomputes the residual, in which rounding errors have built up.
         context.check(instance);
         const { kktResidual } = instance;
         if (kktResidual <= ROUNDING || (kktResidual <= KKT_TOLERANCE && kktResidual > least / 2))
@@ -134,7 +140,8 @@ export class Descent {
       this.steps++;
       return remainder > aim && this.hasRoom();
     });
-    // A step cut short by the clock would not lie on the way of a longer run.
+    // A step that the deadline cut short is not taken: a longer run would not pass through that point, and
+    // could end worse.
     if (isPast(this.context.deadline)) return hessian;
     const reached = (j: number, p: number, length: number): number =>
       withinPiece(terms, j, x[j], x[j] + length * goal[p]);
@@ -148,7 +155,10 @@ export class Descent {
     return hessian;
   }
 
-  /** Says whether the answer is unique. With few features in use, any doubt is left to a factor. */
+  /**
+   * Records whether the answer is unique. With few features in use, a doubtful answer is passed on to a
+   * method with a dense factor.
+   */
   private examine(last: SparseHessian): Outcome {
     const { instance } = this;
     const { x, terms, magnitude } = instance;
@@ -177,7 +187,10 @@ export class Descent {
     return isFew && !instance.unique ? "doubtful" : "checked";
   }
 
-  /** Conjugate gradients recover a vector v from Hv only if no part of v lies in a null space. */
+  /**
+   * Tests the columns with a random vector v: conjugate gradients recover it from Hv only if H has no null
+   * space.
+   */
   private areIndependent(columns: readonly number[], last: SparseHessian): boolean {
     const { design, instance } = this;
     const { norms } = instance.terms;

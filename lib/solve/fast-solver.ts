@@ -13,12 +13,15 @@ const GUESS_SWEEPS: number = 8;
 const MOST_REFINEMENTS: number = 5;
 
 /**
- * Where the instance's point comes from: `startFeasible`; this instance on fewer columns; a similar instance; or
- * the last instance, whose factor still holds.
+ * Where the instance's starting point comes from. "cold": `startFeasible`. "grown": the same instance on
+ * fewer columns. "warm": a similar instance. "continued": the last instance, whose factor is still valid.
  */
 export type Start = "cold" | "grown" | "warm" | "continued";
 
-/** The Gram route on a working set, and the judgement of whether its answer has all its digits. */
+/**
+ * Runs the active-set core on a working set's Gram matrix, and judges whether the answer is as accurate as
+ * QR's.
+ */
 export class FastSolver {
   readonly gram: Columns;
   private readonly state: number;
@@ -95,7 +98,7 @@ export class FastSolver {
     const { size } = this.set;
     if (this.guess.size === size) return this.guess.sweeps;
     const { data, stride } = this.gram;
-    // Neighbours are enough to recognise a smooth kernel, the usual source of parallel columns.
+    // Comparing neighbours is enough to recognise a smooth kernel, the usual source of parallel columns.
     let parallel = 0;
     for (let j = 1; j < size; j++) {
       const product = data[j * stride + j - 1];

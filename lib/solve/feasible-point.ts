@@ -41,7 +41,8 @@ function findFeasiblePoint(given: Terms): Float64Array | undefined {
     const design = new DenseDesign(matrix);
     solveSafely(design, range(matrix.count), [instance], Infinity);
     const point = instance.x.slice(0, count);
-    // A row whose terms are all rounding can seem to miss. Only a gap in the whole fit is proof.
+    // A constraint whose terms are all rounding error can seem unmet. Only a residual that is large against
+    // the whole fit proves infeasibility.
     const residual = at(zeros(even(matrix.rows)));
     design.residual(residual, residual, instance.address);
     const magnitude = instance.x.reduce((total, value, j) => total + terms.norms[j] * Math.abs(value), 0);
@@ -50,7 +51,7 @@ function findFeasiblePoint(given: Terms): Float64Array | undefined {
   });
 }
 
-/** Refuses constraints that no point meets. */
+/** Sets x to a point that meets the bounds and constraints, and throws if there is none. */
 export function startWithinConstraints({ terms, x }: Instance): void {
   if (!hasGeneralConstraints(terms)) return startFeasible(terms, x, x.length);
   const point = findFeasiblePoint(terms);

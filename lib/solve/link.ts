@@ -8,16 +8,19 @@ import { TERM_VECTORS, emptyTerms } from "../problem/terms.js";
 import type { Terms } from "../problem/types.js";
 import type { Instance, Outcome } from "./types.js";
 
-/** An address of the method's state. */
+/** The address of a `State` of assembly/state.ts. */
 type State = number;
 
-/** Up to here one Newton step with a gradient from the data is as accurate as QR: cond^3 eps < 1. */
+/**
+ * Up to this condition number, one Newton step with a gradient from the data is as accurate as QR: cond^3 eps
+ * < 1.
+ */
 export const REFINABLE_CONDITION: number = 5e4;
 
 /** About how many flops pass between looks at the clock. */
 const SLICE_FLOPS: number = 2e7;
 
-/** `rows` is that of a matrix for the QR route, and 0 for a Gram matrix. */
+/** `rows` is the matrix's row count on the QR route, and 0 for a Gram matrix. */
 export function createState(matrix: Columns, capacity: number, rows: number): State {
   const most = rows > 0 ? Math.min(capacity, rows) : capacity;
   const room = scratch(kernels.stateDoubles(capacity, most, rows));
@@ -33,7 +36,10 @@ export function runToEnd(state: State, maxSteps: number, stepFlops: number, dead
   return "iteration-limit";
 }
 
-/** Connects the which sees only some columns, with an instance and its design. Other columns must be at zero. */
+/**
+ * Connects the active-set core, which sees only some columns, with an instance and its design. The
+ * coefficients of the other columns must be zero.
+ */
 export class Link {
   /** The terms of the columns, as last loaded. */
   terms!: Terms;
@@ -42,7 +48,10 @@ export class Link {
   private readonly picks: number;
   private readonly step: number;
 
-  /** `columns` is the address of their list. With `isWhole` they are all, in order, and nothing is copied. */
+  /**
+   * `columns` is the address of the list of columns. With `isWhole` that is all of them, in order, and
+   * nothing is copied.
+   */
   constructor(
     private readonly design: Design,
     private readonly columns: number,
@@ -94,13 +103,13 @@ export class Link {
     return Boolean(kernels.isRounding(state, this.step, condition));
   }
 
-  /** Whether such a step would go nowhere. */
+  /** Whether a step of refinement would be no more than rounding. It is not taken. */
   isAtRest(state: State, instance: Instance, condition: number): boolean {
     kernels.newtonStep(state, this.freeDescent(state, instance));
     return this.wasAtRest(state, condition);
   }
 
-  /** Hands the instance its feasible point. */
+  /** Makes the core's point exactly feasible, and copies it to the instance. */
   close(state: State, instance: Instance): void {
     kernels.close(state);
     const multiplier = kernels.publish(state, instance.address, this.columns);

@@ -1,13 +1,16 @@
-// One target at many penalties on the working set, each fit a start for the next.
+// Solves one target at many penalties on the working set. Each fit starts from the one before.
 import { range } from "../base/numbers.js";
 import { at } from "../kernels/heap.js";
 import { kernels } from "../kernels/index.js";
-import { type CholeskyMethod, isOnlyCrowded } from "./methods/cholesky.js";
+import { type CholeskyMethod, hasOnlyExcessTies } from "./methods/cholesky.js";
 import type { Instance, SolverContext } from "./types.js";
 
 const PROBE_SPACING: number = 6;
 
-/** `instances` lead the workspace, in order of falling penalty. Leaves each one measured by the certificate. */
+/**
+ * `instances` must be the workspace's first, in order of falling penalty. Each ends up measured by the
+ * certificate.
+ */
 export function tracePenalties(
   context: SolverContext,
   cholesky: CholeskyMethod,
@@ -15,7 +18,8 @@ export function tracePenalties(
 ): void {
   const end = instances.length;
   traceDown(cholesky, instances, 0, end);
-  // A few fits along the way show what else is needed, for a fraction of the whole check.
+  // Checking a few fits along the path finds most of the missing columns, at a fraction of the cost of
+  // checking all.
   const probes = range(Math.floor(end / PROBE_SPACING)).map(
     (k) => instances[k * PROBE_SPACING + (PROBE_SPACING >> 1)],
   );
@@ -50,7 +54,10 @@ function traceDown(
   }
 }
 
-/** Checks instances in one pass, admits the columns that they lack, and returns the places of those that did. */
+/**
+ * Checks instances in one pass, adds the columns that they lack to the working set, and returns the places of
+ * those that lacked any.
+ */
 function admitFor(
   { certificate, design, deadline }: SolverContext,
   cholesky: CholeskyMethod,
@@ -65,7 +72,8 @@ function admitFor(
     const instance = instances[place];
     const newcomers = instance.outcome === "converged" ? cholesky.violators(instance, place) : [];
     if (newcomers.length === 0) return false;
-    if (isOnlyCrowded(design, instance, cholesky.set.size + newcomers.length)) instance.outcome = "doubtful";
+    if (hasOnlyExcessTies(design, instance, cholesky.set.size + newcomers.length))
+      instance.outcome = "doubtful";
     else for (const j of newcomers) wanted.add(j);
     return instance.outcome === "converged";
   });

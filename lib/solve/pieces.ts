@@ -3,7 +3,9 @@ import { clamp } from "../base/numbers.js";
 import type { Terms } from "../problem/types.js";
 import type { Instance } from "./types.js";
 
-/** Those that lie between breakpoints, and whose columns are not empty. */
+/**
+ * The coefficients that lie between breakpoints. Those of empty columns are left out, unless `keepsEmpty`.
+ */
 export function freeCoefficients(
   { x, terms: { lower, upper, l1, norms } }: Instance,
   keepsEmpty: boolean = false,
@@ -15,7 +17,7 @@ export function freeCoefficients(
   return free;
 }
 
-/** The nearest to `value` on the piece where `from` lies. */
+/** Clamps `value` to the piece of coefficient j on which `from` lies. */
 export function withinPiece({ lower, upper, l1 }: Terms, j: number, from: number, value: number): number {
   return clamp(l1[j] > 0 && Math.sign(from) * value < 0 ? 0 : value, lower[j], upper[j]);
 }

@@ -7,7 +7,7 @@ import type { Terms } from "../problem/types.js";
 import { evaluate } from "./best-point.js";
 import { type Instance, emptyInstance } from "./types.js";
 
-/** What solves problems with bounds alone. */
+/** A solver for problems that have bounds but no other constraints. */
 export interface BoundedSolver {
   solveTargets(count: number, targets: Columns, isWarm: boolean): void;
 }
@@ -15,7 +15,7 @@ export interface BoundedSolver {
 export interface Round {
   /** How far each constraint is from its slack, in the target's units; 0 for mere rounding. */
   gaps: number[];
-  /** The end at which each constraint is held, if any. */
+  /** The min or max at which each constraint is held, if any. */
   limits: (number | undefined)[];
   isSolved: boolean;
 }
@@ -39,7 +39,7 @@ export class Relaxation {
     weights: readonly number[],
     makeSolver: (design: Design, instances: readonly Instance[]) => BoundedSolver,
   ) {
-    // A power of two changes no digit.
+    // Each weight is rounded to a power of two, so that multiplying by it is exact.
     this.rows = constraints.map(({ row }, i) => {
       const weight = 2 ** Math.round(Math.log2(weights[i]));
       return row.map((entry) => weight * entry);
@@ -53,7 +53,10 @@ export class Relaxation {
     this.solver = makeSolver(stacked, [this.inner]);
   }
 
-  /** Returns the weights. Targets' constraints differ only by a power of two each. */
+  /**
+   * Takes on an instance's problem, and returns each constraint's weight for it. The rows are shared, since
+   * targets' constraints differ only by a power of two.
+   */
   load({ terms, target }: Instance): number[] {
     const { count, rows } = this.design;
     const own = this.inner.terms;
@@ -69,7 +72,7 @@ export class Relaxation {
       own.l2[count + i] = Number(min === max && terms.l2[0] > 0);
     });
     for (let j = 0; j < own.norms.length; j++) {
-      // The sum's row is in the given norms already, at its own weight.
+      // The given norms already include the sum's row at another weight, so that is taken out first.
       const data = j < count ? Math.max(0, terms.dataNorms[j] ** 2 - (terms.sum?.row[j] ?? 0) ** 2) : 0;
       const square = j < count ? data + this.squares[j] : 1;
       own.dataNorms[j] = Math.sqrt(square);
@@ -92,7 +95,7 @@ export class Relaxation {
     this.isWarm = true;
     instance.x.set(inner.x.subarray(0, count));
     instance.unique = inner.unique;
-    // The heavy rows account for this much of the estimate.
+    // The heavy rows inflate the estimate by this factor, which says nothing about the data.
     instance.condition = inner.condition / this.heaviest(instance);
     const round: Round = { gaps: [], limits: [], isSolved: inner.status === "optimal" };
     instance.terms.constraints.forEach(({ min, max }, i) => {

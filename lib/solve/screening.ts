@@ -1,4 +1,4 @@
-// Which columns join the working set, judged from an instance's certificate.
+// Chooses the columns that join the working set, from the duals that the certificate computed.
 import { EPSILON } from "../base/numbers.js";
 import { KKT_TOLERANCE } from "../certify/certificate.js";
 import type { Instance } from "./types.js";
@@ -40,17 +40,20 @@ function best(
   return above.concat(columns.filter((_, place) => scores[place] === bar)).slice(0, most);
 }
 
-/** The worst violators of optimality, as many as the support has; or, if no dual is clearly positive, all that tie. */
+/**
+ * The columns with the largest positive duals, up to as many as the support has. If no dual is clearly
+ * positive, all the ties.
+ */
 export function violators(instance: Instance, duals: Float64Array, set: Members): number[] {
-  const gaining = best(
+  const violating = best(
     instance,
     duals,
     set,
     KKT_TOLERANCE * instance.magnitude,
     Math.max(FIRST_ADMISSION, supportSize(instance)),
   );
-  return gaining.length > 0
-    ? gaining
+  return violating.length > 0
+    ? violating
     : best(instance, duals, set, -tieTolerance(instance.condition) * instance.magnitude, Infinity);
 }
 

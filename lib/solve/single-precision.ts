@@ -1,6 +1,6 @@
 // Grows a working set with a Gram matrix in single precision, then refines the fit in double precision
-// against the data. That halves the main cost of a large, well-conditioned fit.
-// Whatever is not clear-cut goes back to the exact Gram matrix.
+// against the data. That halves the main cost of a large, well-conditioned fit. At any doubt, the caller goes
+// back to the Gram matrix in double precision.
 import { LIMITS } from "../base/limits.js";
 import { KKT_TOLERANCE } from "../certify/certificate.js";
 import { keepIfBest } from "./best-point.js";
@@ -12,11 +12,17 @@ import type { WorkingSet } from "./working-set.js";
 /** A smaller Gram matrix saves less than the extra passes over the data cost. */
 const LEAST_COLUMNS: number = 256;
 const LEAST_ENTRIES_PER_FEATURE: number = 64;
-/** Fewer new columns do not repay rounding the old ones. */
+/** With fewer new columns than this, converting the old ones to single precision costs more than it saves. */
 const LEAST_NEWCOMERS: number = 16;
-/** A step of refinement multiplies the error by about 1e-6 times the square of this. */
+/**
+ * A step of refinement multiplies the error by about 1e-6 times the squared condition number, so that must be
+ * small.
+ */
 const MAX_CONDITION: number = 20;
-/** Relative to the target. Under a smaller residual the duals drown in single precision's rounding. */
+/**
+ * The least residual, relative to the target. With a smaller one, the duals are lost in single precision's
+ * rounding.
+ */
 const LEAST_RESIDUAL: number = 1e-3;
 /** Between these, products stay in single precision's range. */
 const SMALLEST_NORM: number = 1e-9;
@@ -29,11 +35,14 @@ interface SetSolver {
   violators(instance: Instance): number[];
 }
 
-function isTame({ condition, residualSquare, target }: Instance): boolean {
+function isWellConditioned({ condition, residualSquare, target }: Instance): boolean {
   return condition < MAX_CONDITION && Math.sqrt(residualSquare) > LEAST_RESIDUAL * target.norm;
 }
 
-/** For an instance that is solved and measured on a set that is about to have `size` columns. */
+/**
+ * Whether to grow the working set to `size` columns in single precision. The instance must be solved and
+ * measured on the present set.
+ */
 export function suitsSinglePrecision({ design }: SolverContext, instance: Instance, size: number): boolean {
   return (
     size >= LEAST_COLUMNS &&
@@ -41,7 +50,7 @@ export function suitsSinglePrecision({ design }: SolverContext, instance: Instan
     design.rows >= design.count &&
     design.singleGram !== undefined &&
     !instance.terms.sum &&
-    isTame(instance) &&
+    isWellConditioned(instance) &&
     instance.terms.dataNorms.every((norm) => norm === 0 || (norm > SMALLEST_NORM && norm < LARGEST_NORM))
   );
 }
@@ -54,7 +63,7 @@ export function finishInSinglePrecision(
   newcomers: readonly number[],
 ): boolean {
   const { size } = solver.set;
-  const isSolved = grow(context, solver, instance, newcomers) && sharpen(context, solver, instance);
+  const isSolved = grow(context, solver, instance, newcomers) && refineInDouble(context, solver, instance);
   solver.set.truncate(size);
   return isSolved;
 }
@@ -71,20 +80,23 @@ function grow(
     const isTrusted = solver.solveOnSet(instance, "grown");
     context.check(instance);
     if (context.deadline < Infinity) keepIfBest(instance);
-    if (!isTrusted || !isTame(instance)) return false;
+    if (!isTrusted || !isWellConditioned(instance)) return false;
   }
   return true;
 }
 
-/** The verdict rests on the data alone: the certificate holds, and only free coefficients have duals near zero. */
-function sharpen(context: SolverContext, { fast }: SetSolver, instance: Instance): boolean {
+/**
+ * Refines against the data. True if the certificate then holds and only free coefficients have duals near
+ * zero, so that nothing rests on single precision.
+ */
+function refineInDouble(context: SolverContext, { fast }: SetSolver, instance: Instance): boolean {
   const free = fast?.refineFully(instance);
   if (free === undefined) return false;
   context.check(instance);
   const { dataNorms, norms } = instance.terms;
   const bar = -tieTolerance(instance.condition) * instance.magnitude;
   const duals = context.certificate.duals.column(instance.slot);
-  let level = 0;
-  for (let j = 0; j < duals.length; j++) if (duals[j] >= bar * dataNorms[j] && norms[j] > 0) level++;
-  return instance.kktResidual <= KKT_TOLERANCE && level === free;
+  let nearZero = 0;
+  for (let j = 0; j < duals.length; j++) if (duals[j] >= bar * dataNorms[j] && norms[j] > 0) nearZero++;
+  return instance.kktResidual <= KKT_TOLERANCE && nearZero === free;
 }

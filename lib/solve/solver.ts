@@ -17,11 +17,11 @@ import { tracePenalties } from "./path.js";
 import type { Instance, Method, MethodName, SolverContext } from "./types.js";
 
 export interface SolverOptions {
-  /** How many targets will come in all. */
+  /** How many targets the solver will be given in all, over all calls. */
   targets: number;
-  /** Read anew for each solve. */
+  /** An object, so that each solve sees the deadline as it is then. */
   limit: { readonly deadline: number };
-  /** Leaves out the other methods. */
+  /** If set, no other methods are tried. */
   only?: readonly MethodName[];
 }
 
@@ -34,7 +34,7 @@ export class Solver implements SolverContext {
   private readonly cholesky: CholeskyMethod;
   private readonly methods: readonly Method[];
   private readonly products: Columns;
-  /** The leading columns that hold the targets in hand, until their products are wanted. */
+  /** The targets being solved, kept until a method first asks for their products A'b. */
   private loaded: { columns: Columns; count: number } | undefined;
   private isPath: boolean = false;
 
@@ -68,20 +68,23 @@ export class Solver implements SolverContext {
     return this.limit.deadline;
   }
 
-  /** Solves the leading instances, for the leading columns of `targets`. */
+  /** Solves the first `count` instances, for the first `count` columns of `targets`. */
   solveTargets(count: number, targets: Columns, isWarm: boolean = false): void {
     this.loaded = { columns: targets, count };
     this.isPath = false;
     this.solve(this.instances.slice(0, count), isWarm);
   }
 
-  /** Solves the leading instances, all for the first column of `targets`, in order of falling penalty. */
+  /**
+   * Solves the first `count` instances, all for the first column of `targets`. They must be in order of
+   * falling penalty.
+   */
   solvePath(count: number, targets: Columns): void {
     this.loaded = { columns: targets, count: 1 };
     this.isPath = true;
     const { cholesky, instances } = this;
     const canTrace = this.methods.includes(cholesky) && !hasGeneralConstraints(instances[0].terms);
-    // The least penalised fit finds nearly every column that the others use.
+    // Start with the least penalised fit, which finds nearly every column that the others use.
     let end = count;
     while (end > 0 && !(canTrace && cholesky.canTraceFrom(end < count ? instances[end] : undefined))) {
       if (--end + 1 < count) instances[end].x.set(instances[end + 1].x);
@@ -122,7 +125,10 @@ export class Solver implements SolverContext {
     this.walk(instances);
   }
 
-  /** Each round gets a proposal for every instance first, as the certificate is faster on many at once. */
+  /**
+   * Offers the instances to each method in turn. Every round gets a proposal for all of them before any is
+   * checked, since the certificate is faster on many at once.
+   */
   private walk(instances: Instance[]): void {
     for (let open = instances; open.length > 0;) {
       let waiting = open;
@@ -136,7 +142,7 @@ export class Solver implements SolverContext {
     }
   }
 
-  /** Returns the instances that still have no proposal. */
+  /** Gives the method at `place` the instances that it suits. Returns those that still have no proposal. */
   private offer(waiting: Instance[], place: number): Instance[] {
     const method = this.methods[place];
     const taken = waiting.filter((instance) => instance.nextMethod <= place && method.suits(instance));
@@ -153,7 +159,7 @@ export class Solver implements SolverContext {
     return waiting.filter((instance) => !isProposed(instance));
   }
 
-  /** Checks each run of neighbours in one pass over the data. */
+  /** Checks the proposals, with one pass over the data for each run of neighbouring slots. */
   private checkTogether(proposed: readonly Instance[]): void {
     for (let from = 0, to = 1; from < proposed.length; from = to++) {
       if (proposed[from].outcome === "checked") continue;

@@ -1,7 +1,10 @@
 import { clamp } from "../base/numbers.js";
 import type { Terms } from "../problem/types.js";
 
-/** The feasible point nearest zero; under sum to one, the earliest columns make up the total. */
+/**
+ * Sets x to the point within the bounds that is nearest zero. Under a sum constraint, the earliest columns
+ * then make up the total.
+ */
 export function startFeasible({ lower, upper, sum }: Terms, x: Float64Array, count: number): void {
   for (let j = 0; j < count; j++) x[j] = clamp(0, lower[j], upper[j]);
   if (!sum) return;

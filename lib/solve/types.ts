@@ -21,8 +21,9 @@ export const METHOD_NAMES = [
 export type MethodName = (typeof METHOD_NAMES)[number];
 
 /**
- * How a method left an instance. "converged" proposes its point, and "checked" adds that the certificate
- * has just measured that very point. "declined" offers nothing. The others leave a point that may be the best so far.
+ * How a method left an instance. "converged": it proposes the point as the answer. "checked": the same, and
+ * the certificate has just measured that point. "declined": it has no point to offer. The others leave a
+ * point that is no answer, but may be the best so far.
  */
 export type Outcome = "converged" | "checked" | "declined" | "doubtful" | "iteration-limit" | "time-limit";
 
@@ -30,19 +31,22 @@ export type Outcome = "converged" | "checked" | "declined" | "doubtful" | "itera
 export interface Instance extends Proposal {
   /** Its place in the workspace. */
   slot: number;
-  /** Whether `x` is worth starting from. Otherwise it holds anything. */
+  /** Whether `x` is worth starting from. If not, its contents mean nothing. */
   isWarm: boolean;
   outcome: Outcome;
   /** The place in the list of the first method not yet tried. */
   nextMethod: number;
-  /** The feasible point of least objective, once a method has fallen short. */
+  /**
+   * The feasible point with the least objective so far. It is kept only once a method has failed or may be
+   * cut short.
+   */
   best: { x: Float64Array; multipliers: number[]; objective: number } | undefined;
   status: Status;
   /** The method that made the last proposal. */
   method: MethodName | undefined;
-  /** Null where there were too many ties to examine. */
+  /** Whether the answer is the only minimiser. Null where there were too many ties to tell. */
   unique: boolean | null;
-  /** An estimate for the columns in use, scaled to unit norm. */
+  /** The estimated condition number of the columns in use, each scaled to unit norm. */
   condition: number;
 }
 
@@ -58,7 +62,7 @@ export interface SolverContext {
   readonly design: Design;
   readonly certificate: Certificate;
   readonly deadline: number;
-  /** How many targets will come in all. */
+  /** How many targets the solver will be given in all. */
   readonly targets: number;
   /** Whether there is one target at one alpha, so that nothing worked out for it is used again. */
   readonly isLoneFit: boolean;
@@ -68,7 +72,7 @@ export interface SolverContext {
   check(instance: Instance): void;
 }
 
-/** Its point is column `slot` of `points`. */
+/** A new instance, whose `x` is column `slot` of `points`. */
 export function emptyInstance(slot: number, terms: Terms, points: Columns): Instance {
   return {
     slot,

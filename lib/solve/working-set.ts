@@ -5,7 +5,7 @@ import { kernels } from "../kernels/index.js";
 import { Columns } from "../linalg/columns.js";
 import type { Design } from "../linalg/design.js";
 
-// The mirror image is written in strips, to stay in cache.
+// The Gram matrix's lower half is mirrored from its upper in strips of this many columns, to stay in cache.
 const STRIP: number = 32;
 /** About how many flops pass between looks at the clock. */
 const SLICE_FLOPS: number = 2e9;
@@ -19,7 +19,7 @@ export function checkFeaturesInUse(count: number): void {
   );
 }
 
-/** The columns that the fast route may use, with their Gram matrix. */
+/** The columns that the Gram route may use, with their Gram matrix. */
 export class WorkingSet {
   readonly columns: Int32Array;
   readonly address: number;
@@ -47,7 +47,10 @@ export class WorkingSet {
     this.size = 0;
   }
 
-  /** Costs 2 rows flops for each new entry of the Gram matrix. Past the deadline, some are left out. */
+  /**
+   * Adds columns, at a cost of 2 rows flops for each new entry of the Gram matrix. Once the deadline passes,
+   * the rest are left out.
+   */
   add(newcomers: readonly number[], deadline: number = Infinity, isSingle: boolean = false): void {
     const size = this.size + newcomers.length;
     checkFeaturesInUse(size);
@@ -83,7 +86,7 @@ export class WorkingSet {
     this.pad();
   }
 
-  /** The kernels read rows in pairs. */
+  /** The kernels read rows in pairs, so an odd size needs a row of zeros after it. */
   private pad(): void {
     const { size, gram } = this;
     if (size & 1) for (let j = 0; j < size; j++) gram.data[j * gram.stride + size] = 0;

@@ -3,10 +3,9 @@ import { Vector } from "../../kernels/assembly/views";
 import { Term, termOf } from "../../problem/assembly/terms";
 
 /**
- * The largest dual of any coefficient, along an allowed direction, relative to the terms of its
- * gradient; infinite or NaN for a point that is out of bounds or not finite.
- *
- * `descent` comes as A'r less the constraints' term, whose size is in `constraintSizes`, and leaves as each
+ * Returns the largest dual of any coefficient, along an allowed direction, relative to the size of the terms
+ * in its gradient. That is infinite or NaN for a point that is out of bounds or not finite. `descent` must
+ * hold A'r less the constraints' term, whose size is in `constraintSizes`, and is overwritten with each
  * coefficient's dual. `out` gets the fit's magnitude and 2 l1 |x| + l2 x^2. Vectors have even length.
  */
 export function worstViolation(
@@ -50,7 +49,7 @@ export function worstViolation(
       v128.bitselect(falling, never, f64x2.gt(value, lower)),
     );
     v128.store(descent.at(j), dual);
-    // pmax ignores the NaN of an empty column's 0 / 0, so `sound` looks for any other.
+    // pmax ignores NaN, which suits an empty column's 0 / 0. `sound` catches a NaN from any other cause.
     worst = f64x2.pmax(
       worst,
       f64x2.div(dual, addProduct(f64x2.add(up, constraintSizes.pair(j)), norms.pair(j), magnitude)),

@@ -8,8 +8,9 @@ function startOf(ends: Indexes, i: i32): i32 {
 }
 
 /**
- * Factors `matrix` plus the diagonal `added` into `factor`. An infinite addition shuts that unknown out, and
- * a pivot that rounding has eaten is replaced, so the factor is a preconditioner and never fails.
+ * Writes the Cholesky factor of `matrix` plus the diagonal `added` to `factor`. An infinite addition holds
+ * that unknown at 0. A pivot that is lost to rounding is replaced, so this never fails, but the factor is
+ * only a preconditioner.
  */
 export function factorEnvelope(
   matrix: Vector,

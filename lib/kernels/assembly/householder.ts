@@ -1,6 +1,7 @@
 import { addProduct, dot, entry, laneSum } from "./vector";
 
-// Columns are scaled to ordinary sizes, so a tail this small is far below their rounding.
+// Columns are scaled to ordinary sizes, so a tail with a smaller sum of squares is far below their rounding
+// error.
 const NEGLIGIBLE_SQUARE: f64 = 1e-280;
 
 /**
@@ -22,7 +23,8 @@ export function reflect(
   const odd = (length & 1) == 1;
   const last = odd ? load<f64>(tail + end) : 0;
   for (let j = 0; j < count; j += 4) {
-    // Past the last column the pass repeats it: every load precedes the stores, so that is harmless.
+    // Where fewer than four columns remain, the last is repeated. That is harmless, since all loads come
+    // before the stores.
     const c0 = entry(tails, j * tailStride);
     const c1 = entry(tails, min(j + 1, count - 1) * tailStride);
     const c2 = entry(tails, min(j + 2, count - 1) * tailStride);
@@ -51,7 +53,10 @@ export function reflect(
   return beta;
 }
 
-/** Reflects a column's head and its odd last entry, and returns the multiple for the rest. */
+/**
+ * Reflects the entries that the paired loop leaves out: a column's head and, for an odd length, its last.
+ * Returns the multiple of the tail to add to the other entries.
+ */
 function reflectEnds(head: usize, end: usize, sum: f64, lead: f64, last: f64, inverse: f64): v128 {
   const endTerm = last != 0 ? last * load<f64>(end) : 0;
   const multiple = (sum + endTerm + lead * load<f64>(head)) * inverse;

@@ -3,8 +3,9 @@ import { addColumn, columnDot } from "./sparse";
 import { Indexes, Vector } from "./views";
 
 /**
- * Copies the picked columns' rows that are not empty, and their entries of `unit`, and returns how many there
- * are. The entry after the last gets the norm of `unit` on the empty rows. `next` is scratch, one zero for each row.
+ * Copies the picked columns into row order, with their entries of `unit`, and leaves out empty rows. Returns
+ * how many rows that leaves. One more entry of `outUnit` gets the norm of `unit` over the empty rows. `next`
+ * is scratch space, and must hold a zero for each row.
  */
 // prettier-ignore
 export function gatherRows(

@@ -56,7 +56,10 @@ export function sparseProducts(
   }
 }
 
-/** vector += sign sum weights[p] (column j), with j as above. Returns the same sum of the means. */
+/**
+ * vector += sign sum weights[p] (column j), with j as in `sparseProducts`. Returns the same sum over
+ * means[j].
+ */
 // prettier-ignore
 export function addSparseColumns(
   starts: Indexes, rows: Indexes, values: Vector, means: Vector,

@@ -50,7 +50,7 @@ function addPair(to: usize, pair: v128): void {
   v128.store(to, f64x2.add(v128.load(to), pair));
 }
 
-/** The same for `length` entries of one column, `step` bytes apart. */
+/** As `loadTile`, for `length` entries of one column that are `step` bytes apart. */
 function loadRun(to: usize, from: usize, step: usize, length: i32, square: usize): void {
   let sums = f64x2.splat(0);
   for (let i = 0; i < length; i++, from += step) {

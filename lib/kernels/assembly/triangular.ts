@@ -20,7 +20,7 @@ export function solveTransposed(r: usize, stride: i32, known: i32, size: i32, v:
       leftSum = addProduct(leftSum, v128.load(left + at), z);
       rightSum = addProduct(rightSum, v128.load(right + at), z);
     }
-    // A reciprocal does not wait for the sums, as a division would.
+    // Multiplying by a reciprocal is faster here: the processor can compute it while the sums are unfinished.
     const first = (load<f64>(v + end) - laneSum(leftSum)) * (1 / load<f64>(left + end));
     const rest = load<f64>(v + end, 8) - laneSum(rightSum) - load<f64>(right + end) * first;
     v128.store(v + end, f64x2(first, rest * (1 / load<f64>(right + end, 8))));
@@ -61,9 +61,9 @@ export function solveUpper(r: usize, stride: i32, size: i32, v: usize): void {
 }
 
 /**
- * Extends the Cholesky factor R'R = H from `known` to `size` columns, which arrive holding H's
- * upper part. size^3 / 3 flops at most. Returns the columns done: it stops at a squared pivot
- * that is not above its entry of `floors`.
+ * Extends the Cholesky factor R'R = H from `known` to `size` columns, in at most size^3 / 3 flops. The new
+ * columns must hold H's upper part. Stops at a squared pivot that is not above its entry of `floors`, and
+ * returns how many columns are done.
  */
 export function extendCholesky(r: usize, stride: i32, known: i32, size: i32, floors: usize): i32 {
   assert(known <= size && size <= stride);

@@ -1,4 +1,5 @@
-// An address with array syntax. These classes have no fields, so they cost nothing.
+// `Vector` and `Indexes` give a raw address array syntax. They have no fields, so they cost nothing at run
+// time.
 
 @unmanaged
 export class Vector {
@@ -54,7 +55,10 @@ export function vectorAt(address: usize, offset: i32): Vector {
   return changetype<Vector>(address + ((offset as usize) << 3));
 }
 
-/** Unlike min and max, these compile to one instruction: they need not order NaN or signed zeros. */
+/**
+ * Unlike min and max, `lesser` and `greater` compile to one instruction, since they need not order NaN or
+ * signed zeros.
+ */
 export function lesser(a: f64, b: f64): f64 {
   return f64x2.extract_lane(f64x2.pmin(f64x2.splat(a), f64x2.splat(b)), 0);
 }

@@ -1,4 +1,4 @@
-// A series as an autoregression, held as its partial autocorrelations. Any within (-1, 1) make a stationary one.
+// An autoregression, held as its partial autocorrelations. Any values within (-1, 1) give a stationary one.
 import { clamp } from "../../base/numbers.js";
 
 export interface Autoregression {
@@ -7,17 +7,17 @@ export interface Autoregression {
   deviation: number;
 }
 
-/** It keeps a series that is predicted exactly, such as a sine, from dividing by zero. */
+/** Keeps a series that is predicted exactly, such as a sine, from causing a division by zero. */
 const MOST_PARTIAL: number = 1 - 1e-9;
-/** What one more lag must gain, in twice the log-likelihood. */
+/** One more lag is used only if it raises twice the log-likelihood by this much. */
 const LAG_COST: number = 3;
-const MOST_GAIN: number = 2;
+const MOST_DEVIATION_RATIO: number = 2;
 
 export function mostLags(length: number): number {
   return clamp(Math.floor(length / 8), 1, 24);
 }
 
-/** By Burg's method. */
+/** Fits by Burg's method. */
 export function fitAutoregression(series: Float64Array, order: number): Autoregression {
   const [forward, backward] = [series.slice(), series.slice()];
   const partials: number[] = [];
@@ -49,7 +49,10 @@ export function chooseOrder(series: Float64Array): number {
   return order;
 }
 
-/** Durbin and Levinson's predictors. The first values have a shorter past, and so a larger error. */
+/**
+ * Predicts a series by the Durbin-Levinson recursion. The first values have a shorter past, and so a larger
+ * error.
+ */
 export class Predictor {
   private readonly weights: number[][] = [[]];
   private readonly deviations: number[];
@@ -75,7 +78,7 @@ export class Predictor {
     return this.deviations[Math.min(t, this.deviations.length - 1)];
   }
 
-  /** The errors of prediction, in standard deviations. */
+  /** The shocks: each value's error of prediction, in standard deviations. */
   shocksOf(series: Float64Array): Float64Array {
     return series.map((value, t) => (value - this.predict(series, t)) / this.deviationAt(t) || 0);
   }
@@ -90,21 +93,24 @@ export class Predictor {
 }
 
 /**
- * A fit absorbs the slow part of the noise, so residuals are less correlated than the noise was. `echoes` are fits to
- * residuals of data simulated from `model`. Each gives one model that could have led to `model`, by adding back what
- * it lost. Together they correct the bias (Kilian 1998), and carry the doubt about the model into the intervals.
+ * A fit absorbs the slow part of the noise, so residuals are less correlated than the noise was. `trials` are
+ * autoregressions of the residuals of data that was simulated from `model`. Adding to `model` what each trial
+ * lost gives one plausible model of the noise. Together they correct the bias (Kilian 1998), and carry the
+ * uncertainty about the model into the intervals.
  */
 export function plausibleModels(
   model: Autoregression,
-  echoes: readonly Autoregression[],
+  trials: readonly Autoregression[],
   length: number,
 ): Autoregression[] {
-  return echoes.map((echo) => ({
+  return trials.map((trial) => ({
     partials: model.partials.map((partial, k) => {
-      // The rows cannot show a memory longer than themselves.
+      // A series cannot show a correlation that lasts longer than the series itself.
       const most = Math.max(Math.abs(partial), 1 - 1 / length);
-      return clamp(Math.tanh(2 * Math.atanh(partial) - Math.atanh(echo.partials[k])), -most, most);
+      return clamp(Math.tanh(2 * Math.atanh(partial) - Math.atanh(trial.partials[k])), -most, most);
     }),
-    deviation: model.deviation * clamp(model.deviation / echo.deviation || 1, 1 / MOST_GAIN, MOST_GAIN),
+    deviation:
+      model.deviation *
+      clamp(model.deviation / trial.deviation || 1, 1 / MOST_DEVIATION_RATIO, MOST_DEVIATION_RATIO),
   }));
 }

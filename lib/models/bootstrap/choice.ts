@@ -1,4 +1,4 @@
-// Which way to draw suits a target. Nothing but the target's own data decides.
+// Chooses the bootstrap method for a target, from that target's data alone.
 import type { ResampleMethod } from "../../request/model-options.js";
 import { basisOf, checkNonnegative, countRedraw, holdsCounts, isPoissonLike, scatterOf } from "./counts.js";
 import { correlatedTimeline } from "./dependence.js";
@@ -13,12 +13,18 @@ export interface Choice {
   redraw: Redraw;
 }
 
-/** Independent residuals score this much about once in 200 times. */
+/** Residuals count as correlated above this score, which independent ones reach about once in 200 times. */
 const CORRELATED: number = 2.6;
-/** Counts are seldom anything but independent, and often come by the thousand. */
+/**
+ * A higher bar for counts: they are seldom correlated, and thousands of such targets would give many false
+ * alarms.
+ */
 const CORRELATED_COUNTS: number = 4;
 
-/** The chooser gives nothing for a target whose rows are to be resampled. */
+/**
+ * Returns a function that chooses for one target. It gives undefined for a target whose rows are to be
+ * resampled.
+ */
 export function methodChooser(
   set: FittedSet,
   rows: readonly number[],

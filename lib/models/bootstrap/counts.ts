@@ -19,9 +19,9 @@ import { poissonVariate } from "./variates.js";
 export interface Scatter {
   /** Each row's expected count. */
   means: Float64Array;
-  /** Variance over mean, on the whole. It is 1 for Poisson counts. */
+  /** Variance over mean, for all rows together. It is 1 for Poisson counts. */
   dispersion: number;
-  /** The degrees of freedom behind it. */
+  /** The degrees of freedom of that estimate. */
   freedom: number;
   /** Twice the log-likelihood ratio of a variance that rises with the mean to a constant one. */
   evidence: number;
@@ -35,20 +35,26 @@ interface Basis {
 
 const REWEIGHTINGS: number = 2;
 const LEAST_FREEDOM: number = 8;
-/** A dispersion within this many standard errors of 1 is Poisson's. */
+/** A dispersion within this many standard errors of 1 is consistent with Poisson counts. */
 const PLAUSIBLE_ERRORS: number = 3;
 const SOME_EVIDENCE: number = 6;
-/** With this much, the dispersion may be off by the factor below, as it is where a basis is not quite right. */
+/**
+ * With this much evidence, the dispersion may differ from 1 by a factor of MOST_DISPERSION, as it does when
+ * the basis is not quite right.
+ */
 const STRONG_EVIDENCE: number = 20;
 const MOST_DISPERSION: number = 5;
-/** Published shares have few digits. */
+/** How far from 1 a column of shares may add up, since published shares have few digits. */
 const SHARE_ROUNDING: number = 0.02;
 
 export function holdsCounts({ rows, y }: FittedTarget): boolean {
   return rows.every((i) => y[i] >= 0 && Number.isSafeInteger(y[i]));
 }
 
-/** Least squares fits small counts badly, so the scatter is taken about a fit that weighs them as Poisson's does. */
+/**
+ * Each row's expected count, and how many parameters were used for that. Least squares fits small counts
+ * badly, so the fit is repeated with Poisson's weights.
+ */
 function expectedCounts({ set, rows, y, fitted }: FittedTarget, unit: number): [Float64Array, number] {
   const data = withTargets(set.data, [y]);
   const spec = { ...loosened(set.spec), loss: "squared" as const };
@@ -78,7 +84,8 @@ export function scatterOf(fit: FittedTarget): Scatter {
   const factors = new Float64Array(y.length).fill(areWhole ? Math.max(dispersion, 1) : dispersion);
   const misfit = varianceMisfit(residuals, variances);
   if (dispersion > 1) {
-    // The excess may instead grow with the mean, as the negative binomial's does.
+    // The excess variance may grow with the mean, as the negative binomial's does. The form that fits better
+    // is used.
     const growth = ((dispersion - 1) * sum(shares)) / sum(rows.map((i, k) => shares[k] * means[i]));
     const grown = rows.map((i, k) => variances[k] * (1 + growth * means[i]));
     if (varianceMisfit(residuals, grown) < misfit) for (const i of rows) factors[i] = 1 + growth * means[i];
@@ -87,7 +94,10 @@ export function scatterOf(fit: FittedTarget): Scatter {
   return { means, dispersion, freedom, factors, evidence: varianceMisfit(residuals, flat) - misfit };
 }
 
-/** Nothing where X has a negative cell. Its columns are shares where each adds up to 1, as signatures do. */
+/**
+ * Undefined if X has a negative cell, and so cannot be a basis for counts. Its columns are shares if each
+ * adds up to 1, as mutational signatures do.
+ */
 export function basisOf({ X, weights }: Data): Basis | undefined {
   const isNegative = negativeTest(X);
   const totals = new Float64Array(X.columns);
@@ -100,8 +110,9 @@ export function basisOf({ X, weights }: Data): Basis | undefined {
 }
 
 /**
- * Sales above a baseline can have a variance near their mean by chance, so an intercept calls for evidence.
- * Coefficients of shares are counts themselves, so there any excess scatter is put down to the basis.
+ * Whether to treat y as counts. Whole numbers such as sales above a baseline can have a variance near their
+ * mean by chance, so a fit with an intercept needs more evidence. Where X's columns are shares, the
+ * coefficients are counts themselves, and any excess scatter is blamed on the basis.
  */
 export function isPoissonLike(
   { dispersion, freedom, evidence }: Scatter,
@@ -128,7 +139,10 @@ export function checkNonnegative({ rows, y }: FittedTarget): void {
     );
 }
 
-/** Draws lie about the counts and not the fit, which a penalty would otherwise shrink a second time. */
+/**
+ * Draws are centred on the observed counts. Centred on the fit, they would be shrunk by a penalty a second
+ * time.
+ */
 export function countRedraw({ rows, y }: FittedTarget, { factors }: Scatter): Redraw {
   return (random): Float64Array => {
     const drawn = y.slice();

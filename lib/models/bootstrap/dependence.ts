@@ -6,9 +6,9 @@ import { mostLags } from "./autoregression.js";
 import type { FittedTarget } from "./fitted-set.js";
 import { type Timeline, meansByStep } from "./timeline.js";
 
-/** Longer lags are many, so each must score this much more. */
+/** Lags beyond the first must score this much more, since testing many gives more false alarms. */
 const LONG_LAG_HANDICAP: number = 1.4;
-/** Residuals below this share of y are rounding. */
+/** Residuals below this fraction of the largest y are only rounding error. */
 const ROUNDING: number = 1e-11;
 const LEAST_ROWS: number = 10;
 const MOST_TESTED_FEATURES: number = 20;
@@ -29,15 +29,22 @@ function scoreOfTerms(terms: Float64Array): number {
   return sum(terms) / Math.sqrt(sum(terms.map((term) => term * term))) || 0;
 }
 
-/** Whether the rows of one date err together. */
+/** Tests whether the residuals of one date are correlated with each other. */
 function sameDateScore({ steps, sizes }: Timeline, values: Float64Array, means: Float64Array): number {
   const products = means.map((mean, step) => (mean * sizes[step]) ** 2);
   steps.forEach((step, k) => (products[step] -= values[k] ** 2));
   return scoreOfTerms(products.map((product, step) => (sizes[step] > 1 ? product / sizes[step] : 0)));
 }
 
-/** Nothing says which rows of a panel are one series. Their correlation still shows in each date's pull on a coefficient. */
-function pullScore({ set, target, rows }: FittedTarget, timeline: Timeline, values: Float64Array): number {
+/**
+ * Tests a panel, in which nothing says which rows belong to one series. Correlation within a series still
+ * shows in each date's term of a coefficient's gradient.
+ */
+function gradientScore(
+  { set, target, rows }: FittedTarget,
+  timeline: Timeline,
+  values: Float64Array,
+): number {
   const { X } = set.data;
   const coef = coefOf(set.solutions, target);
   const products = new Float64Array(timeline.sizes.length);
@@ -46,18 +53,21 @@ function pullScore({ set, target, rows }: FittedTarget, timeline: Timeline, valu
     const alone = coef.map((value, other) => (other === j ? value : 0));
     const part = multiply(X, alone, 0);
     const mean = sum(rows.map((i) => part[i])) / rows.length;
-    const pulls = meansByStep(
+    const gradients = meansByStep(
       timeline,
       values.map((value, k) => value * (part[rows[k]] - mean)),
     );
-    const squares = sum(pulls.map((pull) => pull * pull));
-    for (let step = 1; step < pulls.length; step++)
-      products[step] += (pulls[step] * pulls[step - 1]) / squares || 0;
+    const squares = sum(gradients.map((gradient) => gradient * gradient));
+    for (let step = 1; step < gradients.length; step++)
+      products[step] += (gradients[step] * gradients[step - 1]) / squares || 0;
   }
   return scoreOfTerms(products);
 }
 
-/** Sorting independent rows by y gives their residuals a trend. The fit then jumps about more than y does. */
+/**
+ * Whether the rows were sorted by y, which gives even independent residuals a trend. The sign is that y only
+ * rises or only falls, and moves less from row to row than the residuals do.
+ */
 function isSortedByTarget({ rows, y, fitted }: FittedTarget): boolean {
   let [rises, falls, ownPath, residualPath] = [false, false, 0, 0];
   for (let k = 1; k < rows.length && !(rises && falls); k++) {
@@ -86,7 +96,7 @@ export function correlatedTimeline(
     if (lagScore(means.map((mean, step) => mean * Math.sqrt(timeline.sizes[step]))) > least) return true;
     return (
       means.length < rows.length &&
-      Math.max(sameDateScore(timeline, values, means), pullScore(fit, timeline, values)) > least
+      Math.max(sameDateScore(timeline, values, means), gradientScore(fit, timeline, values)) > least
     );
   });
 }

@@ -1,4 +1,4 @@
-// A target set with its fit, as each way to draw sees it.
+// A fitted target set, with the helpers that all bootstrap methods share.
 import { denseMatrix, multiply, pickColumns } from "../../base/matrix.js";
 import type { Rows, Spec } from "../../problem/types.js";
 import type { Plan } from "../../request/plan.js";
@@ -10,7 +10,7 @@ export interface FittedSet {
   spec: Spec;
   plan: Plan;
   solutions: Solutions;
-  /** Fits each column of `data.Y` as the target in the same place of `targets` was fitted. */
+  /** Fits column k of `data.Y` with the alpha and delta of the target `targets[k]`. */
   refit: (data: Rows, targets: readonly number[]) => Solutions;
 }
 
@@ -26,8 +26,8 @@ export interface FittedTarget {
 /** Makes one new y. */
 export type Redraw = (random: () => number) => Float64Array;
 
-const BATCH_CELLS: number = 4_000_000;
-const MOST_IN_BATCH: number = 500;
+const CELLS_AT_ONCE: number = 4_000_000;
+const MOST_AT_ONCE: number = 500;
 
 export function fittedValues({ X }: Rows, solutions: Solutions, index: number): Float64Array {
   return multiply(X, coefOf(solutions, index), solutions.intercept[index]);
@@ -48,11 +48,11 @@ export function withTargets(data: Rows, columns: readonly Float64Array[]): Rows 
 }
 
 /** How many draws to fit at once. */
-export function batchSize({ data }: FittedSet): number {
-  return Math.min(MOST_IN_BATCH, Math.ceil(BATCH_CELLS / data.X.rows));
+export function drawsAtOnce({ data }: FittedSet): number {
+  return Math.min(MOST_AT_ONCE, Math.ceil(CELLS_AT_ONCE / data.X.rows));
 }
 
-/** They share X and the weights, and so most of the work. */
+/** Fits several redrawn y's of one target together. They share X and the weights, and so most of the work. */
 export function refitAll({ set, target }: FittedTarget, columns: readonly Float64Array[]): Solutions {
   return set.refit(
     withTargets(set.data, columns),
@@ -60,7 +60,9 @@ export function refitAll({ set, target }: FittedTarget, columns: readonly Float6
   );
 }
 
-/** Without the penalty and the constraints, whose misfit is not noise. The bounds stay. */
+/**
+ * The spec without its penalty and constraints, whose misfit would be mistaken for noise. The bounds stay.
+ */
 export function loosened(spec: Spec): Spec {
   return {
     ...spec,
@@ -74,7 +76,10 @@ export function loosened(spec: Spec): Spec {
   };
 }
 
-/** Minus twice the normal log-likelihood, but for a constant, where variances are any one multiple of `shape`. */
+/**
+ * Minus twice the normal log-likelihood of the residuals, up to a constant, if their variances are
+ * proportional to `shape`.
+ */
 export function varianceMisfit(residuals: readonly number[], shape: readonly number[]): number {
   let [squares, logs] = [0, 0];
   residuals.forEach((residual, k) => {

@@ -4,7 +4,7 @@ import { LIMITS, checkLimit } from "../../base/limits.js";
 import { range, seededRandom } from "../../base/numbers.js";
 import type { Progress } from "../squares.js";
 import { type Choice, methodChooser } from "./choice.js";
-import { type FittedSet, batchSize, refitAll } from "./fitted-set.js";
+import { type FittedSet, drawsAtOnce, refitAll } from "./fitted-set.js";
 import { resampleRows } from "./rows.js";
 import { Draws, LATE_SPREAD, type Spread } from "./spread.js";
 import { stretched } from "./stretch.js";
@@ -13,10 +13,10 @@ function redrawTarget({ method, fit, redraw }: Choice, advance: (targets: number
   const { data, spec, plan } = fit.set;
   const { bootstrap: count, seed, level } = plan;
   const kept = new Draws(count, data.X.columns);
-  const batch = batchSize(fit.set);
-  for (let first = 0; first < count; first += batch) {
+  const atOnce = drawsAtOnce(fit.set);
+  for (let first = 0; first < count; first += atOnce) {
     if (isPast(spec.deadline)) return LATE_SPREAD;
-    const draws = range(Math.min(batch, count - first), first);
+    const draws = range(Math.min(atOnce, count - first), first);
     const solutions = refitAll(
       fit,
       draws.map((draw) => redraw(seededRandom(seed, -1 - draw))),
@@ -25,7 +25,7 @@ function redrawTarget({ method, fit, redraw }: Choice, advance: (targets: number
     advance(draws.length / count);
   }
   const spread = kept.spread(method, level);
-  // Draws over subsets fall in clusters, whose mean says nothing of a bias.
+  // With `maxFeatures`, draws fall in one cluster for each subset, so their mean does not measure a bias.
   return method === "counts" && !plan.maxFeatures ? stretched(spread, kept.means(), fit) : spread;
 }
 

@@ -5,16 +5,19 @@ import { type FittedTarget, varianceMisfit } from "./fitted-set.js";
 /** Each list has one entry for each row that has weight. */
 export interface Residuals {
   values: Float64Array;
-  /** What turns a value into y's units. */
+  /** Multiplying a value by its scale gives y's units. */
   scales: Float64Array;
   /** Under Huber's loss, the size past which a residual is an outlier, whose excess is left out of `values`. */
   limit: number;
 }
 
-/** In deltas: 2.7 standard deviations by default. */
+/** A residual beyond this many deltas is an outlier. By default that is 2.7 standard deviations. */
 const OUTLYING: number = 2;
 
-/** Weights may be precisions or mere importance, so the residuals decide. Counts come with their `means`. */
+/**
+ * Scales the residuals by whichever variance fits them best: a constant, 1 / weight, or the `means` of
+ * counts. A weight may be a precision or only an importance, so it is not assumed to be either.
+ */
 export function residualsOf(fit: FittedTarget, means?: Float64Array): Residuals {
   const { set, target, rows, y } = fit;
   const { weights } = set.data;

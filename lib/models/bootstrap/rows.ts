@@ -1,14 +1,17 @@
-// Resamples rows. All targets share each draw.
+// The bootstrap that resamples rows. All targets use the same draws.
 import { isPast } from "../../base/deadline.js";
 import { pickColumns } from "../../base/matrix.js";
 import { seededRandom } from "../../base/numbers.js";
 import type { FittedSet } from "./fitted-set.js";
 import { Draws, type Spread } from "./spread.js";
 
-/** Draws are kept for this many coefficients at a time. */
+/** Targets are taken in chunks, so that at most about this many drawn coefficients are held at once. */
 const KEPT_CELLS: number = 8_000_000;
 
-/** It stops short when time runs out. `advance` is told of each piece of work, in targets. */
+/**
+ * Returns fewer spreads than targets if time runs out. `advance` is told how many targets' worth of work each
+ * step did.
+ */
 export function resampleRows(
   { data: { X, Y, weights }, spec, plan, refit }: FittedSet,
   targets: readonly number[],

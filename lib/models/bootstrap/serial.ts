@@ -12,7 +12,7 @@ import {
 import {
   type FittedTarget,
   type Redraw,
-  batchSize,
+  drawsAtOnce,
   fittedValues,
   loosened,
   refitAll,
@@ -22,14 +22,15 @@ import type { Residuals } from "./residuals.js";
 import { type Timeline, meansByStep } from "./timeline.js";
 import { normalVariate } from "./variates.js";
 
-/** This many fits measure the error of the autoregression. */
+/** This many trial fits measure the bias and the error of the autoregression. */
 const TRIAL_DRAWS: number = 32;
-/** Their random streams lie beyond those of the draws. */
+/** The trials use random streams from here down, which no draw reaches. */
 const FIRST_TRIAL_STREAM: number = -1_000_000;
 
 /**
- * What the new noise is added to. About the fit itself, a penalty would shrink twice. Least squares sees y only
- * through X'Wy, so y itself serves. Other losses and BIC also see the noise's size, which that would double.
+ * The values that new noise is added to. On the fitted values, a penalty would shrink twice. Least squares
+ * sees y only through X'Wy, so y itself serves. Other losses and BIC also depend on the size of the noise,
+ * which adding to y would double, so they get a fit without the penalty.
  */
 function centreOf({ set: { data, spec, plan }, target, y }: FittedTarget): Float64Array {
   if (spec.loss === "squared" && plan.maxFeatures !== "bic") return y;
@@ -58,7 +59,7 @@ export function serialRedraw(fit: FittedTarget, timeline: Timeline, residuals: R
   const model = fitAutoregression(means, chooseOrder(means));
   const shocks = new Predictor(model).shocksOf(means);
   const run = Math.floor(1.5 * Math.sqrt(length));
-  // The fit has taken up one run's worth of the departures.
+  // The fit has absorbed about one run's worth of the departures' variance, and this restores it.
   const gain = Math.sqrt(length / Math.max(length - run, 1));
   const departures = values.map((value, k) => gain * (value - means[steps[k]]));
   const excesses = rows.map((i) => Math.max(Math.abs(y[i] - fitted[i]) - limit, 0));
@@ -75,7 +76,8 @@ export function serialRedraw(fit: FittedTarget, timeline: Timeline, residuals: R
         const excess = excesses[k] && (random() < 0.5 ? -excesses[k] : excesses[k]);
         const value =
           centre[rows[k]] + scales[k] * (common[step] + (factors?.[step] ?? 0) * departures[k]) + excess;
-        // Under Poisson's loss a count is never negative, nor in a row that the fit may be unable to reach.
+        // Under Poisson's loss a count cannot be negative. It must also be 0 in a row fitted as 0, which no
+        // column may reach.
         drawn[rows[k]] = isPoisson && !(value > 0 && fitted[rows[k]] > 0) ? 0 : value;
       }
       return drawn;
@@ -83,9 +85,9 @@ export function serialRedraw(fit: FittedTarget, timeline: Timeline, residuals: R
   };
 
   const trial = redrawAbout(fitted, [model]);
-  const echoes: Autoregression[] = [];
-  while (echoes.length < TRIAL_DRAWS) {
-    const draws = range(Math.min(batchSize(set), TRIAL_DRAWS - echoes.length), echoes.length);
+  const trials: Autoregression[] = [];
+  while (trials.length < TRIAL_DRAWS) {
+    const draws = range(Math.min(drawsAtOnce(set), TRIAL_DRAWS - trials.length), trials.length);
     const columns = draws.map((draw) => trial(seededRandom(set.plan.seed, FIRST_TRIAL_STREAM - draw)));
     const solutions = refitAll(fit, columns);
     if (isPast(set.spec.deadline)) return trial;
@@ -94,8 +96,8 @@ export function serialRedraw(fit: FittedTarget, timeline: Timeline, residuals: R
       const left = scales.map(
         (scale, k) => clamp(column[rows[k]] - refitted[rows[k]], -limit, limit) / scale,
       );
-      echoes.push(fitAutoregression(meansByStep(timeline, left), model.partials.length));
+      trials.push(fitAutoregression(meansByStep(timeline, left), model.partials.length));
     });
   }
-  return redrawAbout(centreOf(fit), plausibleModels(model, echoes, length));
+  return redrawAbout(centreOf(fit), plausibleModels(model, trials, length));
 }

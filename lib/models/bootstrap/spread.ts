@@ -1,4 +1,4 @@
-// What the draws of one target come to.
+// Turns one target's draws into intervals and selection frequencies.
 import { quantile, range, sum } from "../../base/numbers.js";
 import type { ResampleMethod } from "../../request/model-options.js";
 import { type Solutions, TIME_LIMIT } from "../solutions.js";
@@ -16,7 +16,7 @@ export interface Spread {
 /** For a target whose draws were cut short. */
 export const LATE_SPREAD: Spread = { method: "rows", lower: [], upper: [], selected: [], status: TIME_LIMIT };
 
-/** As a result gives them. A skipped entry has no spread. */
+/** The result's `method`, and `methods` if entries differ. A skipped entry has no spread, and gets null. */
 export function methodsOf(spreads: readonly (Spread | undefined)[]): {
   method: ResampleMethod | "mixed";
   methods?: (ResampleMethod | null)[];

@@ -1,13 +1,15 @@
-// In a large basis, noise can only raise the coefficients that are truly 0, and they take from the others.
-// Draws repeat that bias on top of the estimate's own, so their percentiles alone would miss the truth.
+// Widens intervals for bias. In a large basis, noise can only raise the coefficients that are truly 0, which
+// lowers the others. Draws repeat that bias on top of the estimate's own, so their percentiles alone would
+// miss the truth.
 import { sum } from "../../base/numbers.js";
 import { coefOf } from "../solutions.js";
 import type { FittedTarget } from "./fitted-set.js";
 import type { Spread } from "./spread.js";
 
 /**
- * Each interval grows to hold itself less twice the draws' bias, and its mirror image about the estimate (the basic
- * bootstrap interval), as far as the bounds and the sum allow. `means` are those of the draws.
+ * Each interval is widened to cover two others: itself shifted by twice the draws' bias, and its mirror image
+ * about the estimate (the basic bootstrap interval). The bounds and the sum still limit it. `means` are those
+ * of the draws.
  */
 export function stretched(spread: Spread, means: readonly number[], { set, target }: FittedTarget): Spread {
   const { lower, upper, sumToOne, sumAtMost } = set.spec;

@@ -1,16 +1,16 @@
 // The order in which residuals may be correlated.
 
 export interface Timeline {
-  /** For each row that has weight, the place of its date, or else its own. */
+  /** For each row that has weight: the rank of its date or, without dates, its own place. */
   steps: Int32Array;
   /** How many rows each step has. */
   sizes: Int32Array;
 }
 
-/** Fewer dates than this say less than the order of the rows does. */
+/** With fewer distinct dates than this, the order of the rows is used instead. */
 const LEAST_DATES: number = 10;
 
-/** The dates, if every row has one, and then the order of the rows, if that is another. */
+/** The orders to test: by date, if every row has one, and then by row, if that differs. */
 export function timelinesOf(rows: readonly number[], times: Float64Array | undefined): Timeline[] {
   const byRow = { steps: Int32Array.from(rows.keys()), sizes: new Int32Array(rows.length).fill(1) };
   if (!times || rows.some((i) => Number.isNaN(times[i]))) return [byRow];

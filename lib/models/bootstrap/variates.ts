@@ -2,7 +2,10 @@
 
 /** From this mean on, rejection is valid, and faster than counting. */
 const LARGE_MEAN: number = 10;
-/** From here on the logarithms below lose their digits, and the distribution is normal. */
+/**
+ * From this mean on, the logarithms in the rejection test lose their digits, and the normal approximation is
+ * good.
+ */
 const HUGE_MEAN: number = 1e10;
 
 /** Stirling's series, good to 1e-10 from 10 on. */

@@ -8,14 +8,19 @@ import { gridSpans } from "../grid.js";
 import { lossProblemsOf } from "./fit.js";
 import { type LossFit, minimise } from "./reweighting.js";
 
-/** It keeps 95% of the efficiency of least squares on normal errors (Huber 1981). */
+/**
+ * This many standard deviations keep 95% of the efficiency of least squares on normal errors (Huber 1981).
+ */
 const DEVIATIONS: number = 1.345;
-/** The median size of a standard normal variable. */
+/** The median absolute value of a standard normal variable. */
 const MEDIAN_SIZE: number = 0.6744897501960817;
 const MOST_ROUNDS: number = 50;
 const SETTLED: number = 1e-5;
-/** Where over half the rows fit exactly, delta would fall to 0. It stops at this share of y's own spread. */
-const LEAST_SHARE: number = 1e-6;
+/**
+ * If over half the rows fit exactly, delta would fall to 0. It stops at this fraction of its first value,
+ * which comes from y's spread.
+ */
+const LEAST_FRACTION: number = 1e-6;
 
 function estimate(problems: LossProblems, target: number, alpha: Alpha): number {
   const { data, spec } = problems;
@@ -29,7 +34,7 @@ function estimate(problems: LossProblems, target: number, alpha: Alpha): number 
   const middle = weightedMedian(y, weights);
   let delta =
     deltaAbout(() => middle) || largest(y.map((value, i) => (weights[i] > 0 ? Math.abs(value) : 0))) || 1;
-  const least = LEAST_SHARE * delta;
+  const least = LEAST_FRACTION * delta;
   let from: LossFit | undefined;
   for (let round = 0; round < MOST_ROUNDS && !isPast(spec.deadline); round++) {
     const { fitted } = (from = minimise(problems.of(target, alpha, delta), { spec, from, isRough: true }));
@@ -43,7 +48,10 @@ function estimate(problems: LossProblems, target: number, alpha: Alpha): number 
   return delta;
 }
 
-/** Where alpha is still to be chosen: none if the rows leave residuals enough, and else the middle of its grid. */
+/**
+ * The alpha at which to estimate delta, when alpha is still to be chosen: 0 if there are many more rows than
+ * features, and otherwise the middle of the grid.
+ */
 function trialAlphas(data: Data, spec: Spec, { alphas }: Plan): number[] {
   const { weights, X, Y } = data;
   if ((weights?.filter(Boolean).length ?? X.rows) > 3 * X.columns && !spec.smooth)
@@ -53,7 +61,10 @@ function trialAlphas(data: Data, spec: Spec, { alphas }: Plan): number[] {
     : gridSpans(data, spec).map(({ top, bottom }) => Math.sqrt(top) * Math.sqrt(bottom));
 }
 
-/** One delta for each target serves its folds, draws and subsets alike. Without `alpha`, a grid is to be fitted. */
+/**
+ * Adds each target's delta to the spec. The same delta then serves its folds, draws and subsets. Leave
+ * `alpha` out if a grid is to be fitted.
+ */
 export function withDeltas(data: Data, spec: Spec, plan: Plan, alpha?: Alpha): Spec {
   if (spec.loss !== "huber") return spec;
   const { delta } = plan;

@@ -1,4 +1,5 @@
-// Fits under a loss other than squares. Each target has its own weights, so they share little.
+// Fits under a loss other than squares. Each target has its own row weights, so targets are fitted one by
+// one.
 import { isPast } from "../../base/deadline.js";
 import { InputError } from "../../base/errors.js";
 import { eachEntry, multiply } from "../../base/matrix.js";
@@ -26,7 +27,10 @@ export function unreachedCount(): InputError {
   return new InputError("infeasible", message, "loss");
 }
 
-/** Without a ridge, coefficients that are off their bounds need as many rows where the loss curves. */
+/**
+ * Whether the objective is flat in some direction, so that the answer is not unique. Without a ridge, each
+ * coefficient off its bounds needs a row where the loss curves.
+ */
 function isFlat(
   { X, y, weights, loss, lower, upper, ridge, smoothing, constraints, hasIntercept }: LossProblem,
   { coef, fitted }: LossFit,
@@ -44,7 +48,7 @@ function isFlat(
   );
 }
 
-/** `columns` are those of all that `problem` has, where it is narrowed. */
+/** Writes a fit to `out` at `index`. If `problem` was narrowed, `columns` lists the columns that it kept. */
 export function recordLossFit(
   problems: LossProblems,
   problem: LossProblem,
@@ -70,7 +74,10 @@ export function recordLossFit(
   out.unique[index] = !isOptimal ? UNKNOWN : isFlat(problem, fit) ? 0 : fit.step.unique[0];
 }
 
-/** Each alpha of the target in turn, from the fit before it. They go to `places` in `out`. */
+/**
+ * Fits the target at each alpha in turn, each from the fit before it. The fit for alphas[k] goes to places[k]
+ * in `out`.
+ */
 export function fitLossAlphas(
   problems: LossProblems,
   target: number,

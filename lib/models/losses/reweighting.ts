@@ -1,5 +1,6 @@
-// Proximal Newton (Lee, Sun and Saunders 2014) as reweighted least squares, for any loss. Each step solves the
-// quadratic model of the loss at the current fit, with all penalties and constraints, and searches along the way there.
+// Proximal Newton (Lee, Sun and Saunders 2014) as reweighted least squares, for any loss. Each step minimises
+// the quadratic model of the loss at the current fit, with all penalties and constraints, and then searches
+// the line to that minimiser.
 import { isPast } from "../../base/deadline.js";
 import { eachEntry, multiply } from "../../base/matrix.js";
 import { EPSILON, clamp, sum } from "../../base/numbers.js";
@@ -18,7 +19,7 @@ export interface LossFit extends LossPoint {
   fitted: Float64Array;
   /** The loss and the penalty, as a sum over the rows. */
   objective: number;
-  /** The step that led here, where there was one. */
+  /** The weighted least squares fit of the last step. */
   step: Solutions;
   multipliers: number[];
   status: Status;
@@ -34,17 +35,29 @@ export interface LossSettings {
 }
 
 const MOST_STEPS: number = 400;
-/** A row's weight is its curvature, or this share of the loss's sound weight if that is more. Full steps lower the share. */
+/**
+ * A row's weight is the loss's curvature, but at least the damping times `Loss.weight`. Full steps lower the
+ * damping, down to this.
+ */
 const LEAST_DAMPING: number = 1e-6;
-/** Below this share of the objective, a step's gain is rounding, and its point is put to the certificate. */
+/**
+ * A step that lowers the objective by less than this fraction gains only rounding, so its point goes to the
+ * certificate.
+ */
 const SETTLED: number = 1e-14;
 const ROUGHLY_SETTLED: number = 1e-7;
-/** Steps go on while they gain a digit, down to this violation, or until so many have gained none. */
+/**
+ * Steps go on until the violation is down to AIM, or until they stop halving it: once if it is optimal by
+ * then, and otherwise MOST_STALLS times.
+ */
 const AIM: number = 1e-14;
 const MOST_STALLS: number = 7;
-/** A step can only double a fitted count that is far too small, so none may raise a row's curvature this much. */
+/**
+ * A row is starved if its curvature has risen by this factor, as when a count's fitted value is next to 0. A
+ * Newton step can at most double such a value, so no step may starve a row.
+ */
 const STARVED: number = 1e12;
-/** It only keeps the coefficient of a column that has all but vanished from overflowing. */
+/** A ridge that only keeps the coefficient of an almost empty column from overflowing. */
 const LEAST_RESTRAINT: number = 1e-100;
 
 /** The weighted least-squares fit of `targets`, under the problem's penalties and constraints. */
@@ -92,19 +105,22 @@ function fitAt(
   { step, multipliers }: Pick<LossFit, "step" | "multipliers">,
 ): LossFit {
   const fitted = multiply(problem.X, coef, intercept);
-  // Only the loss may make it infinite, since that is taken to mean a row out of reach.
+  // The penalty is capped, since an infinite objective is taken to mean that some row cannot be reached.
   const objective = lossSum(problem, fitted) + Math.min(penaltySum(problem, coef), Number.MAX_VALUE / 4);
   return { coef, intercept, fitted, objective, step, multipliers, status: "inaccurate", kktResidual: 1 };
 }
 
-function between(problem: LossProblem, from: LossFit, to: LossFit, share: number): LossFit {
+function between(problem: LossProblem, from: LossFit, to: LossFit, fraction: number): LossFit {
   const coef = from.coef.map((x, j) =>
-    clamp(x + share * (to.coef[j] - x), problem.lower[j], problem.upper[j]),
+    clamp(x + fraction * (to.coef[j] - x), problem.lower[j], problem.upper[j]),
   );
-  return fitAt(problem, { coef, intercept: from.intercept + share * (to.intercept - from.intercept) }, to);
+  return fitAt(problem, { coef, intercept: from.intercept + fraction * (to.intercept - from.intercept) }, to);
 }
 
-/** The optimum of the quadratic model at `fitted`, and twice the fall that the model's curvature stands for. */
+/**
+ * The minimiser of the quadratic model at `fitted`, and the squared Newton decrement: the weighted sum of
+ * squares of the step.
+ */
 function newtonPoint(
   problem: LossProblem,
   fitted: Float64Array,
@@ -118,7 +134,7 @@ function newtonPoint(
     if (given[i] === 0) continue;
     const curvature = Math.max(loss.curvature(y[i], fitted[i]), damping * loss.weight(y[i], fitted[i]));
     weights[i] = given[i] * curvature;
-    targets[i] = fitted[i] + loss.pull(y[i], fitted[i]) / curvature;
+    targets[i] = fitted[i] + loss.pseudoResidual(y[i], fitted[i]) / curvature;
   }
   const point = solveWeighted(problem, targets, weights, spec, warm);
   let decrement = 0;
@@ -126,7 +142,7 @@ function newtonPoint(
   return { point, decrement };
 }
 
-/** Marks the rows whose loss curves far more at `to` than at `from`, as for a count whose fitted value is next to 0. */
+/** Has 1 for each row that is starved at `to`, compared with `from`, and 0 for the others. */
 function starvedRows({ y, weights, loss }: LossProblem, from: Float64Array, to: Float64Array): Float64Array {
   return y.map((value, i) => {
     const before = weights[i] > 0 ? loss.curvature(value, from[i]) : 0;
@@ -134,7 +150,10 @@ function starvedRows({ y, weights, loss }: LossProblem, from: Float64Array, to: 
   });
 }
 
-/** Half way to a fit to just the marked rows. Its only penalty is a ridge of `restraint` times each column's size. */
+/**
+ * Moves half way to a fit to only the marked rows. That fit's only penalty is a ridge of `restraint` times
+ * each column's largest entry.
+ */
 function towardRows(
   problem: LossProblem,
   point: LossFit,
@@ -152,7 +171,10 @@ function towardRows(
   return between(problem, point, solveWeighted(restrained, y, marks, spec), 0.5);
 }
 
-/** Feeds starved rows once, and then rows whose loss is infinite, until there are none, or none can be mended. */
+/**
+ * Repairs a starting point. It moves once towards starved rows, and then towards rows with an infinite loss,
+ * until none is left or that stops helping.
+ */
 function mended(problem: LossProblem, start: LossFit, guesses: Float64Array, spec: Spec): LossFit {
   const { y, weights, loss } = problem;
   const starved = starvedRows(problem, guesses, start.fitted);
@@ -167,27 +189,30 @@ function mended(problem: LossProblem, start: LossFit, guesses: Float64Array, spe
   return point;
 }
 
-/** The share of the way at which the objective stops falling. Slopes resolve it where values no longer would. */
+/**
+ * The fraction of the step at which the objective stops falling. It bisects on the slope, which stays
+ * accurate where differences of the objective are lost to rounding.
+ */
 function searchLine(
   { y, weights, loss, l1, ridge, smoothing }: LossProblem,
   from: LossFit,
   to: LossFit,
 ): number {
   const [rough, roughTo] = [from, to].map(({ coef }) => (smoothing ? multiply(smoothing, coef, 0) : []));
-  const slopeAt = (share: number): number => {
+  const slopeAt = (fraction: number): number => {
     let slope = 0;
     for (let i = 0; i < y.length; i++) {
       const change = to.fitted[i] - from.fitted[i];
       if (weights[i] > 0 && change !== 0)
-        slope -= weights[i] * change * loss.pull(y[i], from.fitted[i] + share * change);
+        slope -= weights[i] * change * loss.pseudoResidual(y[i], from.fitted[i] + fraction * change);
     }
     for (let j = 0; j < l1.length; j++) {
       const change = to.coef[j] - from.coef[j];
-      const x = from.coef[j] + share * change;
+      const x = from.coef[j] + fraction * change;
       slope += change * (l1[j] * Math.sign(x) + ridge[j] * ridge[j] * x);
     }
     for (let k = 0; k < rough.length; k++)
-      slope += (roughTo[k] - rough[k]) * (rough[k] + share * (roughTo[k] - rough[k]));
+      slope += (roughTo[k] - rough[k]) * (rough[k] + fraction * (roughTo[k] - rough[k]));
     return slope;
   };
   let [low, high] = [0, 1];
@@ -199,7 +224,10 @@ function searchLine(
   return low;
 }
 
-/** The objective is infinite where the bounds leave some row that no column can reach. */
+/**
+ * Minimises the problem's objective. That stays infinite if the bounds leave some row that no column can
+ * reach.
+ */
 export function minimise(problem: LossProblem, { spec, from, isRough }: LossSettings): LossFit {
   const { y, weights, loss } = problem;
   const usable = from?.fitted.map((m, i) =>
@@ -220,19 +248,26 @@ export function minimise(problem: LossProblem, { spec, from, isRough }: LossSett
     const isSettled = decrement <= rounding && Math.abs(gain) <= 4 * rounding;
     const isSafe =
       point.objective < Infinity && !starvedRows(problem, current.fitted, point.fitted).includes(1);
-    const share = isSettled || (isSafe && gain > 0.1 * decrement) ? 1 : searchLine(problem, current, point);
+    const fraction =
+      isSettled || (isSafe && gain > 0.1 * decrement) ? 1 : searchLine(problem, current, point);
     damping =
-      share > 0.9 ? Math.max(damping / 10, leastDamping) : share < 0.1 ? Math.min(10 * damping, 1) : damping;
-    if (share > 0)
-      current = share === 1 || (share > 0.999 && isSafe) ? point : between(problem, current, point, share);
-    if (!isSettled && share > 0) continue;
+      fraction > 0.9
+        ? Math.max(damping / 10, leastDamping)
+        : fraction < 0.1
+          ? Math.min(10 * damping, 1)
+          : damping;
+    if (fraction > 0)
+      current =
+        fraction === 1 || (fraction > 0.999 && isSafe) ? point : between(problem, current, point, fraction);
+    if (!isSettled && fraction > 0) continue;
     if (isRough) return { ...current, status: "optimal" };
     const kktResidual = lossViolation(problem, current, point.multipliers);
     const hasGained = kktResidual < 0.5 * (best?.kktResidual ?? Infinity);
     if (!best || kktResidual < best.kktResidual)
       best = { ...current, kktResidual, status: kktResidual <= LOSS_TOLERANCE ? "optimal" : "inaccurate" };
     if (kktResidual <= AIM || (!hasGained && best.status === "optimal")) break;
-    // Heavier weights make the step's own problem better conditioned.
+    // A step that did not halve the violation raises the damping, which makes the next step's problem better
+    // conditioned.
     if (hasGained) continue;
     stalls++;
     damping = leastDamping = Math.min(30 * leastDamping, 1);
@@ -245,9 +280,11 @@ function roundingOf({ y, weights, loss }: LossProblem, { fitted, intercept }: Lo
   let total = 0;
   for (let i = 0; i < y.length; i++) {
     if (weights[i] === 0) continue;
-    const doubt = 16 * EPSILON * (Math.abs(fitted[i]) + Math.abs(intercept));
+    const error = 16 * EPSILON * (Math.abs(fitted[i]) + Math.abs(intercept));
     total +=
-      weights[i] * doubt * (Math.abs(loss.pull(y[i], fitted[i])) + doubt * loss.curvature(y[i], fitted[i]));
+      weights[i] *
+      error *
+      (Math.abs(loss.pseudoResidual(y[i], fitted[i])) + error * loss.curvature(y[i], fitted[i]));
   }
   return total;
 }

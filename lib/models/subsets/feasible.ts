@@ -6,15 +6,16 @@ import { canReach } from "../../problem/spec.js";
 import type { Spec } from "../../problem/types.js";
 
 /**
- * A feature that may be 0 can only widen the range of sums. So if the features already in fall short
- * of 1, the highest upper bounds are the best that can join them; if they pass it, the lowest lower ones.
+ * Adding a feature that may be 0 can only widen the range of possible sums. So a subset whose sum falls short
+ * of 1 is best completed with the highest upper bounds, and one whose sum exceeds 1 with the lowest lower
+ * bounds.
  */
 export class FeasibleSubsets {
   /** The features whose bounds exclude 0. */
   readonly forced: number[];
   /** A subset that is feasible. */
   readonly first: number[];
-  /** The other features, those that help most towards the sum first. */
+  /** The features that are not forced, in order of how much they help to reach the sum. */
   private readonly helpers: number[];
 
   /** Throws if no subset of `most` features is feasible. */
@@ -36,7 +37,7 @@ export class FeasibleSubsets {
     this.first = first;
   }
 
-  /** `subset` includes the forced features. */
+  /** Whether a subset can meet the sum. It must include the forced features. */
   admits(subset: readonly number[]): boolean {
     const { lower, upper, sumToOne } = this.spec;
     if (!sumToOne) return true;

@@ -1,4 +1,4 @@
-// For each target, the best fit on a subset of the features, and those that come next.
+// For each target, the best fit on a subset of the features, and the next best as alternatives.
 import { isPast } from "../../base/deadline.js";
 import { checkCells } from "../../base/limits.js";
 import { range } from "../../base/numbers.js";
@@ -17,7 +17,9 @@ import { LossSolver, SquaresSolver, type SubsetSolver } from "./solvers.js";
 
 export type SubsetSearch = "exact" | "heuristic";
 
-/** Its nonzero features, by their places. */
+/**
+ * A fit on another subset. `support` has the indexes of its nonzero features, and `coef` their coefficients.
+ */
 export interface Alternative {
   support: number[];
   coef: number[];
@@ -31,7 +33,7 @@ export interface SubsetFits {
   alternatives?: Alternative[][];
 }
 
-/** A solver for each target in turn, inside a heap scope. */
+/** Makes the solver of one target at a time. It must be called inside a heap scope. */
 function solversOf(
   data: Data,
   spec: Spec,
@@ -87,7 +89,7 @@ export function fitSubsets(
     solutions.featureSums = featureSums;
     for (let t = 0; t < Y.columns && !isLate(); t++) {
       const solver = solverOf(t);
-      // Where time may run out, the best fit so far must be at hand.
+      // With a deadline, each new best fit is recorded at once, since there may be no time to solve it again.
       const search = new Search(
         solver,
         spec,
@@ -97,7 +99,7 @@ export function fitSubsets(
       );
       search.run();
       const [best, ...others] = search.found;
-      // Uniqueness is to be judged within the subset alone.
+      // The best subset is solved again by itself, so that uniqueness is judged within that subset.
       if (!best || !isLate()) solver.solve(best?.support ?? feasible.first);
       if (!best || !isLate()) solver.record(solutions, t);
       for (const { support } of others)

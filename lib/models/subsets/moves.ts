@@ -1,5 +1,6 @@
-// Which changes to a subset are worth trying, judged on the quadratic model of the loss at its fit. Efroymson's
-// stepwise regression (1960) by the sweep operator: about rows x features x support flops. It proves nothing.
+// Suggests changes to a subset, judged on the quadratic model of the loss at its fit. This is Efroymson's
+// stepwise regression (1960) by the sweep operator, in about rows x features x support flops. The suggestions
+// are only estimates, and each is then fitted.
 import { type DenseMatrix, toDense } from "../../base/matrix.js";
 import { largest, range } from "../../base/numbers.js";
 import type { Spec } from "../../problem/types.js";
@@ -8,7 +9,7 @@ import type { LocalModel } from "./solvers.js";
 
 export interface Move {
   subset: number[];
-  /** Of BIC, as the model expects it. */
+  /** The change in BIC that the quadratic model predicts. */
   change: number;
 }
 
@@ -45,7 +46,10 @@ export class Moves {
     invert(this.inverse);
   }
 
-  /** The support without all the features that fall, one after another, for less than `price` each. */
+  /**
+   * The support that is left after repeatedly dropping the cheapest feature, while that costs less than
+   * `price`.
+   */
   pruned(price: number, forced: readonly number[]): number[] {
     const inverse = this.inverse.map((row) => row.slice());
     const coef = [...this.coef];
@@ -76,25 +80,27 @@ export class Moves {
       change: this.dropCost(coef[p], inverse[p][p], support[p]) - price,
     }));
     const residual = Float64Array.from(range(roots.length + 1), (i) =>
-      roots[i] > 0 ? model.pulls[i] / roots[i] : 0,
+      roots[i] > 0 ? model.pseudoResiduals[i] / roots[i] : 0,
     );
     const descents = support.map((j) => dot(this.column(j), residual));
     for (let j = 0; j < this.X.columns; j++) {
       if (support.includes(j) || spec.lower[j] === spec.upper[j]) continue;
       const column = this.column(j);
       const products = Float64Array.from(support, (k) => dot(this.column(k), column));
-      const shares = inverse.map((row) => dot(row, products));
+      const blend = inverse.map((row) => dot(row, products));
       const square = dot(column, column);
-      const rest = Math.max(square - dot(shares, products), DEPENDENT * square);
-      const descent = dot(column, residual) - dot(shares, descents);
-      const gain = (pull: number, curvature: number): number =>
-        (pull > 0 ? spec.upper[j] > 0 : spec.lower[j] < 0) && curvature > 0 ? (pull * pull) / curvature : 0;
+      const rest = Math.max(square - dot(blend, products), DEPENDENT * square);
+      const descent = dot(column, residual) - dot(blend, descents);
+      const gain = (slope: number, curvature: number): number =>
+        (slope > 0 ? spec.upper[j] > 0 : spec.lower[j] < 0) && curvature > 0
+          ? (slope * slope) / curvature
+          : 0;
       if (gain(descent, rest) > 0)
         moves.push({ subset: [...support, j], change: price - gain(descent, rest) });
       for (const p of places) {
         const swapped = gain(
-          descent + (shares[p] * coef[p]) / inverse[p][p],
-          rest + shares[p] ** 2 / inverse[p][p],
+          descent + (blend[p] * coef[p]) / inverse[p][p],
+          rest + blend[p] ** 2 / inverse[p][p],
         );
         const change = coef[p] ** 2 / inverse[p][p] - swapped;
         if (swapped > 0 && change < 2 * price) moves.push({ subset: [...without(p), j], change });
@@ -103,13 +109,16 @@ export class Moves {
     return moves.sort((a, b) => a.change - b.change);
   }
 
-  /** A coefficient that the model has pushed past 0, where it may not go, leaves for nothing. */
+  /**
+   * How much the deviance rises if feature j is dropped. It is 0 if the model has pushed the coefficient past
+   * 0, where its bounds do not allow it.
+   */
   private dropCost(value: number, variance: number, j: number): number {
     const isAllowed = value > 0 ? this.spec.upper[j] > 0 : this.spec.lower[j] < 0;
     return isAllowed && variance > 0 ? (value * value) / variance : 0;
   }
 
-  /** Weighted, and centred where there is an intercept. */
+  /** Column j of X, weighted, and centred if there is an intercept. */
   private column(j: number): Float64Array {
     const known = this.columns.get(j);
     if (known) return known;

@@ -7,16 +7,22 @@ import type { FeasibleSubsets } from "./feasible.js";
 import { Moves } from "./moves.js";
 import type { SubsetSolver } from "./solvers.js";
 
-/** Bounds a target's search to a second or two. It counts work, not time, so answers repeat. */
+/**
+ * About how many flops a target's search may take, which is a second or two. Counting work, not time, makes
+ * answers repeatable.
+ */
 const SEARCH_WORK: number = 4e8;
 /** How many violators the exchange heuristic tries in place of each member. */
 const EXCHANGE_CANDIDATES: number = 24;
-/** Scores closer than this share are a tie, which the earlier subset keeps. */
+/** Scores that differ by less than this fraction are a tie, which the earlier subset wins. */
 const TIE: number = 1e-13;
-/** A proof of the least BIC is tried for this many features, or where the plain fit uses at most so many. */
+/**
+ * Branch and bound tries to prove the least BIC if there are at most this many features, or if the fit on all
+ * of them uses at most PROVABLE_SUPPORT.
+ */
 const PROVABLE_FEATURES: number = 24;
 const PROVABLE_SUPPORT: number = 8;
-/** The shares of a feature's price below which features are dropped together. The model is refitted after each. */
+/** Each stage drops all features that are worth less than this fraction of their price, and then refits. */
 const PRUNING_STAGES: readonly number[] = [0.15, 0.5, 1];
 /** Stepwise search ends when this many promising moves have all failed. */
 const TRIED_MOVES: number = 4;
@@ -29,15 +35,15 @@ export interface Candidate {
 }
 
 export interface Goal {
-  /** Infinity under BIC. */
+  /** The most features that a subset may have. Infinity means that BIC decides. */
   most: number;
   /** How many subsets to find. */
   count: number;
 }
 
 /**
- * Branch and bound (Bienstock 1996). A node has features that count as used and features that are
- * shut out; the fit on all the others bounds everything below it.
+ * Branch and bound (Bienstock 1996). At each node some features count as used, and some are excluded. The fit
+ * on all that are not excluded is a lower bound for every subset below that node.
  */
 export class Search {
   isExact: boolean = true;
@@ -118,7 +124,8 @@ export class Search {
     const { support, cost } = this.consider(counted.length === most ? counted : allowed);
     const mayImprove = (used: number): boolean => this.isPromising(cost + price * used);
     if (!mayImprove(counted.length)) return;
-    // Any other subset with a fit of its own lacks one of these, and there is a first that it lacks.
+    // Any subset with a different fit lacks at least one of these features. Each branch takes the subsets
+    // whose first missing one is the same.
     const open = support
       .filter((j) => !counted.includes(j))
       .sort((a, b) => solver.importance(b) - solver.importance(a));
@@ -166,8 +173,8 @@ export class Search {
       moves = movesHere((current = tried));
       return true;
     };
-    for (const share of PRUNING_STAGES) {
-      const pruned = moves.pruned(share * price, forced);
+    for (const fraction of PRUNING_STAGES) {
+      const pruned = moves.pruned(fraction * price, forced);
       if (pruned.length < current.support.length) takes(pruned);
     }
     const tried = TRIED_MOVES + 2 * (this.goal.count - 1);
@@ -180,7 +187,7 @@ export class Search {
     return used;
   }
 
-  /** Swaps one feature at a time for one that its absence calls for most, until nothing improves. */
+  /** Swaps one feature at a time for one of those with the steepest descent, until nothing improves. */
   private exchange(forced: readonly number[]): void {
     const {
       found,
@@ -197,12 +204,15 @@ export class Search {
         const [{ support }] = found;
         const rest = support.filter((j) => j !== leaver);
         if (rest.length >= most) continue;
-        // Where the rest cannot reach the sum, the whole subset shows what is lacking.
+        // If the remaining features cannot meet the sum, the descents are taken at the fit on the whole
+        // subset.
         solver.solve(feasible.admits(rest) ? rest : support);
-        const calls = solver.calls().map((call, j) => (spec.lower[j] < 0 ? Math.abs(call) : call));
+        const descents = solver
+          .descents()
+          .map((descent, j) => (spec.lower[j] < 0 ? Math.abs(descent) : descent));
         const candidates = this.all
           .filter((j) => !support.includes(j) && feasible.admits([...rest, j]))
-          .sort((a, b) => calls[b] - calls[a]);
+          .sort((a, b) => descents[b] - descents[a]);
         for (const j of candidates.slice(0, EXCHANGE_CANDIDATES))
           if (!this.isLate()) this.consider([...rest, j].sort((a, b) => a - b));
       }

@@ -12,35 +12,40 @@ import { type LossFit, minimise } from "../losses/reweighting.js";
 import { type Solutions, emptySolutions } from "../solutions.js";
 import type { Workspace } from "../workspace.js";
 
-/** The loss near a fit, as weighted least squares on these rows. */
+/**
+ * The loss near a fit, as weighted least squares on these rows. `pseudoResiduals` already include the
+ * weights.
+ */
 export interface LocalModel {
   data: Data;
   weights: Float64Array;
-  pulls: Float64Array;
+  pseudoResiduals: Float64Array;
 }
 
-/** All but `solve` are about the latest subset. */
+/** Every member but `work`, `featurePrice` and `solve` is about the subset that was last solved. */
 export interface SubsetSolver {
   /** About how many flops a solve takes. */
   readonly work: number;
   /** The least objective with only these features, in a unit of the solver's own. */
   solve(allowed: readonly number[]): number;
   readonly status: Status;
-  /** Of each feature's part in the fit. Exactly 0 for one that is not used. */
+  /** The size of a feature's part in the fit. Exactly 0 for one that is not used. */
   importance(feature: number): number;
   /** In the user's units. */
   coefficient(feature: number): number;
-  /** How strongly each feature is called for: its descent over its norm. */
-  calls(): number[];
-  /** The objective as BIC counts it, before any feature is paid for. */
+  /**
+   * For each feature, how fast the objective falls as its coefficient rises, per unit of its column's norm.
+   */
+  descents(): number[];
+  /** Converts an objective to BIC's deviance term, without the price of the features. */
   deviance(objective: number): number;
   /** What BIC adds for each feature. */
   readonly featurePrice: number;
-  /** With weights under which a rise in squares is a rise in `deviance`. */
+  /** Its weights are scaled so that a rise in its sum of squares equals a rise in `deviance`. */
   localModel(): LocalModel;
-  /** Records the fit as it stands. */
+  /** Records the fit as it stands, in case time runs out. */
   keep(out: Solutions, index: number): void;
-  /** Solves again to full accuracy where need be. */
+  /** Records the fit, after solving it to full accuracy if it was only rough. */
   record(out: Solutions, index: number): void;
 }
 
@@ -51,7 +56,7 @@ export class SquaresSolver implements SubsetSolver {
   private readonly lower: Float64Array;
   private readonly upper: Float64Array;
 
-  /** The workspace has the target loaded. `rows` are those of the data that have a weight. */
+  /** The workspace must have the target loaded. `rows` counts the data's rows that have a weight. */
   constructor(
     private readonly workspace: Workspace,
     private readonly target: number,
@@ -91,7 +96,7 @@ export class SquaresSolver implements SubsetSolver {
     return timesPowerOfTwo(x[j], this.workspace.problem.features[j].exponent - target.exponent);
   }
 
-  calls(): number[] {
+  descents(): number[] {
     return this.workspace
       .descentOf(this.instance)
       .map((descent, j) => descent / (this.instance.terms.norms[j] || 1));
@@ -115,7 +120,7 @@ export class SquaresSolver implements SubsetSolver {
     return {
       data,
       weights: weights.map((weight) => precision * weight),
-      pulls: y.map(
+      pseudoResiduals: y.map(
         (value, i) => precision * weights[i] * (value - fitted[i] - (i < first ? 0 : fit.intercept[0])),
       ),
     };
@@ -156,7 +161,8 @@ export class LossSolver implements SubsetSolver {
 
   get status(): Status {
     const { objective, status } = this.latest.fit;
-    // That no feature of a subset reaches some count is a sure answer too.
+    // An infinite objective means that no feature of the subset reaches some count. That is an exact answer
+    // too.
     return objective === Infinity && !isPast(this.problems.spec.deadline) ? "optimal" : status;
   }
 
@@ -164,7 +170,7 @@ export class LossSolver implements SubsetSolver {
     const { whole, coef, fitted } = this;
     const { data, spec } = this.problems;
     const own = [...allowed, ...range(whole.X.columns - data.X.columns, data.X.columns)];
-    // The solver needs a column, so one is held at 0.
+    // The solver needs at least one column, so an empty subset gets one that is held at 0.
     const columns = own.length > 0 ? own : [0];
     const problem = { ...narrowed(whole, columns), ...(own.length === 0 && { lower: [0], upper: [0] }) };
     const fit = minimise(problem, {
@@ -183,18 +189,18 @@ export class LossSolver implements SubsetSolver {
     return this.coef[j] === 0 ? 0 : Math.abs(this.coef[j]) * this.norms[j] + Number.MIN_VALUE;
   }
 
-  calls(): number[] {
-    const { data, pulls } = this.localModel();
-    const calls = new Array<number>(data.X.columns).fill(0);
-    eachEntry(data.X, (i, j, value) => (calls[j] += (value * pulls[i]) / (this.norms[j] || 1)));
-    return calls;
+  descents(): number[] {
+    const { data, pseudoResiduals } = this.localModel();
+    const descents = new Array<number>(data.X.columns).fill(0);
+    eachEntry(data.X, (i, j, value) => (descents[j] += (value * pseudoResiduals[i]) / (this.norms[j] || 1)));
+    return descents;
   }
 
   deviance(objective: number): number {
     return objective;
   }
 
-  /** The curvature is that at y = m, which is steadier than the one observed. */
+  /** Uses the expected curvature, at y = m, which is steadier than the observed one. */
   localModel(): LocalModel {
     const { y, weights, loss } = this.whole;
     const { fitted } = this.latest.fit;
@@ -204,7 +210,9 @@ export class LossSolver implements SubsetSolver {
       weights: fitted.map((m, i) =>
         isSound(i) ? weights[i] * Math.max(loss.curvature(m, m), loss.weight(m, m)) : 0,
       ),
-      pulls: fitted.map((m, i) => weights[i] * loss.pull(y[i], isSound(i) ? m : loss.guess(y[i]) / 1e6)),
+      pseudoResiduals: fitted.map(
+        (m, i) => weights[i] * loss.pseudoResidual(y[i], isSound(i) ? m : loss.guess(y[i]) / 1e6),
+      ),
     };
   }
 

@@ -9,7 +9,7 @@ export const HUBER: LossKind = {
     return {
       value: (y, m): number =>
         Math.abs(y - m) <= delta ? (y - m) ** 2 : delta * (2 * Math.abs(y - m) - delta),
-      pull: (y, m): number => clamp(y - m, -delta, delta),
+      pseudoResidual: (y, m): number => clamp(y - m, -delta, delta),
       curvature: (y, m): number => Number(Math.abs(y - m) <= delta),
       weight: (y, m): number => Math.min(1, delta / Math.abs(y - m)),
       guess: (): number => middle,

@@ -1,12 +1,18 @@
-/** What stands for r^2 in an objective, as a function of the observed y and the fitted m. It is convex in m. */
+/**
+ * A loss takes the place of r^2 in the objective. It is a function of the observed y and the fitted m, and is
+ * convex in m.
+ */
 export interface Loss {
   /** Infinity where m is out of bounds. */
   value(y: number, m: number): number;
-  /** Minus half the derivative in m. For r^2 that would be r. */
-  pull(y: number, m: number): number;
+  /** Minus half the derivative in m. For the loss r^2 that is the residual r itself. */
+  pseudoResidual(y: number, m: number): number;
   /** Half the second derivative, which may be 0. */
   curvature(y: number, m: number): number;
-  /** A positive weight under which least squares takes a sound step from anywhere. */
+  /**
+   * A positive row weight with which a least squares step is safe from any point, also where the curvature is
+   * 0.
+   */
   weight(y: number, m: number): number;
   /** A fitted value to start from. */
   guess(y: number): number;

@@ -7,12 +7,15 @@ import { EPSILON, State, magnitude } from "./state";
 
 /** A move that changes the fit by less than this fraction of its magnitude is rounding. */
 const NEGLIGIBLE: f64 = 2 * EPSILON;
-/** A later column must beat an earlier one by this many rounding errors. */
+/** A column is chosen over an earlier one only if its dual is larger by this many rounding errors. */
 const TIE_MARGIN: f64 = 4;
 /** Updating the factor costs about this many times more per column than building it anew. */
 const UPDATE_COST = 6;
 
-/** Frees whatever lies between breakpoints, reusing the factor if that pays. */
+/**
+ * Frees each coefficient that lies between breakpoints, and holds the others. Updates the last factor if that
+ * is cheaper than building one.
+ */
 export function start(s: State): void {
   const free = s.free;
   let stale = 0;
@@ -49,7 +52,7 @@ export function settle(s: State): void {
   while (stepBack(s));
 }
 
-/** Takes up to `steps` steps from a settled point. True once no dual is above rounding. */
+/** Takes up to `steps` steps, after `settle`. Returns true once no dual is above rounding error. */
 export function run(s: State, steps: i32): bool {
   for (let step = 0; step < steps; step++) {
     const noise = measure(s);
@@ -92,7 +95,10 @@ export function finishSolve(s: State, vector: Vector, total: f64): f64 {
   return shift;
 }
 
-/** The earliest coefficient whose dual per unit of norm is the greatest, to rounding; or -1. */
+/**
+ * The coefficient to free next: the first whose dual per unit of norm is the greatest, to within rounding. -1
+ * if there is none.
+ */
 function choose(s: State, noise: f64): i32 {
   const scores = s.work;
   const descent = s.descent;
@@ -139,7 +145,10 @@ function enter(s: State, j: i32): bool {
   return true;
 }
 
-/** A column that the free ones span cannot improve the fit, but it may lower the L1 penalty. */
+/**
+ * Brings in a column that the free ones span, in exchange for one of them. That cannot improve the fit, but
+ * it may lower the L1 penalty.
+ */
 function swap(s: State, j: i32, direction: f64): bool {
   const blend = s.goal;
   copy(blend.at(), s.factorColumn(s.size).at(), s.size);

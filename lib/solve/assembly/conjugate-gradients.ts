@@ -1,4 +1,4 @@
-// The vector work of a conjugate step. Lengths are even.
+// The vector operations of conjugate gradients. All lengths must be even.
 import { addProduct, laneSum } from "../../kernels/assembly/vector";
 import { Vector } from "../../kernels/assembly/views";
 

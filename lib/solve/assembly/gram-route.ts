@@ -1,4 +1,5 @@
-// The fast route: the normal equations, by Cholesky with updates. O(count size) flops a step.
+// The Gram route, which is the fast one: the normal equations, by Cholesky with updates. O(count size) flops
+// a step.
 import { listNonzeros, subtractColumns } from "../../kernels/assembly/product";
 import { dropColumn, extendCholesky } from "../../kernels/assembly/triangular";
 import { addScaled, copy, dot, gather } from "../../kernels/assembly/vector";
@@ -8,7 +9,10 @@ import { EPSILON, State, magnitude } from "./state";
 /** A squared distance below this fraction of the squared norm has lost too many digits to use. */
 const LEAST_PIVOT: f64 = 1e-11;
 
-/** Column j of A'A + diag(l2) + row row'. The sum's row costs nothing where the sum holds. */
+/**
+ * Writes column j of A'A + diag(l2) + row row', where row is the sum constraint's. That term does not change
+ * the objective at points that meet the constraint.
+ */
 function writeHessianColumn(s: State, j: i32, position: i32): void {
   const out = s.factorColumn(position);
   gather(out.at(), s.column(j).at(), s.free.at(), position);
@@ -80,7 +84,8 @@ export function listSupport(s: State): i32 {
 export function measure(s: State): f64 {
   if (s.hasOffsets) {
     smoothDescent(s, s.list.at(), listSupport(s));
-    // Only held coefficients are read, so a ridge matters only away from zero.
+    // Only the descent of held coefficients is read, so the ridge term is needed only where one is held away
+    // from zero.
     for (let j = 0; j < s.count; j++) s.descent[j] -= s.l2[j] * s.x[j];
   } else smoothDescent(s, s.free.at(), s.size);
   if (s.hasSum) addScaled(s.descent.at(), s.sumRow.at(), -s.multiplier, s.count);

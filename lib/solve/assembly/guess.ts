@@ -1,11 +1,11 @@
-// A quick way to a point near the optimum's support, on the Gram route. It decides speed only.
+// Guesses the optimum's support quickly, on the Gram route. The guess affects only speed, never the answer.
 import { addScaled, gather } from "../../kernels/assembly/vector";
 import { clamp, greater } from "../../kernels/assembly/views";
 import { aim, settle, start } from "./active-set";
 import { listSupport, smoothDescent } from "./gram-route";
 import { State } from "./state";
 
-/** Brings the state to a settled point, by way of up to `sweeps` of coordinate descent. */
+/** Runs up to `sweeps` of coordinate descent, and then moves to the minimiser over the free coefficients. */
 export function beginGram(s: State, products: usize, columns: usize, sweeps: i32): void {
   gather(s.products.at(), products, columns, s.count);
   if (sweeps == 0) {
@@ -16,7 +16,7 @@ export function beginGram(s: State, products: usize, columns: usize, sweeps: i32
   smoothDescent(s, s.list.at(), listSupport(s));
   for (let done = 0; done < sweeps; done++) if (sweep(s) <= s.count >> 7) break;
   do start(s);
-  while (shed(s));
+  while (pivotBlock(s));
 }
 
 /**
@@ -44,8 +44,11 @@ function sweep(s: State): i32 {
   return changes;
 }
 
-/** Block pivoting: clamps the minimiser all at once. Each round holds more, so the rounds end. */
-function shed(s: State): bool {
+/**
+ * One round of block pivoting: clamps all of the minimiser's coefficients at once, and returns whether any
+ * needed it. Each round holds more of them, so the rounds end.
+ */
+function pivotBlock(s: State): bool {
   aim(s);
   let excess: f64 = 0;
   for (let p = 0; p < s.size; p++) {

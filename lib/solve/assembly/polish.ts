@@ -5,13 +5,19 @@ import { Indexes, Vector, clamp, greater, lesser } from "../../kernels/assembly/
 import { finishSolve, fix } from "./active-set";
 import { EPSILON, State, magnitude } from "./state";
 
-/** Only a coefficient this small, relative to the whole fit, is examined for being rounding. */
+/**
+ * A coefficient is tested for being rounding error only if it is this near a breakpoint, relative to the
+ * whole fit.
+ */
 const SUSPECT: f64 = 1e-9;
 
 /** How far above a backward-stable method's error bound the normal equations may be left. */
 const TOLERATED_LOSS: f64 = 24;
 
-/** What QR may be off by, in units of eps cond. The residual is from b'b - explained, or 0 where that lacks digits. */
+/**
+ * The error that is tolerated, in units of eps cond: a multiple of what QR would have. The residual's norm is
+ * taken from b'b - explained, and is 0 where that difference is lost to rounding.
+ */
 function allowance(condition: f64, scale: f64, targetNorm: f64, explained: f64): f64 {
   const residual = sqrt(greater(0, (1 - 1e-10) * targetNorm * targetNorm - explained));
   return TOLERATED_LOSS * (scale + condition * residual);
@@ -46,7 +52,7 @@ function sumGap(s: State): f64 {
   return s.hasSum ? s.sumTotal - dot(s.sumRow.at(), s.x.at(), s.count) : 0;
 }
 
-/** Copies the point to `x`, whose entries `columns` name, and returns the multiplier. */
+/** Writes coefficient j to x[columns[j]], and returns the sum constraint's multiplier. */
 export function publish(s: State, x: Vector, columns: Indexes): f64 {
   if (x != s.x) for (let j = 0; j < s.count; j++) x[columns[j]] = s.x[j];
   return s.multiplier;
@@ -71,7 +77,7 @@ export function newtonStep(s: State, step: Vector): f64 {
   return finishSolve(s, step, sumGap(s));
 }
 
-/** Takes that step. It may leave a coefficient past its breakpoint, for `prune` to hold. */
+/** Takes the step of `newtonStep`. It may leave a coefficient past its breakpoint, for `prune` to hold. */
 export function refine(s: State, step: Vector): void {
   s.multiplier += newtonStep(s, step);
   for (let p = 0; p < s.size; p++) s.x[s.free[p]] += step[p];
@@ -100,7 +106,7 @@ export function close(s: State): void {
     s.x[j] = clamp(s.x[j], s.floor[j], s.ceiling[j]);
   }
   if (!s.hasSum) return;
-  // The rest of the sum goes where it disturbs the fit least.
+  // What the sum still lacks is added to the coefficient that changes the fit least.
   const gap = sumGap(s);
   let taker = -1;
   for (let p = 0; p < s.size; p++) {

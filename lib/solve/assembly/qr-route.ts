@@ -1,5 +1,6 @@
-// The safe route: Householder QR with updates, O(rows count) flops a step. The matrix holds Q'[A b],
-// ridge and sum rows included, so gradients come from the residual's own digits.
+// The QR route, which is the safe one: Householder QR with updates, O(rows count) flops a step. The matrix
+// holds Q'[A b], with the ridge and sum rows, so gradients are computed from the residual and lose nothing to
+// cancellation.
 import { reflect } from "../../kernels/assembly/householder";
 import { crossProduct } from "../../kernels/assembly/product";
 import { dropColumn, rotateRows } from "../../kernels/assembly/triangular";

@@ -1,4 +1,5 @@
-// What the method asks of its arithmetic, by whichever route the state was made for.
+// The linear algebra that the active-set method needs. Each call goes to the state's route: gram-route.ts or
+// qr-route.ts.
 import { Vector } from "../../kernels/assembly/views";
 import * as gram from "./gram-route";
 import * as qr from "./qr-route";
@@ -25,7 +26,10 @@ export function tryAppend(s: State, j: i32): bool {
   return distance > 0;
 }
 
-/** Adds a leading run of free[size..end) to the factor, where a block is faster than single columns. */
+/**
+ * Adds free[size..end) to the factor as one block, up to the first dependent column. Only the Gram route
+ * gains from that, so the QR route adds none.
+ */
 export function appendMany(s: State, end: i32): void {
   if (!s.rows) gram.appendMany(s, end);
 }

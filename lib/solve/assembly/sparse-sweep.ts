@@ -4,8 +4,8 @@ import { Term, termOf } from "../../problem/assembly/terms";
 
 /**
  * One sweep of coordinate descent over the picked columns of S - unit means', where `weight` is unit'unit.
- * `out` gets the multiple of `unit` that `residual` then lacks.
- * Returns how many coefficients reached or left a breakpoint.
+ * `out` gets the multiple of `unit` that the caller must then add to `residual`. Returns how many
+ * coefficients reached or left a breakpoint.
  */
 // prettier-ignore
 export function sweepSparse(

@@ -30,13 +30,16 @@ export class State {
   matrix: usize;
   matrixStride: i32;
   rows: i32;
-  /** The Gram route's A'b, and its last projection with how many leading entries still hold. */
+  /**
+   * For the Gram route: A'b, the last result of `project`, and how many of that result's leading entries are
+   * still valid.
+   */
   products: Vector;
   projection: Vector;
   known: i32;
 
   x: Vector;
-  /** Of the sum constraint. */
+  /** The multiplier of the sum constraint. */
   multiplier: f64;
   /** Minus the gradient of the smooth part, with the term of the sum constraint. */
   descent: Vector;
@@ -49,15 +52,15 @@ export class State {
   /** The free coefficients, in the factor's order. */
   free: Indexes;
   isFree: Indexes;
-  /** Of a free coefficient: its piece, and the L1 penalty's slope there. */
+  /** For each free coefficient: the ends of its piece, and the L1 penalty's slope there. */
   floor: Vector;
   ceiling: Vector;
   slope: Vector;
-  /** A held coefficient wants to move when its descent is above `rise` or below `fall`. */
+  /** Moving a held coefficient lowers the objective when its descent is above `rise` or below `fall`. */
   rise: Vector;
   fall: Vector;
 
-  /** Where the free coefficients are heading, in the factor's order. */
+  /** The minimiser over the free coefficients, in the factor's order. */
   goal: Vector;
   /** Scratch. `turns` is twice as long as the others, and `residual` has `rows` entries. */
   list: Indexes;
@@ -167,7 +170,7 @@ function padded(length: i32): i32 {
   return (length + 3) & ~1;
 }
 
-/** The room for `capacity` coefficients, of which at most `most` are free together. */
+/** How many doubles a state needs for `capacity` coefficients, of which at most `most` are free together. */
 export function stateDoubles(capacity: i32, most: i32, rows: i32): i32 {
   return HEADER_DOUBLES + VECTORS * padded(capacity) + padded(rows) + factorStride(most) * (most + 1);
 }
@@ -213,7 +216,7 @@ export function createState(
   return s;
 }
 
-/** Points the state at a problem and a feasible `x`. The factor is kept only where that is asked. */
+/** Points the state at a problem and a feasible `x`. Without `keepsFactor`, the factor is emptied. */
 export function bind(
   s: State,
   terms: usize,
@@ -237,7 +240,7 @@ export function bind(
   s.x = x;
   s.count = count;
   if (!keepsFactor) s.size = 0;
-  // Loops take coefficients in pairs.
+  // Loops take coefficients in pairs, so the place after the last must be one that is never chosen.
   s.bar(count);
   s.descent[count] = s.products[count] = 0;
 }

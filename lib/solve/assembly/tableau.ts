@@ -1,25 +1,27 @@
-// Principal pivoting by Goodnight's sweep operator (The American Statistician, 1979), for many
-// targets on a few well-conditioned columns with x >= 0 as the only constraint. It starts from the
-// unconstrained answer and takes hardly a branch. What is not clear-cut goes to the active-set method.
-//
-// The tableau is the inverse Hessian less one rank-one term for each sweep, and is never formed.
-// A value is x_j where its diagonal entry is positive (free), and the descent where negative (held).
+// Principal pivoting by Goodnight's sweep operator (The American Statistician, 1979), for many targets on a
+// few well-conditioned columns with x >= 0 as the only constraint. It starts from the unconstrained answer,
+// and its loops have almost no branches. A target with a value near zero is left to the active-set method.
+// The tableau is the inverse Hessian less one rank-one term for each sweep, and is never formed. A value is
+// x_j where its diagonal entry is positive (free), and the descent where that is negative (held).
 import { extendCholesky, solveTransposed, solveUpper } from "../../kernels/assembly/triangular";
 import { addProduct, clear, copy, dot } from "../../kernels/assembly/vector";
 import { Vector, greater, vectorAt } from "../../kernels/assembly/views";
 import { Term, termOf } from "../../problem/assembly/terms";
 import { needsRefinement } from "./polish";
 
-/** Sweeps lose about eps times the square of this, which stays far below the margin. */
+/**
+ * Sweeps lose about eps times the square of the condition number. Up to this one, that stays far below
+ * MARGIN.
+ */
 const MAX_CONDITION: f64 = 1e3;
 /** How far from zero each value must be, relative to the target. */
 const MARGIN: f64 = 1e-8;
 const SWEEPS_PER_COLUMN = 2;
-/** A score's lowest bits carry its column. */
+/** A score's five lowest bits are replaced by its column's index, so that one maximum finds both. */
 const PLACE_BITS: i64 = 31;
 const HEADER_DOUBLES = 8;
 
-/** Scaled to give the Hessian a unit diagonal. Every vector and column has `stride` entries. */
+/** Columns are scaled to give the Hessian a unit diagonal. Every vector and column has `stride` entries. */
 @unmanaged
 class Tableau {
   count: i32;
@@ -113,7 +115,9 @@ function multiply(t: Tableau, out: Vector, start: usize, matrix: Vector, x: Vect
   }
 }
 
-/** What a sweep would do to the objective: positive where a value has the wrong sign. */
+/**
+ * How much a sweep of each column would lower the objective. It is positive where a value has the wrong sign.
+ */
 function scoreOf(values: v128, diagonal: v128, places: v128): v128 {
   const score = f64x2.div(f64x2.mul(f64x2.neg(values), f64x2.abs(values)), diagonal);
   return v128.bitselect(places, score, i64x2.splat(PLACE_BITS));
@@ -136,7 +140,8 @@ function sweep(t: Tableau, j: i32, done: i32): i32 {
   for (let k = 0; k < done; k++) t.weights[k] = t.sweeps[k * stride + j] * t.factors[k];
   multiply(t, column, t.inverse.at(j * stride), t.sweeps, t.weights, done);
 
-  // With this in the pivot's place, the rank-one term is right for its own row and column too.
+  // With this entry in the pivot's place, the rank-one term also updates the pivot's own row and column
+  // correctly.
   const own = f64x2.splat(pivot - copysign(1, pivot));
   const factors = f64x2.splat(factor);
   const step = f64x2.splat(values[j] * factor);
@@ -181,7 +186,10 @@ function refine(t: Tableau, done: i32): void {
   keepFree(t, t.values, -1);
 }
 
-/** Writes x and returns its condition estimate, or -1 if x needs the data's digits. Returns 0 if it is not clear-cut. */
+/**
+ * Writes x and returns its condition estimate, or -1 if x still needs refining against the data. Returns 0,
+ * without x, if the sweeps do not end or a value is too near zero to trust its sign.
+ */
 export function solveByTableau(t: Tableau, products: Vector, targetNorm: f64, x: Vector): f64 {
   const count = t.count;
   const values = t.values;
@@ -203,7 +211,7 @@ export function solveByTableau(t: Tableau, products: Vector, targetNorm: f64, x:
 
   let magnitude = targetNorm;
   let explained: f64 = 0;
-  // The largest diagonal entry of an inverse is usually over half its norm.
+  // Estimates the inverse's norm as twice its largest diagonal entry, which is usually an upper bound.
   let most: f64 = 0.5;
   for (let j = 0; j < count; j++) {
     const value = greater(0, values[j]);

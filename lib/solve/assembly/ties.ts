@@ -1,10 +1,11 @@
-// Held coefficients whose dual is zero to rounding. They decide whether an answer is accurate and unique.
+// A tie is a held coefficient whose dual is zero to within rounding. Ties decide whether an answer is
+// accurate and unique.
 import { addScaled } from "../../kernels/assembly/vector";
 import { vectorAt } from "../../kernels/assembly/views";
 import { appendMany, tryAppend } from "./route";
 import { State } from "./state";
 
-/** Lists those with a dual above -tolerance times their norm, and returns how many. */
+/** Puts the coefficients with a dual above -tolerance times their norm in `s.list`, and returns how many. */
 export function findTies(s: State, tolerance: f64): i32 {
   let ties = 0;
   for (let j = 0; j < s.count; j++) {
@@ -26,7 +27,10 @@ export function truncate(s: State, size: i32): void {
   s.size = size;
 }
 
-/** Frees the ties that may move either way. Returns how many others stay listed, or -1 if one depends on the free. */
+/**
+ * Frees the listed ties that may move either way. Returns how many others stay listed, or -1 if a freed one
+ * depends on the free columns.
+ */
 export function keepOneWayTies(s: State, ties: i32): i32 {
   let kept = 0;
   for (let t = 0; t < ties; t++) {

@@ -14,9 +14,9 @@ import type { Instance, Method, MethodName, Outcome, SolverContext } from "../ty
 import { WorkingSet } from "../working-set.js";
 import { suitsRowSpace } from "./row-space.js";
 
-/** Up to here the whole Gram matrix costs less than repeated passes over the rows. */
+/** Up to this many columns, the whole Gram matrix costs less than repeated passes over the rows. */
 const FEW_COLUMNS: number = 128;
-/** From here a pass costs far more than its bookkeeping, and one target repays a working set on half as many. */
+/** From this many rows, a single target gains from a working set once it has half of FEW_COLUMNS. */
 const MANY_ROWS: number = 10_000;
 const SHARED_GRAM_COLUMNS: number = 4096;
 /** Up to this many features in use, a dense factor is quick whatever the design. */
@@ -30,8 +30,11 @@ export function suitsWholeGram({ design: { rows, count }, targets }: SolverConte
   );
 }
 
-/** Whether the instance is solved, and its newcomers are just more ties than are worth examining. */
-export function isOnlyCrowded({ rows }: Design, instance: Instance, columns: number): boolean {
+/**
+ * Whether the instance is already optimal, and the columns still to be admitted are only ties, too many to be
+ * worth examining.
+ */
+export function hasOnlyExcessTies({ rows }: Design, instance: Instance, columns: number): boolean {
   return instance.kktResidual <= KKT_TOLERANCE && columns > Math.min(SHARED_GRAM_COLUMNS, rows);
 }
 
@@ -74,7 +77,7 @@ export class CholeskyMethod implements Method {
     }
   }
 
-  /** The same method, for the instances that it left to the row space in vain. */
+  /** This method again, for the instances that it passed to the row-space method and that failed there. */
   resumed(): Method {
     return {
       name: this.name,
@@ -85,7 +88,10 @@ export class CholeskyMethod implements Method {
     };
   }
 
-  /** Whether the fits with more penalty than this one, if any is known, are best traced on the working set. */
+  /**
+   * Whether the part of a path with more penalty than `instance` is best solved on the working set. Without
+   * an instance, only a whole Gram matrix qualifies.
+   */
   canTraceFrom(instance: Instance | undefined): boolean {
     if (this.isWhole || !instance) return this.isWhole;
     return (
@@ -116,7 +122,10 @@ export class CholeskyMethod implements Method {
     return isTrusted;
   }
 
-  /** Of an instance that the certificate has just measured, at `place`. */
+  /**
+   * The columns that should join the working set. The certificate must have just measured the instance, in
+   * slot `place`.
+   */
   violators(instance: Instance, place: number = instance.slot): number[] {
     const { set, context } = this;
     return set.isComplete ? [] : violators(instance, context.certificate.duals.column(place), set);
@@ -144,8 +153,8 @@ export class CholeskyMethod implements Method {
       context.check(instance);
       const newcomers = this.violators(instance);
       if (newcomers.length === 0) return "checked";
-      if (isOnlyCrowded(design, instance, set.size + newcomers.length) || defers()) break;
-      // The next round starts with a guess, which may be worse.
+      if (hasOnlyExcessTies(design, instance, set.size + newcomers.length) || defers()) break;
+      // The next round starts with a guess that may be worse than this point, and time may run out there.
       if (context.deadline < Infinity) keepIfBest(instance);
       if (triesSingle && suitsSinglePrecision(context, instance, set.size + newcomers.length)) {
         if (finishInSinglePrecision(context, this, instance, newcomers)) return "checked";

@@ -6,7 +6,7 @@ import { Descent } from "../descent.js";
 import type { Instance, Method, MethodName, SolverContext } from "../types.js";
 import { suitsWholeGram } from "./cholesky.js";
 
-/** The descent of ../descent.ts, with no factor. */
+/** Runs the descent of ../descent.ts, with only the diagonal as its preconditioner. */
 export class GradientMethod implements Method {
   readonly name: MethodName = "gradient";
   private envelope: { shape: EnvelopeShape | undefined } | undefined;
@@ -32,7 +32,10 @@ export class GradientMethod implements Method {
     }
   }
 
-  /** The shape of a sparse factor, if the interior method can use one: it knows no breakpoint but bounds. */
+  /**
+   * The shape of a sparse factor, if the interior method can use one. That method handles bounds, but not an
+   * L1 breakpoint between them.
+   */
   shapeFor({ terms }: Instance): EnvelopeShape | undefined {
     if (hasInnerBreakpoint(terms)) return undefined;
     return (this.envelope ??= { shape: envelopeShape(this.context.design as SparseDesign) }).shape;

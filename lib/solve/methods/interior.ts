@@ -14,7 +14,10 @@ import { SMALL_SUPPORT } from "./cholesky.js";
 import type { GradientMethod } from "./gradient.js";
 
 const MOST_ROUNDS: number = 60;
-/** The product of a gap and its dual at which rounding takes over, relative to the first. */
+/**
+ * Rounds end when the mean of gap times dual falls to this fraction of its first value, where rounding takes
+ * over.
+ */
 const LEAST_BARRIER: number = 1e-25;
 /** How much of the way to the nearest bound a step goes. */
 const REACH: number = 0.995;
@@ -51,7 +54,7 @@ export class InteriorMethod implements Method {
   }
 }
 
-/** A finite bound of coefficient `place`, which lies `gap` inside it. */
+/** A finite bound of the coefficient at `place`. `gap` is the coefficient's distance from it. */
 interface Side {
   place: number;
   /** 1 for a lower bound, and -1 for an upper. */
@@ -97,7 +100,10 @@ function approach(
   const [descent, rest, step] = range(3).map(() => hessian.vector());
   const residual = at(scratch(design.rows));
 
-  /** Solves for the sides' aims, and returns the longest step that keeps gaps and duals positive. */
+  /**
+   * Finds the Newton step towards each side's `aim`, and returns the longest length that keeps gaps and duals
+   * positive.
+   */
   const findStep = (): number => {
     rest.set(descent);
     for (const { place, sign, gap, aim } of sides) rest[place] += (sign * aim) / gap;

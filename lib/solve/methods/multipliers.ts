@@ -16,14 +16,17 @@ import { type BoundedSolver, Relaxation, type Round } from "../relaxation.js";
 import type { Instance, Method, MethodName, Outcome, SolverContext } from "../types.js";
 
 const MOST_ROUNDS: number = 40;
-/** How much heavier than the data a row is. Conjugate gradients suffer from more. */
+/**
+ * How much heavier than the data a constraint's row is made. A heavier one would slow conjugate gradients on
+ * a sparse design.
+ */
 const HEAVINESS = { dense: 256, sparse: 32 } as const;
-/** A round should cut a constraint's gap by this factor, or its row is made heavier by the next. */
+/** A round should cut a constraint's gap to this fraction. If not, its row is made GROWTH times heavier. */
 const PROGRESS: number = 0.1;
 const GROWTH: number = 16;
 const MOST_REWEIGHINGS: number = 12;
 
-/** The weights that rounds used in vain, and which gaps stopped closing. */
+/** How a series of rounds failed: the weights that it used, and which constraints' gaps stopped closing. */
 interface Stall {
   weights: number[];
   stalled: boolean[];
@@ -42,7 +45,10 @@ export class MultipliersMethod implements Method {
     private readonly makeSolver: SolverMaker,
   ) {}
 
-  /** A sum is the core's own, unless the fit may use more features than a dense factor can hold. */
+  /**
+   * The active-set core handles a sum itself, unless the fit may use more features than a dense factor can
+   * hold.
+   */
   suits({ terms }: Instance): boolean {
     const { design } = this.context;
     return (
@@ -66,7 +72,7 @@ export class MultipliersMethod implements Method {
     this.shared ??= relax(terms.constraints.map(({ row }) => heaviness / typicalSize(row, terms.norms)));
     let stall = this.iterate(instance, this.shared);
     if (!stall) return "checked";
-    // Infeasible constraints never converge, so they are refused here.
+    // Infeasible constraints would never converge, so this throws for them before more weights are tried.
     startWithinConstraints(instance);
     this.context.check(instance);
     keepIfBest(instance);
@@ -78,7 +84,7 @@ export class MultipliersMethod implements Method {
     return stall ? "doubtful" : "checked";
   }
 
-  /** Rounds with one set of weights. Returns nothing once the answer passes. */
+  /** Runs rounds with one set of weights. Returns undefined once the answer passes the certificate. */
   private iterate(instance: Instance, relaxation: Relaxation): Stall | undefined {
     const { context } = this;
     const passes = ({ isSolved }: Round): boolean => {
@@ -113,7 +119,10 @@ export class MultipliersMethod implements Method {
   }
 }
 
-/** A gap that does not close needs a heavier row. If all closed, heavy rows cost too many digits. */
+/**
+ * The weights to try next. A gap that did not close needs a heavier row. If all closed, the rows were so
+ * heavy that they cost too many digits.
+ */
 function reweigh({ weights, stalled, evenWeights }: Stall, heaviness: number, tries: number): number[] {
   return weights.map((weight, i) => {
     const even = evenWeights[i];
@@ -124,7 +133,10 @@ function reweigh({ weights, stalled, evenWeights }: Stall, heaviness: number, tr
   });
 }
 
-/** As `scaledNorm` over all columns, but not swayed by a few of another scale. */
+/**
+ * As `scaledNorm` over all columns, but from the median, so that a few columns of another scale do not
+ * dominate.
+ */
 function typicalSize(row: Float64Array, norms: Float64Array): number {
   const sizes = row
     .map((entry, j) => Math.abs(entry) / norms[j])

@@ -7,12 +7,12 @@ import { violators } from "../screening.js";
 import { startFeasible } from "../start.js";
 import type { Instance, Method, MethodName, Outcome, SolverContext } from "../types.js";
 import { checkFeaturesInUse } from "../working-set.js";
-import { fitsWorkingSet, isOnlyCrowded, suitsWholeGram } from "./cholesky.js";
+import { fitsWorkingSet, hasOnlyExcessTies, suitsWholeGram } from "./cholesky.js";
 import { suitsRowSpace } from "./row-space.js";
 
-/** Past this many cells QR keeps to a working set. */
+/** With more cells than this, QR works on a growing set of columns and not on all of them. */
 const MOST_CELLS: number = 40_000_000;
-/** With this many columns for each row, and no ridge, a working set is faster too. */
+/** With more than this many columns for each row, and no ridge, a growing set is also the faster way. */
 const WIDE: number = 8;
 const LEAST_WIDE_COLUMNS: number = 2000;
 
@@ -36,7 +36,8 @@ export class QrMethod implements Method {
     if (isWide || !fitsWhole)
       for (const instance of instances)
         if (!isPast(deadline)) instance.outcome = this.solveOnGrowingSet(instance);
-    // Only all columns together can settle a crowd of ties.
+    // Where there were too many ties to tell whether the answer is unique, only a fit on all columns can
+    // tell.
     const unsettled = isWide ? instances.filter(({ unique }) => unique === null) : instances;
     if (fitsWhole && unsettled.length > 0 && !isPast(deadline))
       solveSafely(design, range(design.count), unsettled, deadline);
@@ -52,8 +53,10 @@ export class QrMethod implements Method {
     const isMember = Int32Array.from(x, (value, j) => Number(value !== 0 || start[j] !== 0));
     context.check(instance);
     let newcomers = violators(instance, certificate.duals.column(slot), { isMember });
-    // A sample of a crowd of ties is often enough to show that the answer is not unique.
-    if (isOnlyCrowded(design, instance, newcomers.length)) newcomers = newcomers.slice(0, 3 * design.rows);
+    // Where there are too many ties to examine, a sample is often enough to show that the answer is not
+    // unique.
+    if (hasOnlyExcessTies(design, instance, newcomers.length))
+      newcomers = newcomers.slice(0, 3 * design.rows);
     for (;;) {
       for (const j of newcomers) isMember[j] = 1;
       const columns = range(design.count).filter((j) => isMember[j]);
@@ -64,9 +67,10 @@ export class QrMethod implements Method {
       keepIfBest(instance);
       newcomers = violators(instance, certificate.duals.column(slot), { isMember });
       if (newcomers.length === 0) return "checked";
-      if (!isOnlyCrowded(design, instance, columns.length + newcomers.length)) continue;
+      if (!hasOnlyExcessTies(design, instance, columns.length + newcomers.length)) continue;
       if (instance.unique) instance.unique = null;
-      // A faint ridge spreads the fit over many features that look like ties here.
+      // A very small ridge spreads the fit over many features that look like ties here. The row-space method
+      // handles that.
       return suitsRowSpace(design, terms, design.count / 2) ? "doubtful" : "checked";
     }
   }

@@ -12,8 +12,8 @@ export interface Inequality {
 class Stop extends Error {}
 
 /**
- * Minimises u'Qu / 2 - d'u with each inequality loosened by about `slack`, and by a different
- * amount, since quadprog takes degenerate constraints for inconsistent. Nothing if it fails.
+ * Minimises u'Qu / 2 - d'u, or returns undefined if quadprog fails. Each inequality is loosened by a slightly
+ * different amount near `slack`, since quadprog mistakes degenerate constraints for inconsistent ones.
  */
 export function callQuadprog<Kind extends Inequality>(
   Q: readonly number[][],
@@ -26,8 +26,8 @@ export function callQuadprog<Kind extends Inequality>(
   const loosened = inequalities.map(
     ({ sign, limit }, i) => sign * limit - slack * (1 + i / inequalities.length) * (1 + Math.abs(limit)),
   );
-  // The first constraint, 0 >= -1, always holds. quadprog reads it once an iteration and has no
-  // limit of its own, so reading it is where a cycle or the deadline stops the run.
+  // quadprog has no iteration limit and no deadline. So its first constraint is a dummy, 0 >= -1, which it
+  // reads once an iteration through a getter that can stop the run.
   let iterations = 0;
   const b = Object.defineProperty([0, 0, ...loosened], 1, {
     get(): number {

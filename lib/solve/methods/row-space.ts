@@ -17,10 +17,15 @@ import type { Instance, Method, MethodName, SolverContext } from "../types.js";
 
 const MOST_STEPS: number = 60;
 const BISECTIONS: number = 50;
-/** x is exact for a target that differs by b - r - Ax, which has to be within this fraction of the fit's magnitude. */
+/**
+ * x is the exact answer for a target that differs by b - r - Ax. It is accepted once that is within this
+ * fraction of the fit's magnitude.
+ */
 const BACKWARD_ERROR: number = 16 * EPSILON;
 
-/** Whether a fit with this many features in use is better solved for its residual. */
+/**
+ * Whether a fit with `support` features in use is faster to solve for its residual than for its coefficients.
+ */
 export function suitsRowSpace({ rows }: Design, { constraints, l2 }: Terms, support: number): boolean {
   return (
     support > Math.max(2 * rows, 256) &&
@@ -35,7 +40,10 @@ export class RowSpaceMethod implements Method {
 
   constructor(private readonly context: SolverContext) {}
 
-  /** A faint ridge spreads the fit over many features that other methods see only as ties. */
+  /**
+   * Assumes that at least half of the features are in use: a very small ridge spreads the fit over many that
+   * other methods see only as ties.
+   */
   suits(instance: Instance): boolean {
     const { design } = this.context;
     const support = Math.max(design.count / 2, instance.isWarm ? supportSize(instance) : 0);
@@ -55,7 +63,7 @@ function coefficientAt({ l1, l2, lower, upper }: Terms, j: number, product: numb
   return clamp((product - clamp(product, -l1[j], l1[j])) / l2[j], lower[j], upper[j]);
 }
 
-/** Starts from the residual of `instance.x`, and leaves that as it was unless it succeeds. */
+/** Starts from the residual of `instance.x`, and changes `instance.x` only if it succeeds. */
 function solveInRowSpace(design: Design, instance: Instance, deadline: number): boolean {
   const { rows, count } = design;
   const { terms, target } = instance;

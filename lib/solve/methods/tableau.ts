@@ -4,7 +4,7 @@ import type { Terms } from "../../problem/types.js";
 import type { Instance, Method, MethodName, SolverContext } from "../types.js";
 import type { WorkingSet } from "../working-set.js";
 
-/** The tableau packs a column's number into five bits. With more columns it would be no faster anyway. */
+/** The tableau stores a column's index in five bits. With more columns it would be no faster anyway. */
 const MOST_COLUMNS: number = 32;
 /** Fewer targets do not repay inverting the Hessian. */
 const LEAST_TARGETS: number = 12;
@@ -42,7 +42,7 @@ export class TableauMethod implements Method {
             )
           : 0;
       instance.outcome = condition > 0 ? "converged" : "declined";
-      // Below zero the point is feasible and on the right support, but short of some digits.
+      // A negative value means that the point is feasible and has the right support, but needs refining.
       instance.isWarm = condition < 0;
       instance.condition = condition;
       instance.unique = true;
