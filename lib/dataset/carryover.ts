@@ -1,4 +1,4 @@
-// z[t] = x[t] + rate z[t - 1], in the order of the dates within each group.
+// Carryover (adstock): z[t] = x[t] + rate z[t - 1], in the order of the dates within each group.
 import { InputError } from "../base/errors.js";
 import { valuesByName } from "../base/names.js";
 import { median } from "../base/numbers.js";
@@ -14,13 +14,13 @@ import { Codes, type Key } from "./codes.js";
 import { describeGroup, groupOf, readGroups, rowsByGroup } from "./groups.js";
 import type { FitRoles } from "./reading.js";
 
-/** What lasts past a row. */
+/** The amounts that carry over from the row at `at` into the next, by feature. */
 export interface CarriedState {
   at?: number | string;
   values: Record<string, number>;
 }
 
-/** What a prediction needs to go on with one group. The result's schema describes the fields. */
+/** What a prediction needs to continue one group's series. The result's schema describes the fields. */
 export interface Carried {
   from?: number | string;
   firstRow?: number[];
@@ -31,12 +31,14 @@ export interface Carried {
 /** One group's rows, oldest first. */
 export interface Series {
   key: Key;
-  /** Of the X block. */
+  /** Indexes into X's block. */
   rows: number[];
   times?: number[];
 }
 
-/** Dates this many usual steps apart have a row missing between them. Months differ by less. */
+/**
+ * Two dates this many usual steps apart have a row missing between them. The lengths of months vary by less.
+ */
 export const MISSED_STEP: number = 1.5;
 
 type Ordering = Pick<FitRoles, "X" | "groups" | "time">;
@@ -69,7 +71,7 @@ export function seriesOf(
   });
 }
 
-/** Works on a copy of a block, since its numbers may be the caller's own. */
+/** Applies carryover. It works on a copy of the block, since the numbers may be the caller's own array. */
 export class Carrier {
   readonly block: Block;
   private readonly features: { name: string; column: number; rate: number }[];
@@ -85,7 +87,10 @@ export class Carrier {
     );
   }
 
-  /** The features of a row as they were read, by which a series without dates is known again. */
+  /**
+   * A row's features before carryover. A prediction without dates compares them to recognise the fit's first
+   * row.
+   */
   rowAsRead(row: number): number[] {
     const { data, columns } = this.table.head;
     return this.side.values.map((j) => data[row * columns + j] || 0);
@@ -97,7 +102,9 @@ export class Carrier {
     );
   }
 
-  /** Returns what lasts past the last of `rows`. */
+  /**
+   * Applies carryover to `rows`, starting from the amounts in `from`. Returns the amounts after the last row.
+   */
   carry(rows: readonly number[], from: Record<string, number> = {}): Record<string, number> {
     const { table, block, plan } = this;
     return Object.fromEntries(
@@ -121,8 +128,8 @@ export class Carrier {
 }
 
 /**
- * The `kept` pairs with their features carried over, and what each group's series ends in, by the JSON of its key.
- * Rows that are not kept, or that y lacks, still carry into later ones.
+ * Returns the `kept` pairs with carryover applied, and the final state of each group's series, by the JSON of
+ * its key. Rows that are not kept, or that y lacks, still carry into later ones.
  */
 export function withCarryover(
   all: Pairs,

@@ -1,4 +1,4 @@
-// What makes tables unfit, before any row is paired.
+// Checks that refuse a table before any row is paired.
 import { InputError } from "../base/errors.js";
 import { plural, quote } from "../base/text.js";
 import type { Side } from "../tables/infer/draft.js";
@@ -6,7 +6,10 @@ import { kindOf } from "../tables/infer/kinds.js";
 import { isMissing, looksNumeric } from "../tables/infer/numbers.js";
 import { type Table, type Tables, describeColumn } from "../tables/table.js";
 
-/** A first row of 0, 1, 2 counts as pandas' header if it is long, or stands over fractions, or the other table settles it. */
+/**
+ * Refuses a first row of 0, 1, ... that could be pandas' header or data. It is accepted as a header if it has
+ * three cells or more, or stands over fractions, or the other table is not in doubt.
+ */
 export function checkDoubt({ X, y }: Tables): void {
   const isPlain = ({ header, columns, head }: Table): boolean =>
     header !== "doubtful" ||
@@ -30,7 +33,9 @@ export function checkValues(table: Table, { values }: Side): void {
     );
 }
 
-/** The refusal for columns with nothing in them. It stands unless later rows fill them. */
+/**
+ * The error message for empty columns, if there are any. In a streamed table, later rows may still fill them.
+ */
 export function emptyColumns(table: Table, { values }: Side, field: string): string | undefined {
   const empty = table.kinds ? values.filter((j) => table.kinds?.[j]?.type === "empty") : [];
   if (empty.length === 0) return undefined;
@@ -38,7 +43,10 @@ export function emptyColumns(table: Table, { values }: Side, field: string): str
   return `${table.name}, ${describeColumn(table, empty[0])}: every cell is empty or NaN${others}. Fill or delete the column, or name the others in \`${field}\`.`;
 }
 
-/** A row such as "USD, -, clicks" below the header. Skipping the header instead would make these the names. */
+/**
+ * Refuses a row of units, such as "USD, -, clicks", below the header. The usual advice to skip a line would
+ * make these the column names.
+ */
 export function checkNoUnitsRow(table: Table, { values }: Side): void {
   const { head, header } = table;
   if (header !== "names" || !values.every((j) => Number.isNaN(head.data[j]))) return;

@@ -1,4 +1,4 @@
-// Groups and levels as small numbers, in the order that they turn up.
+// Gives each group or level a code: a small number, in the order of first appearance.
 import { quote } from "../base/text.js";
 import { isLongInteger } from "../tables/infer/numbers.js";
 import { fold } from "../tables/join/key-texts.js";
@@ -15,7 +15,7 @@ export class Codes {
   readonly keys: Key[] = [];
   private readonly root: Branch = { code: -1 };
 
-  /** `checkCount` is told of each new key. */
+  /** `checkCount` is called for each new key, and may throw if there are too many. */
   constructor(private readonly checkCount: (count: number, key: Key) => void = (): void => undefined) {}
 
   codeOf(key: Key): number {
@@ -33,7 +33,7 @@ export class Codes {
   }
 }
 
-/** A slice of a string keeps the whole of it alive. */
+/** A copy that shares no memory. In V8 a slice of a string keeps the whole original alive. */
 function ownCopy(text: string): string {
   return JSON.parse(JSON.stringify(text)) as string;
 }
@@ -54,7 +54,7 @@ export function compareKeys(a: Key, b: Key): number {
   return 0;
 }
 
-/** For names in one column that differ only as "East" and "east" do, or 7 and 007. */
+/** A note on two names in one column that may be the same, such as "East" and "east", or 7 and 007. */
 export function lookalikeNotes(column: string, cells: Iterable<string>, noun: string): string[] {
   const seen = new Map<string, string>();
   for (const cell of new Set(cells)) {

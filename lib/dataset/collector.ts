@@ -37,13 +37,13 @@ export class Collector {
     );
   }
 
-  /** With `carryover`, all rows come at once. */
+  /** With `carryover`, this must be called once, with all rows. */
   add(all: Pairs): void {
     const block = this.read(all);
     if (block) this.digester.add(block);
   }
 
-  /** The rows as the digester takes them. Nothing while the fit stands refused. */
+  /** The rows as the digester takes them. Undefined while `roles.refusal` is set. */
   read(all: Pairs): RowBlock | undefined {
     const { tables, roles, plan, digester } = this;
     if (roles.refusal) return undefined;

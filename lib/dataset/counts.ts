@@ -1,4 +1,4 @@
-// What the Poisson loss needs of the rows, checked where a row can still be named.
+// Checks the rows for the Poisson loss, at a stage where an error can still name the row.
 import { InputError } from "../base/errors.js";
 import { type AnyMatrix, eachEntry } from "../base/matrix.js";
 import { quote } from "../base/text.js";
@@ -6,17 +6,23 @@ import type { Rows } from "../problem/types.js";
 import type { Plan } from "../request/plan.js";
 import type { Roles } from "../tables/infer/roles.js";
 
-/** Signatures that a solver made hold zeros such as -4e-17. Within this share of its column, a cell counts as 0. */
+/**
+ * Signatures that a solver made hold zeros such as -4e-17. A cell within this fraction of its column's
+ * largest counts as 0.
+ */
 const ROUNDING: number = 1e-12;
 
-/** Tells whether a cell of column `j` is below 0 by more than rounding. */
+/** Returns a test of whether a cell of column `j` is below 0 by more than rounding. */
 export function negativeTest(X: AnyMatrix): (j: number, value: number) => boolean {
   const sizes = new Float64Array(X.columns);
   eachEntry(X, (_, j, value) => value > sizes[j] && (sizes[j] = value));
   return (j, value): boolean => value < -ROUNDING * sizes[j];
 }
 
-/** `Y` starts at column `first` of its table, and `X` at column 0 of its own. A gap passes. */
+/**
+ * The targets start at column `first` of `Y`, and the features at column 0 of `X`, so both may be one table.
+ * Gaps are allowed.
+ */
 export function checkCounts(
   { X, Y, weights }: Rows,
   first: number,

@@ -1,4 +1,5 @@
-// What is kept of rows that were streamed. Digests of different rows merge.
+// A digest is what is kept of streamed rows: summaries, a few loose rows, and samples. Digests of different
+// rows can be merged.
 import { checkDeadline } from "../base/deadline.js";
 import { range } from "../base/numbers.js";
 import { type Summary, dataOfSummary, merge, pickFromSummary } from "../problem/summary.js";
@@ -13,26 +14,29 @@ import type { UsableRows } from "./usable-rows.js";
 /** The summary of some of one fold's rows. */
 export interface FoldSummary {
   fold: number;
-  /** The places of its targets, rising. Absent where it has all. */
+  /** The indexes of the targets that it covers, in ascending order. Absent if it covers all. */
   targets?: number[];
   summary: Summary;
 }
 
 export interface GroupSummaries {
   group: number;
-  /** With `halfLife`: the time from which the weights were aged. */
+  /** With `halfLife`: the time at which a row has its full weight. */
   newest: number;
-  /** Their features are the numbers, and then the levels that had turned up by then. */
+  /** Their features are the numeric ones, followed by the levels that had appeared when each was made. */
   summaries: FoldSummary[];
 }
 
-/** Plain data. Groups and levels are known by their places in its own lists. */
+/**
+ * Plain data, so that it can be stored or sent to a thread. A group's or level's code is its index in
+ * `groups` or `levels`.
+ */
 export interface Digest {
   groups: Key[];
   levels: Key[];
-  /** Of each group. */
+  /** How many rows each group has. */
   rows: number[];
-  /** Empty unless rows are dealt to folds. */
+  /** Empty unless rows are assigned to random folds. */
   usable: UsableRows;
   summarised: GroupSummaries[];
   /** The rows of groups that have so few that a summary would be larger. */
@@ -54,7 +58,7 @@ export function mergeFolds(summaries: readonly FoldSummary[], deadline: number):
   });
 }
 
-/** One group's summaries, all of the same features. */
+/** The target sets of one group, from its summaries. All of those must have the same features. */
 export function targetSetsOfSummaries(
   summaries: readonly FoldSummary[],
   targets: number,

@@ -1,4 +1,5 @@
-// Takes rows, or the digests of rows read apart. It holds rows while they are few or needed, and else summarises each group's.
+// Collects rows, and the digests of shards. It holds rows as they are while they are few or an option needs
+// them, and otherwise summarises each group's.
 import { checkDeadline } from "../base/deadline.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { largest, range, sum } from "../base/numbers.js";
@@ -22,29 +23,31 @@ import { SAMPLED_GROUPS, Sampler } from "./sample.js";
 import { Summariser } from "./summariser.js";
 import { type UsableRows, addUsable, countUsable, dealtFolds, groupName } from "./usable-rows.js";
 
-/** Rows are summarised this many at a time, at least, so that merging costs little. */
+/** Rows are summarised at least this many at a time, so that merging the summaries costs little. */
 const LEAST_ROWS: number = 2048;
 const LEAST_ROWS_PER_FEATURE: number = 8;
-/** With many groups, waiting rows may take this many times the room of their summaries. */
+/**
+ * With many groups, the rows that wait to be summarised may take this many times the memory of the summaries.
+ */
 const ROWS_PER_GROUP_COLUMN: number = 2;
 
 export class Digester {
   readonly groups: Codes = groupCodes();
   readonly levels: Codes = levelCodes();
   readonly layout: Layout;
-  /** Of each group. */
+  /** How many rows each group has. */
   readonly rows: number[] = [];
-  /** Of the rows taken so far, where they are dealt to folds. */
+  /** Counts the usable rows so far, if rows are assigned to random folds. */
   readonly usable: UsableRows = {};
   readonly sampler: Sampler;
   private before: UsableRows = {};
   private readonly loose: LooseRows = new LooseRows();
   private readonly summarised: Map<number, GroupSummaries> = new Map();
   private readonly summariser: Summariser;
-  /** The groups whose summaries await a merge, and how many rows those have. */
+  /** The groups whose summaries are still to be merged. `unmergedRows` counts the rows of those summaries. */
   private readonly unmerged: Set<number> = new Set();
   private unmergedRows: number = 0;
-  /** The loose rows that the last reduction left. */
+  /** How many loose rows the last reduction left unsummarised. */
   private leftLoose: number = 0;
 
   constructor(
@@ -62,12 +65,12 @@ export class Digester {
     this.summariser = new Summariser(this.layout.targets, plan, deadline);
   }
 
-  /** For a shard: its rows are dealt to folds as if these had come first. */
+  /** For a shard: its rows get the folds that they would have after `before` earlier rows. */
   startAfter(before: UsableRows): void {
     this.before = before;
   }
 
-  /** Its codes are this digester's. */
+  /** The block's codes must come from this digester's `groups` and `levels`. */
   add(block: RowBlock): void {
     const { rows } = this;
     while (rows.length < this.groups.keys.length) rows.push(0);
@@ -80,7 +83,10 @@ export class Digester {
     this.keepSmall();
   }
 
-  /** It was read with the same roles, follows the rows taken so far, and is used up. */
+  /**
+   * Adds a digest, and overwrites parts of it. It must have been read with the same roles, from rows that
+   * follow those added so far.
+   */
   absorb({ groups, levels, rows, usable, summarised, loose, samples, logs }: Digest): void {
     const { layout } = this;
     const groupCodes = groups.map((key) => this.groups.codeOf(key));
@@ -128,7 +134,10 @@ export class Digester {
     };
   }
 
-  /** Gives up each group: as its summaries over all levels in the order of their codes, or as its rows. */
+  /**
+   * Hands over each group and forgets it: either as summaries, with all levels in the order of their codes,
+   * or as rows.
+   */
   takeGroups(
     useSummaries: (group: number, summaries: FoldSummary[]) => void,
     useRows: (group: number, rows: RowBlock) => void,
@@ -162,7 +171,10 @@ export class Digester {
     return this.features + this.layout.targets;
   }
 
-  /** A digest has dealt its rows of these groups. Loose rows take the places before them, and later rows those after. */
+  /**
+   * Accounts for a digest that has already assigned its rows of these groups to folds. Their loose rows are
+   * summarised first, since they came before it, and later rows continue its count.
+   */
   private dealPast(usable: UsableRows, groups: ReadonlySet<number>): void {
     if (groups.size > 0) this.reduce((group) => groups.has(group));
     addUsable(this.usable, usable);
@@ -219,7 +231,7 @@ export class Digester {
     return { weights: decayed(weights, times, newest, halfLife), newest };
   }
 
-  /** The older summaries are aged to the time of the newer. */
+  /** Adds summaries to a group. With `halfLife`, the older ones are reweighted to the time of the newer. */
   private append(group: number, newest: number, summaries: FoldSummary[]): void {
     const known = this.summarised.get(group) ?? { group, newest, summaries: [] };
     const latest = Math.max(known.newest, newest);
@@ -238,7 +250,10 @@ export class Digester {
     this.unmerged.add(group);
   }
 
-  /** One reduction in place of a summary and a merge. False where that does not apply. */
+  /**
+   * Adds rows to a group's summary in one reduction, which is faster than summarising and then merging.
+   * Returns false if that is not possible.
+   */
   private extend(group: number, newest: number, { table, weights }: RowBlock): boolean {
     const own = this.summarised.get(group);
     if (own?.summaries.length !== 1 || newest < own.newest) return false;

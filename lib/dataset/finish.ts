@@ -1,4 +1,4 @@
-// What was read, as a dataset: groups and levels in their order, and the account of it all.
+// Turns what was read into a dataset: sorts groups and levels, makes the target sets, and adds the notes.
 import { InputError } from "../base/errors.js";
 import { pickColumns } from "../base/matrix.js";
 import { firstRepeat } from "../base/names.js";
@@ -144,7 +144,7 @@ export function finishDigester(
   return dataset;
 }
 
-/** With what a result says of the input. */
+/** Adds what a result says about the input: the notes, the reading and the dates. */
 export function described(
   fitted: Fittable,
   logs: Tables<Log>,

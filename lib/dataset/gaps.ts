@@ -15,7 +15,7 @@ export function incompleteRows(table: AnyMatrix, features: number, weights?: Flo
 /** Targets whose gaps are in the same rows. */
 export interface GapPattern {
   targets: number[];
-  /** Rising, and without the rows that are incomplete for every target. */
+  /** The rows of those gaps, in ascending order, without the rows that no target can use. */
   gaps: number[];
 }
 

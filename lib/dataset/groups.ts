@@ -47,7 +47,8 @@ export function readGroups(pairs: Pairs, columns: readonly RoleColumn[], codes: 
   for (let i = 0, code = 0; i < groups.length; i++) {
     for (let k = 0; k < key.length; k++)
       key[k] = String(writtenCell(sides[k].block, sides[k].rows[i], columns[k].column));
-    // Tables are sorted by group, or list the groups in one order for each date.
+    // Try the last group and the next first. Most tables are sorted by group, or list the groups in the same
+    // order for each date.
     if (!isSameKey(codes.keys[code], key))
       code = isSameKey(codes.keys[code + 1], key) ? code + 1 : codes.codeOf(key);
     groups[i] = code;

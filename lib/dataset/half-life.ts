@@ -1,7 +1,7 @@
 // Weights that halve with every `halfLife` of age.
 import { clamp } from "../base/numbers.js";
 
-/** Older rows keep this share of their weight, so that no weight vanishes and rows stay counted. */
+/** A weight is halved at most this often, so that it never becomes 0 and its row still counts. */
 const MOST_HALVINGS: number = 500;
 
 export function decay(age: number, halfLife: number): number {

@@ -54,7 +54,10 @@ export function levelName(column: string, level: string): string {
   return `${column}=${level}`;
 }
 
-/** Writes the codes into `out`, from its column `first`. Only an empty cell is a gap: "none" and "NA" are levels. */
+/**
+ * Writes each row's level codes into `out`, from its column `first`. Only an empty cell is a gap: "none" and
+ * "NA" are levels.
+ */
 export function copyLevels(
   pairs: Pairs,
   tables: Tables,
@@ -120,7 +123,7 @@ export class LevelOrder {
   readonly columns: Levels[];
   /** The codes, sorted by column and level. */
   readonly codes: number[];
-  /** Of each code among the sorted ones. */
+  /** Each code's place in `codes`. */
   readonly places: number[] = [];
   /** The places of those that are features, and their names. */
   readonly fitted: number[];
@@ -146,7 +149,8 @@ export class LevelOrder {
     }));
     this.codes = byColumn.flat();
     this.codes.forEach((code, place) => (this.places[code] = place));
-    // One column's levels add up to a constant, so every later column needs a baseline too.
+    // One column's indicators add up to a constant, as an intercept does. So only the first column can do
+    // without a baseline, and only without an intercept.
     this.withBaseline = byColumn
       .slice(plan.fitIntercept ? 0 : 1)
       .map((codes) => codes.map((code) => this.places[code]));
@@ -162,7 +166,7 @@ export class LevelOrder {
     return [...range(this.numbers), ...this.fitted.map((place) => this.numbers + place)];
   }
 
-  /** Target sets with an indicator for every level, as sets with the features alone. */
+  /** Takes target sets that have an indicator for every level, and drops the baselines' columns. */
   narrow(targetSets: TargetSet[]): TargetSet[] {
     if (this.codes.length === 0) return targetSets;
     const { featureColumns } = this;
@@ -179,7 +183,10 @@ export class LevelOrder {
     });
   }
 
-  /** Rows that lack the baseline leave the other levels undetermined, so the first that they have stands in for it. */
+  /**
+   * The levels that these rows lack, and the features to hold at 0. Without its baseline, a column's other
+   * levels are undetermined, so in an unpenalised model the first one present takes its place.
+   */
   private absencesIn({ X, weights }: Data): Pick<TargetSet, "pinned" | "unseenLevels"> {
     const { rows, columns, data } = toDense(X);
     const isSeen = this.codes.map(() => false);

@@ -3,7 +3,10 @@ import { copyRun, stackRows } from "../base/matrix.js";
 import { sum } from "../base/numbers.js";
 import { ROW_VECTORS, type RowBlock } from "./row-block.js";
 
-/** Each row's block and its place there, group after group. Group g has the slots from `starts[g]`. */
+/**
+ * The rows sorted by group: for each, its block (`owners`) and its row in that block (`places`). Group g
+ * starts at `starts[g]`.
+ */
 interface SortedRows {
   starts: Int32Array;
   owners: Int32Array;
@@ -58,7 +61,10 @@ export class LooseRows {
     return blocks;
   }
 
-  /** Gives up the rows of each group that `isWanted`. Unless `isKept`, each table is overwritten by the next. */
+  /**
+   * Removes the rows of each group that `isWanted`, and passes them to `use`. Unless `isKept`, each group's
+   * table is overwritten by the next.
+   */
   takeByGroup(
     count: number,
     isWanted: (group: number, rows: number) => boolean,

@@ -1,4 +1,4 @@
-// Tables as a dataset: the same steps for a program's arrays and for files.
+// Turns tables into a dataset, by the same steps for a program's arrays and for files.
 import { InputError } from "../base/errors.js";
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { denseMatrix, pickColumns, toDense } from "../base/matrix.js";
@@ -127,7 +127,10 @@ export async function readStreamed(
   return collector;
 }
 
-/** A sparse X, or a program's arrays, are used where they lie. The solver checks arrays as it loads them. */
+/**
+ * A sparse X, or a program's arrays, are used without copying. The solver checks the arrays' cells as it
+ * loads them.
+ */
 function readMatrices(tables: Tables, roles: FitRoles, plan: Plan): Dataset {
   const { X: x, y = x } = tables;
   checkPositions({ table: x, rows: x.head.rows }, { table: y, rows: y.head.rows });

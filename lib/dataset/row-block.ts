@@ -18,13 +18,13 @@ import { copyLevels } from "./levels.js";
 import type { FitRoles } from "./reading.js";
 import { saturate } from "./saturation.js";
 
-/** A gap is NaN, and only where the request drops gaps. */
+/** A gap is NaN. There are gaps only under missing: "drop". */
 export interface RowBlock {
-  /** As `Layout` says. */
+  /** Its columns are in the order of `Layout`. */
   table: DenseMatrix;
   weights?: Float64Array;
   times?: Float64Array;
-  /** Each row's code. Without them, all rows are in group 0. */
+  /** Each row's group code. If absent, all rows are in group 0. */
   groups?: Float64Array;
   labelOf?: (row: number) => string;
 }
@@ -74,7 +74,7 @@ export function readRowBlock(
   const { block, rows } = pairs.X;
   const dropsGaps = plan.missing === "drop";
   const width = X.values.length + categories.length + y.values.length;
-  // A table of just the features and then the targets is checked where it lies.
+  // A table of exactly the features and then the targets is checked without being copied.
   const isInPlace =
     block === pairs.y.block &&
     rows.length === block.rows &&
@@ -125,7 +125,7 @@ function readWeightColumn(
   );
 }
 
-/** A row without a time is a gap, and gets the weight NaN. */
+/** Reads each row's time. Under missing: "drop", a row without one gets the weight NaN, which marks a gap. */
 export function readTimes(
   pairs: Pairs,
   tables: Tables,
@@ -154,7 +154,10 @@ export function readTimes(
   );
 }
 
-/** Text that is no usual mark of a gap may have been a measurement. */
+/**
+ * Returns NaN for a gap. Text that is not a usual mark of a gap is logged, since it may have been a
+ * measurement.
+ */
 function dropCell({ log }: Table, text: string | undefined): number {
   if (text !== undefined && log.droppedText === undefined && (text === "-" || !isMissing(text)))
     log.droppedText = quote(text);

@@ -6,7 +6,7 @@ import { type Key, compareKeys } from "./codes.js";
 import type { RowBlock } from "./row-block.js";
 
 export const SAMPLE_ROWS: number = 1024;
-/** Of a table that is streamed, the groups that come first by key keep a sample. */
+/** In a streamed table, only this many groups keep a sample: the first in sorted order. */
 export const SAMPLED_GROUPS: number = 4;
 
 export interface Sample {
@@ -21,11 +21,11 @@ export interface GroupSample extends Sample {
 /** Rows without weight are left out. */
 function sampleOf({ table, weights, labelOf: label }: RowBlock, rows: readonly number[]): Sample {
   const kept = weights ? rows.filter((i) => weights[i] > 0) : rows;
-  // Copied, since a slice of a string keeps the whole of it alive.
+  // The labels are cloned, since in V8 a slice of a string keeps the whole original alive.
   return { table: pickRows(table, kept), labels: label ? structuredClone(kept.map(label)) : [] };
 }
 
-/** At most `most` of their rows. */
+/** Joins samples, and thins them evenly to at most `most` rows. */
 export function joinSamples(samples: readonly Sample[], most: number): Sample {
   const table = stackRows(samples.map((sample) => sample.table));
   const labels = samples.flatMap((sample) => sample.labels);
@@ -49,7 +49,10 @@ export class Sampler {
   private readonly thinned: Map<number, Thinned> = new Map();
   private known: number = 0;
 
-  /** `keys` grows as groups turn up. With `wanted`, only the group with that key is sampled. */
+  /**
+   * `keys` is the live list of groups, which grows as they appear. With `wanted`, only the group with that
+   * key is sampled.
+   */
   constructor(
     private readonly keys: readonly Key[],
     private readonly mostGroups: number,
@@ -75,7 +78,7 @@ export class Sampler {
     );
   }
 
-  /** The sample of rows that were read apart. */
+  /** Adds the sample of a shard. */
   absorb(group: number, sample: Sample): void {
     this.admit();
     const { table, labels } = sample;
@@ -103,7 +106,10 @@ export class Sampler {
     own.seen += count;
   }
 
-  /** A new group takes the place of the last by key, so each sample covers all rows of its group. */
+  /**
+   * Starts a sample for each new group. If there are too many, the last in sorted order is dropped. So every
+   * sample that remains has seen all rows of its group.
+   */
   private admit(): void {
     const { keys, thinned } = this;
     for (; this.known < keys.length; this.known++) {

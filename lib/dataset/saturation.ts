@@ -6,7 +6,7 @@ import { quote } from "../base/text.js";
 import type { Plan } from "../request/plan.js";
 import type { Side } from "../tables/infer/draft.js";
 
-/** Works in place on a table that starts with the side's features. */
+/** Works in place. The table's first columns must be the features. */
 export function saturate(
   { rows, columns, data }: DenseMatrix,
   { names }: Side,

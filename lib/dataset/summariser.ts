@@ -1,4 +1,5 @@
-// Blocks of rows as summaries. Each row that a target can use goes into exactly one summary of that target.
+// Turns blocks of rows into summaries. Each row that a target can use goes into exactly one summary of that
+// target.
 import { checkDeadline } from "../base/deadline.js";
 import type { DenseMatrix } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
@@ -13,7 +14,9 @@ import { dealtFolds } from "./usable-rows.js";
 /** A run of targets with gaps is cut into at most this many shorter runs. */
 const BRANCHES: number = 16;
 
-/** Targets that have used the same rows so far, and how many of those have been dealt to folds. */
+/**
+ * Targets that have used the same rows so far. `dealt` counts those rows, which have been assigned to folds.
+ */
 interface Cohort {
   targets: number[];
   dealt: number;
@@ -21,9 +24,9 @@ interface Cohort {
 
 export class Summariser {
   private readonly all: number[];
-  /** By group. */
+  /** The cohorts of each group. */
   private readonly cohorts: Cohort[][] = [];
-  /** Of the block at hand. Levels add to them as they turn up. */
+  /** How many features the current block has. The number grows as levels appear. */
   private features: number = 0;
   /** Holds the cells of one summary at a time. A new array for each would keep the garbage collector busy. */
   private cells: Float64Array = new Float64Array(0);
@@ -41,7 +44,7 @@ export class Summariser {
     return this.plan.missing !== "drop" && this.plan.alpha !== "cv";
   }
 
-  /** The group's next rows follow this many usable ones: a count for each target, or one for all. */
+  /** Sets how many usable rows come before the group's next ones: a count for each target, or one for all. */
   dealFrom(group: number, counts: readonly number[]): void {
     const alike = new Map<number, number[]>();
     if (counts.length === 1) alike.set(counts[0], this.all);
@@ -63,9 +66,10 @@ export class Summariser {
   }
 
   /**
-   * The rows that have every target of a run are summarised once for all of them, and the others go
-   * to its shorter runs. With 1% of cells missing, a target then needs a seventh of the rows to itself.
-   * Runs depend only on the number of targets, so those of different blocks and shards merge.
+   * Summarises a run of targets. Rows that have all of them are summarised once for the whole run, and the
+   * others are passed on to shorter runs. With 1% of cells missing, only about a seventh of the rows then
+   * need summarising for one target alone. Runs depend only on the number of targets, so the summaries of
+   * different blocks and shards can be merged.
    */
   private byRun(block: RowBlock, rows: readonly number[], run: number[]): FoldSummary[] {
     const { complete, partial } = splitRows(block.table, rows, this.features + run[0], run.length);
@@ -77,7 +81,10 @@ export class Summariser {
     return summaries.concat(shorter.flatMap((targets) => this.byRun(block, partial, targets)));
   }
 
-  /** A row's fold follows from its place among the target's own rows, so a gap parts a cohort for good. */
+  /**
+   * A row's fold follows from its place among the target's own usable rows. So targets with different gaps
+   * split into separate cohorts for good.
+   */
   private byFold(block: RowBlock, isIncomplete: Uint8Array, count: number, group: number): FoldSummary[] {
     const { table, weights } = block;
     const foldAt = randomFolds(count, this.plan.seed);
@@ -88,7 +95,8 @@ export class Summariser {
         let { dealt } = cohort;
         for (let i = 0, gap = 0; i < table.rows; i++) {
           if (gaps[gap] === i) gap++;
-          // A row without weight takes no place in the deal, but still counts as read.
+          // A row without weight goes to fold 0 and does not shift the others' folds, but still counts as
+          // read.
           else if (!isIncomplete[i]) members[weights?.[i] === 0 ? 0 : foldAt(dealt++)].push(i);
         }
         members.forEach((rows, fold) => summaries.push(this.entry(block, rows, targets, fold)));
@@ -131,7 +139,7 @@ function splitRows(
   return { complete, partial };
 }
 
-/** Of some rows, all features and some targets. */
+/** Copies the given rows into `to`, with all features and the given targets. */
 function pickCells(
   { columns, data: from }: DenseMatrix,
   rows: readonly number[],

@@ -6,19 +6,19 @@ import { gapPatterns, incompleteRows } from "./gaps.js";
 
 /** Targets that use the same rows, all of one group. */
 export interface TargetSet {
-  /** Their places among the dataset's entries. */
+  /** The indexes of its targets among the dataset's entries. */
   targets: number[];
-  /** Its place among the sorted groups. */
+  /** The index of its group among the sorted groups. */
   group?: number;
   data: Data;
   rows: number;
-  /** How many more rows its group has. */
+  /** How many of its group's rows it does not use, because of gaps. */
   dropped?: number;
   /** Pixels of a cube that have no value in any band. They have no rows, and `data.Y` is empty. */
   isMasked?: boolean;
-  /** Where the rows were streamed for cross-validation. */
+  /** A summary of each fold, if the rows were streamed for cross-validation. */
   folds?: Summary[];
-  /** Of each row, where an option needs them. */
+  /** Each row's time, if an option needs it. */
   times?: Float64Array;
   /** Levels that none of its rows has, and the features that are therefore held at 0. */
   unseenLevels?: string[];
@@ -33,7 +33,10 @@ export function targetSetsOfRows(data: Rows, dropsGaps: boolean, times?: Float64
   return targetSets;
 }
 
-/** A gap becomes a zero in a row of no weight, for the targets that it touches. */
+/**
+ * Makes a target set for each pattern of gaps. For its targets, a row with a gap gets weight 0, and the gap
+ * becomes 0.
+ */
 function splitByGaps({ X, Y, weights }: Rows): TargetSet[] {
   const isIncomplete = incompleteRows(X, X.columns, weights);
   const incomplete = sum(isIncomplete);
@@ -45,7 +48,7 @@ function splitByGaps({ X, Y, weights }: Rows): TargetSet[] {
     if (kept) for (const i of gaps) kept[i] = 0;
     const rows = X.rows - incomplete - gaps.length;
     const own = pickColumns(Y, targets);
-    // A copy may be filled where it lies; the caller's array may not.
+    // A copy can be filled in place, but the caller's own array must not be changed.
     const filledY = rows === X.rows ? own : withoutGaps(own, own === Y ? undefined : own.data);
     return { targets, rows, dropped: X.rows - rows, data: { X: filledX, Y: filledY, weights: kept } };
   });

@@ -1,4 +1,5 @@
-// A row's random fold follows from how many usable rows of its target and group come before it.
+// Counts usable rows. A row's random fold depends on how many usable rows of its target and group come before
+// it.
 import { range } from "../base/numbers.js";
 import type { Plan } from "../request/plan.js";
 import type { Key } from "./codes.js";
@@ -8,7 +9,7 @@ import type { RowBlock } from "./row-block.js";
 /** By `groupName`: each target's count, or one count where all have the same. */
 export type UsableRows = Record<string, number[]>;
 
-/** How many random folds the rows are dealt to, if they are. */
+/** The number of random folds, or undefined if rows are not assigned to any. */
 export function dealtFolds({ alpha, folds }: Plan): number | undefined {
   return alpha === "cv" && typeof folds === "number" ? folds : undefined;
 }
@@ -35,7 +36,7 @@ export function pickUsable(all: UsableRows, some: UsableRows): UsableRows {
   return Object.fromEntries(Object.keys(some).map((name) => [name, all[name] ?? [0]]));
 }
 
-/** `keys` are those of the block's group codes. */
+/** `keys` has the key of each group code in the block. */
 export function countUsable(
   { table, weights, groups }: RowBlock,
   targets: number,

@@ -43,7 +43,7 @@ async function changing(table: Table, change: (table: Table) => Promise<Table>):
   return change(table).catch((error: unknown) => closing(table, () => Promise.reject(error as Error)));
 }
 
-/** One of the source's files, or a range of its bytes or rows. */
+/** Opens one of the source's files, or a range of its bytes or rows. */
 export async function openPart(
   source: Source,
   file: Part,
@@ -57,7 +57,7 @@ export async function openPart(
   const isRange = (span.byteRange ?? span.rowRange) !== undefined;
   const portion = isRange ? "range" : isPart && !options.transpose ? "part" : undefined;
   const keys = keySettings(plan, options);
-  // Until a table is transposed, its keys lie along a row, in every column.
+  // Before a table is transposed, its keys lie along a row, so every column may hold one.
   const holdsKeys = keys.holdsKeys && options.transpose ? (): boolean => true : keys.holdsKeys;
   const settings = { ...options, holdsKeys, header, style, isPart };
   const cleaned = (table: Table): Table =>
@@ -84,7 +84,7 @@ export async function openPart(
   });
 }
 
-/** Asks for another reading with the style of the first part that proves one, if any does. */
+/** Looks for a part that settles the decimal mark, and then asks for another reading with that style. */
 async function seekStyle({ role, name, files, options }: Source): Promise<void> {
   for (const file of files) {
     const table = await openFile(file, role, { ...options, isPart: true }).catch((error: unknown) => {

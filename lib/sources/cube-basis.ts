@@ -1,4 +1,4 @@
-// X as every pixel of a cube meets it. It is read once, like any other X.
+// Reads X for a cube. It is read once, like any other X, and serves every pixel.
 import { InputError } from "../base/errors.js";
 import { denseMatrix } from "../base/matrix.js";
 import { range } from "../base/numbers.js";
@@ -19,12 +19,12 @@ import type { Source } from "./source.js";
 /** Plain data, so that it can go to another thread. */
 export interface Basis extends Omit<Rows, "Y"> {
   features: string[];
-  /** Of each row of X that is kept: its band, from 0. A row with a gap has the weight NaN. */
+  /** For each row of X that is kept, its band, counted from 0. A row with a gap has the weight NaN. */
   bands: number[];
   times?: Float64Array;
 }
 
-/** These make entries of their own, or need labels in y. */
+/** Options that do not go with a cube: they make entries of their own, or need labels in y. */
 const TABLE_OPTIONS = ["target", "groupBy", "categorical", "carryover", "duplicates", "interpolate"] as const;
 const TABLE_SOURCE_OPTIONS = ["transpose", "pivot", "column"] as const;
 
@@ -62,21 +62,22 @@ function withPixels(reading: Reading, cube: CubeLayout): Reading {
 }
 
 /**
- * Pairs X with one stand-in pixel, whose values number the bands from 1 and so show which are kept. The dataset
- * is that pixel's, and its account holds for all.
+ * Reads X against one stand-in pixel. Its values number the bands from 1, and so show which rows are kept.
+ * The dataset is that pixel's, and its notes and reading hold for every pixel.
  */
 export function loadBasis(given: ResolvedRequest, cube: Cube): Promise<{ basis: Basis; standIn: Dataset }> {
   const y = given.y as Source;
   checkOptions(given, y);
   return revising(given, async (request) => {
-    // The stand-in's values are no counts. Each pixel's are checked as it is read.
+    // The stand-in's values are not counts, so the Poisson checks are off. Each real pixel is checked as it
+    // is read.
     const plan = { ...request.plan, needsRows: "y", loss: "squared" as const };
     return closing(await openSource(request.X, plan, true), (X) => {
       const pixel = bareTable(cube.name, cube.format, denseMatrix(cube.bands, 1));
       noteIdleOptions(y, pixel);
       const tables = transformed({ X, y: pixel }, plan);
       const roles = rolesForFit(tables, plan);
-      // Numbered only now, or it would pass for a label.
+      // The values are filled in only after roles are assigned, or they would be taken for row numbers.
       pixel.head.data.set(range(cube.bands, 1));
       try {
         const standIn = withOrigins(readHeld(tables, roles, plan), request);
@@ -100,7 +101,8 @@ function basisOf({ features, targetSets: [{ data, times, dropped }] }: Dataset):
     X,
     times,
     bands: Array.from(Y.data, (number) => number - 1),
-    // X's own gaps have become rows of no weight. As NaN, they count as dropped for each pixel too.
+    // X's own gaps have become rows of weight 0. Turning those back into NaN makes them count as dropped for
+    // each pixel.
     weights: dropped ? weights?.map((weight) => weight || NaN) : weights,
   };
 }

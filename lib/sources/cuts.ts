@@ -13,7 +13,7 @@ export const CONCURRENT_REQUESTS: number = 16;
 /** Which of a file's rows a shard has. With neither range, it has all. */
 export interface Span {
   byteRange?: ByteRange;
-  /** With about how many bytes those rows take. */
+  /** `bytes` is about how much of the file those rows take. */
   rowRange?: RowRange & { bytes: number };
 }
 
@@ -42,7 +42,8 @@ function rowRanges(files: readonly (RowIndex & { size: number })[], bytes: numbe
   const size = sum(files.map((file) => file.size));
   const hasLargeGroup = ({ groupEnds = [], size: own }: (typeof files)[number]): boolean =>
     largest([0, ...rangesTo(groupEnds).map(({ start, end }) => end - start)]) * (own / rows) > bytes;
-  // Both shards read a row group that a cut falls in, so the cuts follow the file where that costs most.
+  // A row group that a cut falls in is read by both shards. So the cuts follow the row groups of the file
+  // where that would cost most.
   const bySize = files.toSorted((a, b) => b.size - a.size);
   const { groupEnds } = bySize.find(hasLargeGroup) ?? bySize[0];
   let group = 0;
@@ -84,8 +85,8 @@ async function cutPair(
 }
 
 /**
- * Cuts plain text, .npy and Parquet files that are longer than `bytes`. Each part of y goes with the part of X
- * in the same place. Nothing where X and y have unequally many, or make only one shard.
+ * Cuts plain text, .npy and Parquet files that are longer than `bytes`. Each part of y goes with the part of
+ * X in the same place. Returns no shards if X and y have different numbers of parts, or would make only one.
  */
 export async function cutRows(X: Source, bytes: number, y?: Source): Promise<RowShard[]> {
   if (y && y.files.length !== X.files.length) return [];

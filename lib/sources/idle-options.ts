@@ -1,4 +1,5 @@
-// A source's options that cannot apply to it. Those that would have changed the answer are refused, and the rest noted.
+// Handles a source's options that cannot apply to it. Those that would have changed the answer are refused,
+// and the rest get a note.
 import { InputError } from "../base/errors.js";
 import type { Option } from "../request/option.js";
 import { SOURCE_OPTIONS } from "../request/source-options.js";
@@ -9,7 +10,7 @@ import type { Source } from "./source.js";
 
 export function noteIdleOptions({ role, kind, options }: Source, { format, style, log }: Table): void {
   for (const [name, { formats }] of Object.entries<Option>(SOURCE_OPTIONS)) {
-    // JSON has a header and written numbers only where it is a list of rows.
+    // The options for a header and for number formats apply to JSON only if it is a list of rows.
     const applies = !formats || (formats.includes(format) && (format !== "json" || style !== undefined));
     if (name in options && !applies)
       addNote(log, `\`${name}\` has no effect on ${role}, which is ${format}.`);

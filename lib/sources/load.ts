@@ -13,7 +13,7 @@ import { type Source, resolveSource, withOrigin } from "./source.js";
 /** A request whose paths have become particular versions of files. */
 export interface ResolvedRequest extends Tables<Source> {
   plan: Plan;
-  /** As `Date.now()`, for the work between one read of a file and the next. */
+  /** A time as `Date.now()` gives it. It limits the work between one read of a file and the next. */
   deadline?: number;
 }
 
@@ -23,7 +23,10 @@ export interface TargetShard {
   count: number;
 }
 
-/** Each revision settles something for good, so real input needs one or two, and one for each column that fills late. */
+/**
+ * Each `Revision` settles one question for good, so real input needs one or two. One more is allowed for each
+ * column whose kind is revised.
+ */
 const MOST_REVISIONS: number = 12;
 
 /** Checks a request and finds its files, without reading them. */
@@ -112,7 +115,7 @@ export async function countTargets(request: ResolvedRequest): Promise<number> {
   );
 }
 
-/** With the files that its tables came from. */
+/** Adds to the dataset's reading the files that its tables came from. */
 export function withOrigins(dataset: Dataset, { X, y }: Tables<Source>): Dataset {
   const { reading } = dataset;
   return {

@@ -15,7 +15,10 @@ import { checkTallies } from "../tables/totals/tally.js";
 import { judgeColumns } from "../tables/transform/values.js";
 import type { Part, Source } from "./source.js";
 
-/** Whether the request would fit a column of this name. `holdsNumbers` decides where it names none. */
+/**
+ * Whether the request would fit a column of this name. If the request lists no columns, `holdsNumbers`
+ * decides.
+ */
 function isFitted(name: string, holdsNumbers: () => boolean, { role, options }: Source, plan: Plan): boolean {
   if (options.pivot) return Object.values(options.pivot).includes(name);
   if (role === "X" && isExcluded(name, plan)) return false;
@@ -30,7 +33,7 @@ function matchColumns(part: Table, first: Heading, source: Source, plan: Plan): 
   const known = new Set(first.columns);
   const isNumeric = (j: number): boolean =>
     ["numbers", "flags"].includes(first.kinds?.[j]?.type ?? "numbers");
-  // JSON leaves out what is null.
+  // JSON records may leave out a field that is null, so a JSON part lacks nothing.
   const lacking = first.columns.filter(
     (name, j) =>
       !places.has(name) && part.format !== "json" && isFitted(name, () => isNumeric(j), source, plan),
@@ -89,7 +92,10 @@ export function alignPart(part: Table, first: Heading, source: Source, plan: Pla
   return { ...aligned, columns };
 }
 
-/** Several files as one table, whose head is that of the first with rows. One is open at a time. */
+/**
+ * Stacks several files into one table, with one open at a time. The head comes from the first file that has
+ * rows.
+ */
 export async function stackParts(
   source: Source,
   plan: Plan,

@@ -24,7 +24,10 @@ export interface Scene {
 }
 
 const SLICE_CELLS: number = 2 ** 19;
-/** Costly fits come in smaller slices, which even out the threads. */
+/**
+ * A slice has about this many fits at most, so costly options give smaller slices, which spread evenly over
+ * threads.
+ */
 const SLICE_FITS: number = 50_000;
 const LEAST_SLICE: number = 16;
 /** In Fortran order each band takes a read of its own, so several slices are read together. */
@@ -45,7 +48,7 @@ export function allPixels({ rows, columns }: CubeLayout): PixelRun {
   return { first: 0, count: rows * columns };
 }
 
-/** The pieces of a run that are each read at once. */
+/** Cuts a run of pixels into slabs, each of which is read at once. */
 export function slabsOf(scene: Scene, run: PixelRun): PixelRun[] {
   return cut(run, sliceSize(scene) * (scene.cube.header.isFortran ? FORTRAN_SLICES : 1));
 }
@@ -73,7 +76,10 @@ export async function* readSlices(
   }
 }
 
-/** Makes each infinity NaN, and counts those for each pixel and each band. Rows without a weight are passed over. */
+/**
+ * Turns each infinity into NaN, and counts the gaps of each pixel and each band. A band whose weight is NaN
+ * is a gap in every pixel.
+ */
 function countGaps(Y: DenseMatrix, weights?: Float64Array): { byPixel: Int32Array; byBand: Int32Array } {
   const { rows, columns, data } = Y;
   const [byPixel, byBand] = [new Int32Array(columns), new Int32Array(rows)];
@@ -111,7 +117,7 @@ function targetSetsOfPixels(scene: Scene, Y: DenseMatrix, first: number): Target
 
   const masked = range(Y.columns).filter((t) => byPixel[t] === Y.rows);
   const seen = range(Y.columns).filter((t) => byPixel[t] < Y.rows);
-  // A band that no pixel has is dropped once for all, which spares listing it for each.
+  // A band that no pixel has is dropped through the shared weights, which saves listing it for each pixel.
   const isBlank = (i: number): boolean => byBand[i] === Y.columns;
   const shared = byBand.includes(Y.columns)
     ? Float64Array.from(bands, (_, i) => (isBlank(i) ? NaN : (weights?.[i] ?? 1)))

@@ -12,7 +12,9 @@ import {
 import { quote } from "../base/text.js";
 import { isList, isRecord } from "../base/values.js";
 
-/** What is needed of an ml-matrix `Matrix`, whichever copy of that package made it. */
+/**
+ * The part of ml-matrix's `Matrix` that is used here, so that a matrix from any copy of that package works.
+ */
 export interface MatrixObject {
   rows: number;
   columns: number;
@@ -169,7 +171,7 @@ export function checkSparseShape(rows: number, columns: number, what: string): v
   checkLimit(columns, LIMITS.features, `Columns of ${what}`, "Check the shape.");
 }
 
-/** One number or one per row, as weights. */
+/** Reads `sampleWeight`, which is one number for all rows or a list with one for each. */
 export function readWeights(
   value: unknown,
   rows: number,

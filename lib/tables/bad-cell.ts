@@ -7,7 +7,7 @@ import { type Block, type Table, cellOf, describeColumn } from "./table.js";
 
 export const DROP_ADVICE: string = 'set missing: "drop" (--missing drop) to leave out such rows';
 
-/** `advice` is for a gap. */
+/** `advice` ends the message unless the cell shows a likelier cause than a gap. */
 export function badCell(table: Table, block: Block, row: number, column: number, advice: string): InputError {
   const cell = cellOf(block, row, column);
   const problem =

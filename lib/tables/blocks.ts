@@ -3,7 +3,10 @@ import { LIMITS, checkCells, checkLimit } from "../base/limits.js";
 import { pickRows, stackRows } from "../base/matrix.js";
 import type { Block, Table } from "./table.js";
 
-/** A table of up to this many cells is held whole. A longer one is judged by as many, and streamed. */
+/**
+ * A table of up to this many cells is held whole. A longer one is streamed, and its columns are judged from
+ * this many cells.
+ */
 export const HEAD_CELLS: number = 2 ** 20;
 
 export async function* blocksOf({ head, rest }: Table): AsyncGenerator<Block> {
@@ -11,7 +14,7 @@ export async function* blocksOf({ head, rest }: Table): AsyncGenerator<Block> {
   if (rest) yield* rest;
 }
 
-/** The table with each block changed, the head at once and the others as they are read. */
+/** Applies `change` to every block: to the head at once, and to the others as they are read. */
 export function mapBlocks(table: Table, change: (block: Block) => Block): Table {
   async function* changed(blocks: AsyncIterable<Block>): AsyncGenerator<Block> {
     for await (const block of blocks) yield change(block);
@@ -19,7 +22,9 @@ export function mapBlocks(table: Table, change: (block: Block) => Block): Table 
   return { ...table, head: change(table.head), rest: table.rest && changed(table.rest) };
 }
 
-/** Reads on until the head has `cells`: by default, to the end. */
+/**
+ * Moves rows from the stream into the head until it has more than `cells`. By default that is all of them.
+ */
 export async function readAhead(table: Table, cells: number = Infinity): Promise<Table> {
   if (!table.rest) return table;
   const rest = table.rest[Symbol.asyncIterator]();
@@ -62,7 +67,7 @@ function stackBlocks(blocks: readonly Block[]): Block {
   };
 }
 
-/** Made apart from the blocks, so that it does not keep them alive. */
+/** A function of its own, so that the closure does not keep the original blocks in memory. */
 function locatorOf(starts: readonly number[], locators: readonly Block["locate"][]): Block["locate"] {
   return (row: number): string => {
     const k = starts.findLastIndex((start) => start <= row);
@@ -70,7 +75,7 @@ function locatorOf(starts: readonly number[], locators: readonly Block["locate"]
   };
 }
 
-/** `rows` rise, if the block has blanks. */
+/** If the block has `blanks`, `rows` must be in ascending order. */
 export function pickBlockRows(block: Block, rows: readonly number[]): Block {
   const { locate } = block;
   const texts = block.texts

@@ -30,7 +30,9 @@ export function toCell(value: unknown, style: NumberStyle = PLAIN_STYLE): number
   return value === null || value === undefined ? "" : NESTED_VALUE;
 }
 
-/** Rows whose header, if any, is among them. A short row ends in empty cells. */
+/**
+ * A table from rows of cells, among which the header is looked for. A short row is filled with empty cells.
+ */
 export function tableOfRows(
   name: string,
   rows: readonly (readonly unknown[])[],

@@ -1,4 +1,5 @@
-// Cells that name a group or a level, that `where` tests, or that a pivot turns on. They keep their spelling beside their number.
+// Key cells name a group or a level, are tested by `where`, or place a pivot's values. They keep their text
+// as well as their number, so that 007 stays 007.
 import type { Plan } from "../request/plan.js";
 import type { ReadSettings, SourceSpec } from "../request/source-options.js";
 import { holdsNames } from "./infer/named-columns.js";

@@ -1,4 +1,5 @@
-// What reading a table has to tell. Logs of parts and shards merge.
+// What happened while a table was read: notes, and rows that were left out. The logs of parts and shards can
+// be merged.
 import { plural } from "../base/text.js";
 import type { Tally } from "./totals/types.js";
 
@@ -24,11 +25,11 @@ export interface Log {
   matched?: Record<string, true>;
   /** For pairs of columns of X and y that may be a key: which of y's probed values X had. */
   sightings?: Record<string, string[]>;
-  /** Of each part or range, for totals that cover several. */
+  /** One for each part or range of rows, to find totals that span several of them. */
   tallies: Tally[];
 }
 
-/** A thousand parts may each have the same thing to say. */
+/** A cap, since a thousand parts may each add a similar note. */
 const MOST_NOTES: number = 12;
 
 export function emptyLog(): Log {

@@ -12,7 +12,10 @@ import type { ColumnKind, NumberStyle } from "../request/findings.js";
 import { type Log, emptyLog } from "./log.js";
 import type { Total } from "./totals/types.js";
 
-/** Some rows of a table. A cell that is not a number is NaN in `data`. Any but a plain number or a blank is in `texts`. */
+/**
+ * Some rows of a table. A cell that is not a number is NaN in `data`. `texts` has every cell that is neither
+ * a plain number nor blank.
+ */
 export interface Block extends DenseMatrix {
   /** By column, then by row. */
   texts: ((string | undefined)[] | undefined)[];
@@ -38,7 +41,7 @@ export interface Table {
   index?: number[];
   /** Columns that come from the names of `key=value` folders. */
   partitions?: number[];
-  /** Those of them that other folders show to hold words. */
+  /** The partition columns that hold words in other folders, even if this file's value is a number. */
   wordColumns?: number[];
   /** Set where every column but the index was made from measurements, as by a pivot. */
   hasOnlyValues?: boolean;
@@ -50,13 +53,13 @@ export interface Table {
   style?: NumberStyle;
   /** For each column that is not plain numbers, once they are judged. */
   kinds?: Record<number, ColumnKind>;
-  /** The rows of totals that were left out of a table that is held, and its rows before that. */
+  /** For a table that is held whole: the rows of totals that were left out, and all its rows before that. */
   totals?: { found: Total[]; before: Block };
-  /** Reading adds to it. */
+  /** It grows as more rows are read. */
   log: Log;
   /** What was done to the table after it was read, such as "transposed". */
   steps?: string[];
-  /** The columns that those steps left behind. */
+  /** The columns that those steps did not use. */
   dropped?: string[];
   /** The leading rows, from which the columns' roles are judged. Without `rest`, all rows. */
   head: Block;
@@ -64,7 +67,7 @@ export interface Table {
   rest?: AsyncIterable<Block>;
   /** The cells of a sparse matrix, whose `head` then has no columns. */
   sparse?: SparseMatrix;
-  /** In place of `head`, where each file is a curve on its own grid, until they are interpolated. */
+  /** Used in place of `head` while each file is a curve on its own grid, before they are interpolated. */
   curves?: Curve[];
   close?: () => Promise<void>;
 }
@@ -138,7 +141,7 @@ export function cellOf(block: Block, row: number, column: number): number | stri
   return Number.isNaN(value) ? (block.texts[column]?.[row] ?? "") : value;
 }
 
-/** As `cellOf`, but a number with a unit or with many digits is its text. */
+/** As `cellOf`, but gives the text where a number has one, as with a unit or many digits. */
 export function writtenCell(block: Block, row: number, column: number): number | string {
   return block.texts[column]?.[row] ?? cellOf(block, row, column);
 }
@@ -153,7 +156,7 @@ export function describeColumn(table: Table, column: number): string {
   return `column ${table.columns[column] ? quote(table.columns[column]) : column + 1}`;
 }
 
-/** One column's values along another. */
+/** A column of values, with the column that is its axis. */
 export interface Curve {
   name: string;
   table: Table;

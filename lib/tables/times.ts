@@ -2,7 +2,7 @@
 import { DAY, readingNamed, weekStart } from "./infer/dates.js";
 import { type Block, cellOf } from "./table.js";
 
-/** The reading of a label whose numbers are the times. */
+/** The `reading` of a column whose numbers are the times themselves. */
 export const AS_NUMBERS: string = "numbers";
 
 export interface TimeColumns {
@@ -11,7 +11,7 @@ export interface TimeColumns {
   columns: number[];
   /** The name of a `DateReading`, a key of YEAR_PARTS, or AS_NUMBERS. */
   reading: string;
-  /** A row may lack its time, and nothing but intervals depends on them. */
+  /** Set where only the bootstrap uses the times. A row without one is then no error. */
   isOptional?: boolean;
 }
 
@@ -19,7 +19,10 @@ function within(value: number, most: number): number {
   return value >= 1 && value <= most ? value : NaN;
 }
 
-/** The columns that can follow `year`, best first, and the milliseconds that they give. */
+/**
+ * The sets of columns that can go with `year`, best first. Each has a function that gives the time in
+ * milliseconds.
+ */
 export const YEAR_PARTS: Record<string, (year: number, ...parts: number[]) => number> = {
   "month, day": (year, month, day): number => Date.UTC(year, within(month, 12) - 1, within(day, 31)),
   month: (year, month): number => Date.UTC(year, within(month, 12) - 1),
@@ -38,7 +41,7 @@ export function partNumber(cell: number | string): number {
 
 const REMEMBERED_CELLS: number = 100_000;
 
-/** It gives NaN for a row without a time. */
+/** Returns a function that reads a row's time, or NaN if it has none. */
 export function timeReader(
   { columns, reading }: TimeColumns,
   isLocal: boolean = false,
@@ -66,7 +69,7 @@ export function timeReader(
   };
 }
 
-/** As a result and a message write it. */
+/** A time as results and messages show it: a number, or an ISO date. */
 export function writtenTime(time: number, reading: string): number | string {
   return reading === AS_NUMBERS
     ? time

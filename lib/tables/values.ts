@@ -10,7 +10,10 @@ import { keyColumns, keySettings, setKeyCell } from "./key-cells.js";
 import { type Table, bareTable, emptyBlock, setCell, unnamed, wholeTable } from "./table.js";
 import { withoutTotals } from "./transform/totals.js";
 
-/** X or y as a request holds it. A matrix of numbers is not copied where it need not be. */
+/**
+ * X or y as a table, where the request holds the values themselves. A matrix of numbers is copied only if it
+ * must be.
+ */
 export function inlineTable(value: unknown, field: "X" | "y", plan: Plan): Table {
   const first: unknown = isList(value) ? value[0] : undefined;
   const hasNames = isRecord(value)

@@ -6,7 +6,10 @@ import { type Amount, isCommonUnit, isCurrency, singular, splitAnyUnit, splitUni
 
 const FRACTION: RegExp = /[.,]\d/;
 
-/** The unit of each text that is a number. None has one where they read as names. */
+/**
+ * Maps each text that is a number to its unit. Where the texts read as names, only plain numbers are
+ * included.
+ */
 export function amountsAmong(
   texts: readonly string[],
   style: NumberStyle,
@@ -19,12 +22,12 @@ export function amountsAmong(
       .filter(({ number }) => !Number.isNaN(parseNumber(number, style)));
   const areMost = ({ length }: readonly Amount[]): boolean => 4 * length >= 3 * withDigits;
   const split = read(splitUnit);
-  const dressed = split.filter(({ unit }) => unit !== "");
-  const units = unitsOf(dressed);
+  const withUnit = split.filter(({ unit }) => unit !== "");
+  const units = unitsOf(withUnit);
   const areMeasured =
     units.every(isCommonUnit) ||
-    2 * dressed.filter(({ number }) => FRACTION.test(number)).length > dressed.length ||
-    (units.length === 1 && dressed.some(({ text }) => /\s|[.,]\d/.test(text)));
+    2 * withUnit.filter(({ number }) => FRACTION.test(number)).length > withUnit.length ||
+    (units.length === 1 && withUnit.some(({ text }) => /\s|[.,]\d/.test(text)));
   const byText = (amounts: typeof split): Map<string, string> =>
     new Map(amounts.map(({ text, unit }) => [text, unit]));
   if (areMeasured && areMost(split)) return byText(split);
@@ -36,12 +39,12 @@ export function amountsAmong(
   );
 }
 
-/** "1 day" and "2 days" have one unit. */
+/** The distinct units. "1 day" and "2 days" have the same one. */
 export function unitsOf(amounts: readonly Pick<Amount, "unit">[]): string[] {
   return [...new Map(amounts.map(({ unit }) => [singular(unit), unit])).values()].filter(Boolean);
 }
 
-/** Any text may be a unit, if every cell has it and the numbers vary as measurements do and as names do not. */
+/** Any text may be a unit, if every cell has it and the numbers vary like measurements and not like names. */
 function haveOneUnit(amounts: readonly Amount[], style: NumberStyle, isFirst: boolean): boolean {
   if (amounts.length < 4 || amounts.some(({ unit }) => singular(unit) !== singular(amounts[0].unit)))
     return false;
@@ -51,15 +54,19 @@ function haveOneUnit(amounts: readonly Amount[], style: NumberStyle, isFirst: bo
   const haveFractions = 2 * numbers.filter((number) => FRACTION.test(number)).length > numbers.length;
   if (numbers.some((number) => /^0\d/.test(number))) return false;
   if (haveFractions) return !isBefore || areMoney(numbers, values);
-  // Whole numbers that count up, or are the row's first text, name it. So does one letter, as in "R85" and "12B".
+  // Whole numbers are names if they count up, if they are in the first column of text, or if the unit is one
+  // letter, as in "R85" and "12B".
   const areSerial = isMonotonic(values) || Math.max(...values) - Math.min(...values) < 1.5 * values.length;
   if (areSerial || isFirst || /^[a-z]$/i.test(unit)) return false;
   return isBefore ? isCurrency(unit) : !/^\p{Lu}\p{Ll}+ /u.test(unit);
 }
 
-/** Whether fractions behind letters are prices, and not "S1.1", "S1.2" or the accession "AB123456.1". */
+/**
+ * Whether decimals after letters are prices, as in "RM12.50", and not names such as "S1.1" or "AB123456.1".
+ */
 function areMoney(numbers: readonly string[], values: readonly number[]): boolean {
-  // No price has three places. "Rp 15.500" is in thousands, which the file's other numbers do not settle.
+  // No price has three decimal places. In "Rp 15.500" the point groups thousands, and the file's other
+  // numbers cannot show that.
   const hasThreePlaces = (value: number, i: number): boolean =>
     /\.\d{3}/.test(String(value)) || (value < 1000 && /[.,]\d{3}$/.test(numbers[i]));
   const wholes = values.map(Math.trunc);

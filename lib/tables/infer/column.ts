@@ -7,7 +7,9 @@ import { isEvenlySpaced, isMonotonic } from "./shape.js";
 /** A column's shape is judged from this many rows. */
 export const SHAPE_ROWS: number = 4096;
 
-/** What the numbers in one column of a table's head are like. Each fact is worked out when it is asked for. */
+/**
+ * Describes the numbers in one column of a table's head. Each property is computed only when it is asked for.
+ */
 export class Column {
   readonly name: string;
   private leading: number[] | undefined;
@@ -27,7 +29,10 @@ export class Column {
       .filter(Number.isFinite));
   }
 
-  /** Of the whole head. Fractions are rounded, since two programs may write one axis with different digits. */
+  /**
+   * The distinct cells of the whole head. Fractions are rounded, since two programs may write the same axis
+   * with different digits.
+   */
   get cells(): Set<number | string> {
     return (this.distinct ??= new Set(range(this.table.head.rows).map((i) => this.cellAt(i))));
   }
@@ -40,7 +45,7 @@ export class Column {
     return this.values.length > 0 && this.values.every(Number.isInteger);
   }
 
-  /** Whether nine cells in ten differ, apart from some rows that are exact copies. */
+  /** Whether at least nine cells in ten are distinct, not counting rows that are exact copies. */
   get isDistinct(): boolean {
     const { head } = this.table;
     const firsts = new Map<number | string, number>();
@@ -79,12 +84,12 @@ export class Column {
     return count > 2 && this.isWhole && most - least < 1.5 * count;
   }
 
-  /** A count, or an axis in equal steps. */
+  /** Whether it is a count, or an axis in equal steps. */
   get isSerial(): boolean {
     return this.isCount || this.isEvenlySpaced;
   }
 
-  /** Whether a column beside it holds whole numbers of the same size. */
+  /** Whether a column within three places of it holds whole numbers in an overlapping range. */
   get resemblesNeighbours(): boolean {
     const { table, place } = this;
     const near = range(7, place - 3).filter(
@@ -93,7 +98,7 @@ export class Column {
     return near.map((j) => new Column(table, j)).some((other) => other.isWhole && other.overlaps(this));
   }
 
-  /** Distinct whole numbers unlike those beside them, as account numbers among prices. */
+  /** Whether it holds distinct whole numbers unlike its neighbours', such as account numbers among prices. */
   get isCode(): boolean {
     return this.isWhole && this.isDistinct && !this.resemblesNeighbours;
   }
@@ -102,7 +107,9 @@ export class Column {
     return this.span[0] <= other.span[1] && other.span[0] <= this.span[1];
   }
 
-  /** pandas' 0, 1, 2 or R's 1, 2, 3, in a column that nobody named. */
+  /**
+   * Whether it is a row counter that a program added: pandas' 0, 1, 2 or R's 1, 2, 3, under a default name.
+   */
   get isCounter(): boolean {
     const { head } = this.table;
     const first = cellOf(head, 0, this.place);

@@ -7,16 +7,19 @@ import { type SharedColumn, overlapOf } from "./shared-columns.js";
 
 const REASON: string = "it is part of a key that both tables have";
 const MOST_PARTS: number = 4;
-/** Parts under other names are looked for among this many columns at the front. */
+/** Key columns that the two tables name differently are looked for among this many leading columns. */
 const FRONT: number = 8;
 
-/** The first one, two or more of the pairs. */
+/** The candidate keys: the first pair, the first two, and so on. */
 function runsOf(pairs: readonly SharedColumn[]): SharedColumn[][] {
   const parts = pairs.slice(0, MOST_PARTS).map((pair) => ({ ...pair, reason: REASON }));
   return parts.map((_, k) => parts.slice(0, k + 1));
 }
 
-/** Sets of the columns that both tables name alike, smallest first. Where y holds all of X, they are features. */
+/**
+ * Candidate keys from the columns that both tables name alike, smallest first. None if y has all of X's
+ * columns, since those are then features.
+ */
 export function partsByName(x: Draft, shared: readonly SharedColumn[]): SharedColumn[][] {
   if (shared.length >= x.open.length) return [];
   return runsOf(shared.filter((pair) => pair.x.hasLevels && !x.claimed.has(pair.x.place)));
@@ -31,7 +34,9 @@ function possibleParts(draft: Draft, taken: readonly number[]): Column[] {
     .filter((column) => column.hasLevels);
 }
 
-/** Sets of two or more columns that have the same levels in both tables, whatever they are called. */
+/**
+ * Candidate keys of two or more columns that have the same levels in both tables, whatever they are called.
+ */
 export function partsByValues(x: Draft, y: Draft, taken: Record<"x" | "y", number[]>): SharedColumn[][] {
   const free = new Set(possibleParts(y, taken.y));
   const pairs = (free.size > 1 ? possibleParts(x, taken.x) : []).flatMap((column): SharedColumn[] => {

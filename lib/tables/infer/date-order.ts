@@ -7,7 +7,10 @@ import { type Table, cellOf, describeColumn } from "../table.js";
 import { DAY, type DateReading, NUMBERED_WEEKS, dateReadings, readingNamed } from "./dates.js";
 import { isMissing } from "./numbers.js";
 
-/** What an option needs of the dates: their values, their order, or the order that a sorted file suggests. */
+/**
+ * What an option needs from the dates: their exact values, only their order, or an order that may be guessed
+ * from a sorted file.
+ */
 export type DateUse = "values" | "order" | "likely order";
 
 const JUDGED_DATES: number = 1000;
@@ -33,7 +36,10 @@ export function readingsOfColumn(table: Table, column: number): DateReading[] {
   return areWeeks ? [NUMBERED_WEEKS] : dateReadings(cells).filter(({ name }) => !name.endsWith("local"));
 }
 
-/** Read with the day first, dates such as 24-01-08 scatter over decades, though they lie close together. */
+/**
+ * Whether dates such as 24-01-08 may start with the year: read day first they scatter over decades, but read
+ * year first they lie close together.
+ */
 function mayStartWithYear(cells: readonly (number | string)[], { read }: DateReading): boolean {
   const spanOf = (times: number[]): number => largest(times) + largest(times.map((time) => -time));
   const dated = cells.filter((cell) => Number.isFinite(read(cell)));
@@ -44,7 +50,10 @@ function mayStartWithYear(cells: readonly (number | string)[], { read }: DateRea
   return span > 10 * 365 * DAY && span > 2 * spanOf(others);
 }
 
-/** The name of one of `readings`. `preferred` breaks a tie, as the fit's reading does for a prediction. */
+/**
+ * Chooses one of `readings`, and returns its name. `preferred` breaks a tie: a prediction passes the fit's
+ * reading.
+ */
 export function settleReading(
   table: Table,
   column: number,
@@ -69,7 +78,7 @@ export function settleReading(
   if (best.length === 1 || !best.some(({ name }) => name === "day first")) return first.name;
   if (best.some(({ name }) => name === preferred)) return preferred as string;
   const error = unclear("day and month");
-  // A later row may have a day past the 12th.
+  // A later row may settle it with a day past the 12th, so read the table whole.
   if (table.rest) throw new Revision({ holdsTables: true }, error);
   const order = range(distinct.length)
     .filter((k) => Number.isFinite(first.times[k]))

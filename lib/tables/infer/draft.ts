@@ -4,11 +4,11 @@ import { Column } from "./column.js";
 import { plainName } from "./key-names.js";
 import { holdsWords, labelReasons, valueColumns } from "./labels.js";
 
-/** One table while its roles are worked out. */
+/** One table and its label columns so far, while roles are being assigned. */
 export class Draft {
   /** The label columns so far, each with the reason. */
   readonly reasons: Map<number, string>;
-  /** Columns that the request names outright for another role. */
+  /** Columns that the request names exactly as features, targets or weights. They never become labels. */
   readonly claimed: Set<number>;
   /** Whether the request says which of this table's columns are labels. */
   readonly isToldLabels: boolean;
@@ -47,10 +47,10 @@ export class Draft {
   }
 }
 
-/** One table's part in the roles, once they are settled. */
+/** One table's columns by role, once the roles are settled. */
 export interface Side {
   labels: number[];
-  /** Why each is a label, by column. */
+  /** For each label column, why it is one. */
   reasons: Record<number, string>;
   /** The features of X, or the targets of y. */
   values: number[];

@@ -16,7 +16,7 @@ import type { RoleColumn } from "./role-columns.js";
 import { type Roles, labelSource } from "./roles.js";
 import { findTimeColumns, holdsNumbers } from "./time-columns.js";
 
-/** Cells pass that are written as `text`, or whose number or time lies within the ends. */
+/** A cell passes if it is written as `text`, or if its number or time lies from `from` to `to`. */
 export interface Wanted {
   text?: string;
   from: number;
@@ -26,7 +26,7 @@ export interface Wanted {
 export interface Filter extends TimeColumns {
   field: "where" | "range";
   name: string;
-  /** One without a text for an interval, or else one for each listed value. */
+  /** For an interval, one item without `text`. For a list of values, one item for each. */
   wanted: Wanted[];
   /** Some of the column's cells, for a message. */
   examples: string[];
@@ -38,7 +38,7 @@ type Ends = readonly (number | string | null | undefined)[];
 const JUDGED_ROWS: number = 10_000;
 const MOST_EXAMPLES: number = 50;
 
-/** 007 is a code, and not the number 7. */
+/** Text with a leading zero, such as 007, is a code and not the number 7. */
 export function isCode(text: string | undefined): boolean {
   return text !== undefined && /^0\d/.test(text);
 }
@@ -55,7 +55,7 @@ function areYears(ends: Ends): boolean {
   return ends.every((end) => /^(?:19|20)\d\d$/.test(String(end ?? 2000)));
 }
 
-/** Ends such as 2024 are years, in a column whose numbers are dates such as 20240131. */
+/** Whether ends such as 2024 mean years, because the column's numbers are dates such as 20240131. */
 function areYearsOf(table: Table, column: number, ends: Ends): boolean {
   return areYears(ends) && readingsOfColumn(table, column).some(({ name }) => name.startsWith("yyyy"));
 }
@@ -164,7 +164,10 @@ function rangeFilter(ends: Ends, tables: Tables, roles: Roles, plan: Plan): Filt
   };
 }
 
-/** Lists of values come first, so that an interval does not meet the bad cells of rows that they leave out. */
+/**
+ * Filters by a list of values come first, so that a bad cell in a row that they leave out cannot make an
+ * interval fail.
+ */
 export function filtersOf(tables: Tables, roles: Roles, plan: Plan): Filter[] {
   const conditions = Object.values(plan.where ?? {});
   const filters = (roles.filtered ?? []).map((own, k) =>

@@ -1,6 +1,9 @@
 // Columns of yes and no.
 
-/** The words for 1 and for 0. A column keeps to one line of them: T beside N is tumour and normal. */
+/**
+ * The words for 1 and for 0. All of a column's words must come from one entry, since T with N is more likely
+ * tumour and normal.
+ */
 const ANSWERS: readonly (readonly [yes: string[], no: string[]])[] = [
   ["yes y", "no n"],
   ["t", "f"],
@@ -30,13 +33,19 @@ function answersFor(texts: readonly string[]): (typeof ANSWERS)[number] | undefi
   return ANSWERS.find((sides) => texts.every((text) => sides.flat().includes(text.toLowerCase())));
 }
 
-/** One code alone, such as N, ON or NO, could as well be a region. */
+/**
+ * Whether a column holds yes and no. A short code that appears alone, such as N, ON or NO, could as well be a
+ * region, and does not count.
+ */
 export function areFlags(texts: readonly string[], numbers: readonly number[]): boolean {
   if (!answersFor(texts) || !numbers.every((value) => value === 0 || value === 1)) return false;
   return new Set(texts.map(flagValue)).size === 2 || !texts.some((text) => /^(.|[A-Z]{2})$/.test(text));
 }
 
-/** A yes and a no that go with a column's answers, to stand for its earlier rows. */
+/**
+ * A word for yes and one for no, in the language of `texts`. They stand in for a column's earlier rows when
+ * later ones are judged.
+ */
 export function bothAnswers(texts: readonly (string | undefined)[] = []): string[] {
   const words = [...new Set(texts)].filter(
     (text): text is string => text !== undefined && VALUES.has(text.toLowerCase()),

@@ -12,7 +12,10 @@ import { holdsWords, isBlank } from "./labels.js";
 
 const TIME_NAME: RegExp = /^(?:t|.*time|tau|delay)(?:$|[^a-z])/i;
 
-/** The one that `labels` names, or else the index or one called a time, or else the first column of numbers. */
+/**
+ * Chooses among the columns that `labels` names, if any, and otherwise among all numeric ones: one named like
+ * a time, or else the index, or else the first.
+ */
 export function findKernelAxis(table: Table, plan: Plan): number {
   const { columns, index = [], partitions = [] } = table;
   const among = (names: readonly string[]): ((column: number) => boolean) => {

@@ -1,4 +1,4 @@
-// What a column's name suggests. Its values have the last word, in labels.ts.
+// What a column's name suggests about its role. labels.ts decides, from the values too.
 
 export type NameClass = "automatic" | "id" | "plainId" | "date" | "entity" | "axis";
 
@@ -27,7 +27,7 @@ const CLASSES: readonly [NameClass, RegExp][] = [
   ],
 ];
 
-/** A name without its case or a comment mark, under which "#Time" and "time" are one. */
+/** A name without its case or a comment mark, so that "#Time" and "time" compare equal. */
 export function plainName(name: string): string {
   return name
     .replace(/^[#%]\s*(?=\S)/, "")
@@ -40,7 +40,7 @@ export function classOfName(name: string): NameClass | undefined {
   return CLASSES.find(([, pattern]) => pattern.test(bare))?.[0];
 }
 
-/** pandas' 0, 1, 2, R's V1, V2 and the like, which unrelated files share. */
+/** Whether a program made the name up, as pandas' 0, 1, 2 or R's V1, V2. Unrelated files share such names. */
 export function isDefaultName(name: string): boolean {
   return /^(?:|\d+|(?:V|X|Var|col|column|unnamed:)[ _]?\d+|x)$/i.test(name);
 }

@@ -31,10 +31,10 @@ interface Match {
   pairsRows: boolean;
 }
 
-/** Columns are tried one against another among this many labels. */
+/** At most this many label columns of each table are tried against the other's. */
 const MOST_TRIED: number = 8;
 
-/** A column of remarks, mostly empty, names no rows. */
+/** The label columns that are at least half filled. A mostly empty column of remarks cannot be a key. */
 function filledLabels({ table: { head }, labels }: Draft): number[] {
   const rows = range(Math.min(head.rows, SHAPE_ROWS));
   return labels.filter(
@@ -44,7 +44,10 @@ function filledLabels({ table: { head }, labels }: Draft): number[] {
   );
 }
 
-/** A count is no key, unless the other table's index is a shuffled or filtered one. */
+/**
+ * For each table, the label columns that may be keys. A row counter is one only if the other table has an
+ * index that was shuffled or filtered.
+ */
 function comparableLabels(sides: readonly Draft[], { pair, labels: given }: Plan): number[][] {
   const all = sides.map(filledLabels);
   const real = all.map((labels, k) => labels.filter((j) => !sides[k].column(j).isCounter));
@@ -61,7 +64,8 @@ function comparableLabels(sides: readonly Draft[], { pair, labels: given }: Plan
       values.every((value) => counts.has(value)) &&
       new Set(values).size === values.length &&
       values.some((value, i) => value < values[i - 1]);
-    // R counts from 1. Any other count from 1, beside one from 0, may be an index that lost its first row.
+    // R always counts from 1. From any other program, a count from 1 beside one from 0 may be an index that
+    // lost its first row.
     const isShifted =
       real[1 - k].length === 0 &&
       !own.table.isFromR &&
@@ -91,7 +95,7 @@ function matchOf({ table: x }: Draft, { table: y }: Draft, keys: Keys): Match {
   return folded.met > exact.met ? folded : exact;
 }
 
-/** The first of the candidates under which the most distinct labels meet. */
+/** The candidate under which the tables have most labels in common, and the first of any that tie. */
 function bestMatch(x: Draft, y: Draft, candidates: readonly Keys[]): Match | undefined {
   const distinct = new Map(
     candidates
@@ -140,7 +144,10 @@ function matchLabels(x: Draft, y: Draft, plan: Plan): Match | undefined {
   ]);
 }
 
-/** Makes labels of those that are, unless a table would be left with no numbers, or `labels` has the last word. */
+/**
+ * Makes labels of the shared columns that have a `reason`, and returns whether it did. It does not if a table
+ * would be left without numbers, or if the request listed its labels and `overrules` is off.
+ */
 function addLabels(x: Draft, y: Draft, shared: readonly SharedColumn[], overrules: boolean = false): boolean {
   const labels = shared.filter(({ reason }) => reason !== undefined);
   const sides = [
@@ -162,13 +169,16 @@ function addLabels(x: Draft, y: Draft, shared: readonly SharedColumn[], overrule
   return true;
 }
 
-/** Nothing where the tables share no possible key. Columns of numbers that turn out to be one become labels. */
+/**
+ * Undefined if the tables share no possible key. Columns of numbers that turn out to be keys become labels.
+ */
 function searchKeys(x: Draft, y: Draft, plan: Plan): Match | undefined {
   const labelCount = x.labels.length + y.labels.length;
   let best = matchLabels(x, y, plan);
   if (!best?.pairsRows && !plan.target && plan.pair !== "position") checkNotTransposed(x.table, y.table);
   if (best?.pairsRows) {
-    // Each new label puts the next column in front. Without `target`, a second key would be fitted to itself.
+    // Look for further keys, repeatedly, since each new label makes the next column the leading one. Without
+    // `target`, a second key would be fitted to itself.
     for (let round = 0; round < MOST_TRIED; round++)
       if (!addLabels(x, y, sharedByName(x, y, best.keys, plan), !plan.target)) break;
     return x.labels.length + y.labels.length > labelCount ? matchLabels(x, y, plan) : best;
@@ -185,11 +195,13 @@ function searchKeys(x: Draft, y: Draft, plan: Plan): Match | undefined {
   const measured = named.filter(({ reason }) => reason === undefined);
   const parts = partsByName(x, measured).find((some) => withBase(some).pairsRows);
   if (parts && addLabels(x, y, parts)) return matchLabels(x, y, plan);
-  // Measurements that both tables have stay features, and are needed only if the rows are in another order.
+  // Measurements that both tables have stay features. They serve as keys only if the rows are in different
+  // orders.
   if (measured.length > 0 && measured.every(isInSameOrder) && x.table.head.rows === y.table.head.rows)
     return best;
   if (measured.length > 0 && withBase(measured).pairsRows) return withBase(measured);
-  // Columns of other names must pair nearly every row, since ratings or counts have the same levels too.
+  // Columns with different names must pair nearly every row, since unrelated ratings or counts have the same
+  // levels too.
   const rows = Math.min(x.table.head.rows, y.table.head.rows);
   const renamed = partsByValues(x, y, base).find((some) => withBase(some).met >= Math.max(6, 0.9 * rows));
   if (renamed && addLabels(x, y, renamed)) return matchLabels(x, y, plan);
@@ -204,7 +216,7 @@ function searchKeys(x: Draft, y: Draft, plan: Plan): Match | undefined {
   return addLabels(x, y, shared) ? matchLabels(x, y, plan) : best;
 }
 
-/** Nothing where rows pair by position. */
+/** The columns that pair the rows, or undefined if rows pair by position. */
 export function findKeys(x: Draft, y: Draft, plan: Plan): Keys | undefined {
   const match = searchKeys(x, y, plan);
   if (plan.pair === "position") {

@@ -30,7 +30,7 @@ export function kindOf(table: Table, column: number): ColumnKind {
   return judgeColumn(table.head, column, table.style ?? PLAIN_STYLE);
 }
 
-/** `earlier` are words that the column had in other rows. */
+/** `earlier` are words that the column had in earlier blocks. */
 export function judgeColumn(
   block: Block,
   column: number,
@@ -43,7 +43,7 @@ export function judgeColumn(
   const counts = new Map(earlier.map((word) => [word, 1]));
   for (let i = 0; i < rows && counts.size < JUDGED_TEXTS; i++) {
     const text = block.texts[column]?.[i];
-    // A key keeps its text, such as 007 or TRUE, and is a number all the same.
+    // A key cell keeps its text, such as 007 or TRUE, but still counts as a number.
     const isKey = text && !Number.isNaN(data[i * columns + column]) && parseCell(text, style) !== text;
     if (text !== undefined && !isKey) counts.set(text, (counts.get(text) ?? 0) + 1);
     else if (!Number.isNaN(data[i * columns + column])) numbers.push(data[i * columns + column]);
@@ -58,7 +58,8 @@ export function judgeColumn(
   const words = texts.filter((text) => !amounts.has(text) && !looksNumeric(text));
   const [wordCount, textCount] = [words, texts].map((some) => sum(some.map((text) => counts.get(text) ?? 0)));
   const cells = textCount + numbers.length;
-  // Labels differ from row to row, and may include a gene called 7157. A mark for "too little to measure" repeats.
+  // Mostly distinct words are labels, even with a few whole numbers among them, such as a gene called 7157. A
+  // word that repeats is more likely a mark for "too little to measure".
   const areNames =
     (column < 2 || cells >= 10) &&
     2 * wordCount > cells &&
@@ -75,7 +76,8 @@ export function judgeColumn(
     wordCount > 0 &&
     2 * texts.length <= cells;
   if (areGroups && texts.length <= MOST_GROUPS) return { type: "words" };
-  // Among numbers in one unit, a bare one is in that unit only if it is money or zero: 500 beside 1.2k is not.
+  // A number without a unit is taken to have the column's unit only if that is a currency, or the number is
+  // 0. So 500 beside 1.2k is not 500k.
   const hasBare = numbers.some((value) => value !== 0) && !units.every(isCurrency);
   if (units.length > 1)
     return { type: "numbers", problem: `it mixes the units ${quoteSome(units)}. Write it in one.` };

@@ -1,4 +1,4 @@
-// Which columns name the rows, judged from one table's head. Values outrank names.
+// Which columns name the rows, judged from one table's head. A column's values count for more than its name.
 import { range } from "../../base/numbers.js";
 import { type Block, type Table, cellOf, labelOf } from "../table.js";
 import { Column, SHAPE_ROWS } from "./column.js";
@@ -12,7 +12,7 @@ export function holdsWords(table: Table, column: number): boolean {
   return kindOf(table, column).type === "words";
 }
 
-/** Without a name or a cell, as a spreadsheet's spare columns are. */
+/** Whether the column has no name and no filled cell, like a spreadsheet's spare columns. */
 export function isBlank(table: Table, column: number): boolean {
   const { columns, header, head } = table;
   return (
@@ -37,7 +37,8 @@ export function labelReasons(table: Table): Map<number, string> {
     (_, j) => !reasons.has(j) && holdsWords(table, j) && reasons.set(j, "it holds text or dates"),
   );
   if (table.hasOnlyValues) return reasons;
-  // A row number that a program added tells rows apart, but is nobody's key.
+  // Whether the labels so far identify the rows. A row number that a program added does not count, since it
+  // is no real key.
   const tellsRowsApart = (): boolean => {
     const keys = [...reasons.keys()].filter(
       (j) => holdsWords(table, j) || (columns[j] !== "" && classOfName(columns[j]) !== "automatic"),
@@ -60,7 +61,7 @@ export function labelReasons(table: Table): Map<number, string> {
     numeric.push(j);
     isKeyed ||= tellsRowsApart();
   });
-  // A guess never takes a table's last numbers.
+  // If every column of numbers was guessed to be a label, the last is kept to be fitted.
   if (measurements === 0) reasons.delete(numeric[numeric.length - 1]);
   return reasons;
 }
@@ -92,7 +93,10 @@ function reasonByValues(column: Column, isLeading: boolean, isKeyed: boolean): s
   return undefined;
 }
 
-/** `isKeyed` says that other columns already tell the rows apart, so that a name alone is not enough. */
+/**
+ * Whether the column is named like a key, and its values agree. `isKeyed` means that other columns already
+ * identify the rows, so more evidence is needed.
+ */
 function fitsKeyName(column: Column, isLeading: boolean, isKeyed: boolean): boolean {
   const isFolder = column.table.partitions?.includes(column.place) ?? false;
   switch (classOfName(column.name)) {
@@ -103,7 +107,7 @@ function fitsKeyName(column: Column, isLeading: boolean, isKeyed: boolean): bool
     case "date":
       return !isKeyed || column.isSerial || dateReadings(column.values).length > 0;
     case "plainId": {
-      // "Index" is also a price index, and "ID" is Idaho.
+      // "Index" can also be a price index, and "ID" can be Idaho.
       const isIndex = /index/i.test(column.name);
       if (!column.isWhole) return !isKeyed && (column.isMonotonic || (isLeading && !isIndex));
       const isCount =

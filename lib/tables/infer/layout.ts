@@ -10,7 +10,7 @@ import { type RawRow, filledCount, filledWidth, isWord, mostCommon } from "./raw
 interface Layout {
   columns: string[];
   header: Table["header"];
-  /** The first data row's place in the list; its length if there is none. */
+  /** The index of the first data row in `rows`, or their count if there is none. */
   start: number;
 }
 
@@ -110,7 +110,10 @@ export function findLayout(
   return { ...withHeader(rows, first, first + 1, width, name), header };
 }
 
-/** Of several rows of words, the earlier ones are titles only if they read as titles. Otherwise the later are bad data. */
+/**
+ * Chooses the header among several rows of words. An earlier row is skipped only if it reads as a title.
+ * Otherwise it is the header, and the later rows are bad data.
+ */
 function chooseHeader(rows: readonly RawRow[], candidates: readonly number[], width: number): number {
   return candidates.reduce((chosen, next) => {
     const [above, below] = [rows[chosen], rows[next]];

@@ -24,7 +24,7 @@ export function holdsNames(
   return name !== "" && isAmong(name, [groupBy, categorical].flatMap(listOf));
 }
 
-/** Whether `exclude` names the column, and nothing else has a use for it. */
+/** Whether `exclude` names the column, and no option but `features` does. */
 export function isExcluded(name: string, plan: Plan): boolean {
   return isAmong(name, listOf(plan.exclude)) && !isNamed(name, { ...plan, features: undefined });
 }

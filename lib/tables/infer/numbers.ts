@@ -6,7 +6,7 @@ export const PLAIN_STYLE: NumberStyle = { decimal: ".", groups: false, isSettled
 const PLAIN: RegExp = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 const MISSING: RegExp =
   /^(?:|[-–—.?]|--|\\n|n\.?a\.?|n\/a|nan|nat|null|none|nil|missing|<na>|#n\/a|#div\/0!|#value!|#ref!|#num!|#name\?|#null!|[+-]?inf(?:inity)?)$/i;
-const DRESSED: RegExp =
+const FORMATTED: RegExp =
   /^(\()?([+-]?)\s?([\d.,](?:[\d.,'’\s]*[\d.,])?)(?:[eEdD]([+-]?\d+))?\s?(%)?(-)?(\))?$/;
 const GROUPED: Record<string, RegExp> = {
   ",": /^[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?$/,
@@ -32,13 +32,13 @@ export function parseNumber(text: string, { decimal, groups }: Omit<NumberStyle,
   if (text.length > LONGEST_NUMBER) return NaN;
   if (decimal === "." && PLAIN.test(text)) return Number(text);
   if (/^[a-z]/i.test(text)) return /^true$/i.test(text) ? 1 : /^false$/i.test(text) ? 0 : NaN;
-  const parts = DRESSED.exec(text.replaceAll("−", "-"));
+  const parts = FORMATTED.exec(text.replaceAll("−", "-"));
   if (!parts) return NaN;
   const [, open, sign, body, exponent = "0", percent, trailingMinus = "", close] = parts;
   if (Boolean(open) !== Boolean(close)) return NaN;
   const other = decimal === "." ? "," : ".";
   let digits = SPACED.test(body) ? body.replace(/['’\s]/g, "") : body;
-  // With both marks present, or one twice, the grouping is plain to see.
+  // If both marks are present, or one appears twice, the number itself shows that it is grouped.
   if (GROUPED[other].test(digits) && (groups || /[.,].*[.,]/.test(digits)))
     digits = digits.replaceAll(other, "");
   if (digits.includes(other)) return NaN;

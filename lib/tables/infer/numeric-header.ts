@@ -36,7 +36,8 @@ export function numericHeader(
       ? "names"
       : "none";
   if (!isWord(first, 0)) return "none";
-  // The corner is a word above other words: a name such as "gene", or the first label.
+  // Here the first cell is a word above other words. It may be a column's name, such as "gene", or the first
+  // row's label.
   const isAlone = rest.every((row) => cells.some((j) => !isWhole(row.texts[j] ?? "")));
   const areYears = ({ values }: RawRow): boolean =>
     cells.every((j) => values[j] >= 1900 && values[j] <= 2100);
@@ -53,7 +54,7 @@ export function numericHeader(
   return classOfName(texts[0]) !== undefined || isSeries || isOdd ? "names" : "none";
 }
 
-/** Whether a first row of 0, 1 is where smooth curves start, as a recovery and a decay do. */
+/** Whether a first row of 0, 1 is data: the start of smooth curves, such as a recovery and a decay. */
 function startsCurves(first: RawRow, rest: readonly RawRow[]): boolean {
   const startsCurve = (start: number, j: number): boolean => {
     const values = [start, ...rest.map((row) => row.values[j])];

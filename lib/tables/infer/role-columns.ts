@@ -21,7 +21,10 @@ export interface RoleColumns {
   filtered?: RoleColumn[];
 }
 
-/** A name that differs from exactly one column's, and only in case or a comment mark, means that column. */
+/**
+ * Returns a function that corrects a name's spelling. A name that differs from exactly one column's, and only
+ * in case or a comment mark, means that column.
+ */
 export function speller(names: readonly string[]): (name: string) => string {
   const known = new Set(names);
   return (name: string): string => {
@@ -30,7 +33,7 @@ export function speller(names: readonly string[]): (name: string) => string {
   };
 }
 
-/** For a message on a name that was looked for in both tables. */
+/** Names the tables, for a message about a column that was looked for in both. */
 export function describeTables({ X, y }: Tables): string {
   return y ? `${X.name} or ${y.name}` : X.name;
 }

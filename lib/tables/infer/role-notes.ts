@@ -1,4 +1,4 @@
-// What a user could not take for granted about the roles.
+// Notes on guesses about the columns' roles that may surprise the user.
 import { range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
@@ -14,7 +14,7 @@ import { isCommonUnit, isCurrency, splitAnyUnit, splitUnit } from "./units.js";
 
 const MOST_POOLED: number = 20_000;
 
-/** Words such as "3 weeks" or "Rp 15.500", which their writer may have meant as numbers. */
+/** Whether a column of words, such as "3 weeks" or "Rp 15.500", may have been meant as numbers. */
 function mayBeAmounts({ head }: Table, column: number): boolean {
   return range(Math.min(head.rows, 8)).every((i) => {
     const text = head.texts[column]?.[i] ?? "";
@@ -26,17 +26,20 @@ function mayBeAmounts({ head }: Table, column: number): boolean {
   });
 }
 
-/** Numbers, or further words, that were left out. The request itself accounts for the columns in `told`. */
+/**
+ * A note on columns that were read as labels where the user may not expect it. Those in `explained` are left out,
+ * since the request or another note explains them.
+ */
 export function labelNotes(
   { table, labels: all }: Draft,
   keys: readonly number[],
   field: string,
   other: Table | undefined,
-  told: ReadonlySet<string>,
+  explained: ReadonlySet<string>,
 ): string[] {
-  const labels = all.filter((j) => !told.has(table.columns[j]));
+  const labels = all.filter((j) => !explained.has(table.columns[j]));
   const placeAmongRest = (j: number): number =>
-    table.columns.slice(0, j).filter((name) => !told.has(name)).length;
+    table.columns.slice(0, j).filter((name) => !explained.has(name)).length;
   const isExpected = (j: number, place: number): boolean =>
     table.columns[j] === "" ||
     (table.index?.includes(j) ?? false) ||
@@ -53,7 +56,7 @@ export function labelNotes(
   ];
 }
 
-/** Columns such as region, whose few values all go into one fit. */
+/** Label columns with a few repeated values, such as region, whose rows all go into one fit. */
 export function pooledColumns({ table, labels }: Draft, plan: Plan): string[] {
   if (plan.groupBy) return [];
   const { head, columns, partitions } = table;
@@ -90,7 +93,10 @@ export function pooledNotes(pooled: readonly string[]): string[] {
   ];
 }
 
-/** A store's number that `where` picks rows by is rarely meant as an amount. */
+/**
+ * A note on columns that are both listed in `where` and fitted. A number that picks rows, such as a store's,
+ * is rarely meant as a feature.
+ */
 export function filteredFeatureNotes({ names }: Side, { where = {}, features }: Plan): string[] {
   const listed = Object.entries(where).flatMap(([name, wanted]) =>
     typeof wanted === "object" && !Array.isArray(wanted) ? [] : [plainName(name)],
@@ -104,7 +110,7 @@ export function filteredFeatureNotes({ names }: Side, { where = {}, features }: 
     : [];
 }
 
-/** `labels` replaces the guesses, so advice to use it has to name them too. */
+/** Setting `labels` replaces the guessed labels, so the advice lists those too. */
 function labelAdvice(...drafts: Draft[]): string {
   const guessed = drafts.flatMap(({ table, labels }) =>
     labels.filter((j) => table.columns[j] !== "" && !holdsWords(table, j)).map((j) => table.columns[j]),
@@ -112,7 +118,9 @@ function labelAdvice(...drafts: Draft[]): string {
   return `name it in \`labels\`${guessed.length > 0 ? `, along with ${quoteSome([...new Set(guessed)])}` : ""}`;
 }
 
-/** A count of rows or an axis that is fitted, such as a first column "t" of 1, 2, 3. */
+/**
+ * A note on a fitted column that looks like a row number or an axis, such as a first column "t" of 1, 2, 3.
+ */
 export function axisNotes(draft: Draft, { values, names }: Side, role: string): string[] {
   const { table, claimed } = draft;
   if (
@@ -174,7 +182,10 @@ export function doubtNotes(draft: Draft, { values, names }: Side): string[] {
     .slice(0, 3);
 }
 
-/** Features that y has too, though it is not the whole table: they may be a key, such as latitude and longitude. */
+/**
+ * A note where y's table has some of the features, but not all. They may be a key, such as latitude and
+ * longitude.
+ */
 export function sharedFeatureNotes(x: Draft, y: Draft, features: Side, targets: Side): string[] {
   const fitted = new Set(targets.names);
   const others = new Set(y.table.columns.filter((name) => !fitted.has(name) && !isDefaultName(name)));
@@ -203,7 +214,7 @@ export function headerNotes({ name, header, columns }: Table): string[] {
     : [];
 }
 
-/** A list such as x2, x1 could be meant to pick columns, but names them. */
+/** A note where a list such as x2, x1 renames unnamed columns, though it may have been meant to pick them. */
 export function namingNotes(
   { table, open }: Draft,
   names: readonly string[],

@@ -38,13 +38,16 @@ import { possibleKeys } from "./shared-columns.js";
 /** Plain data, so that it is worked out once and every shard is handed the same. */
 export interface Roles extends RoleColumns {
   X: Side;
-  /** Its columns are X's where one table holds both. */
+  /** If one table holds both X and y, these are columns of that table. */
   y: Side;
   /** Absent where rows pair by position. */
   keys?: Keys;
-  /** Of tables that are streamed: the columns that rows further on may show to be a key. */
+  /** For streamed tables: the columns that later rows may show to be a key. */
   possibleKeys?: Keys;
-  /** Why the fit is refused if no later row revises these roles. Until then rows are only looked through. */
+  /**
+   * An error to give unless a later row revises these roles. While it is set, rows are only scanned for that,
+   * and not kept.
+   */
   refusal?: string;
   notes: string[];
 }
@@ -54,7 +57,10 @@ export function labelSource({ X }: Roles): "X" | "y" {
   return X.labels.length > 0 ? "X" : "y";
 }
 
-/** Columns without a name are called by their place among the table's numbers, unless `given` names them all. */
+/**
+ * The names of all columns. Unnamed ones get default names, numbered among the value columns, unless `given`
+ * has a name for each.
+ */
 function namesOf(
   draft: Draft,
   defaults: (count: number) => string[],
@@ -87,7 +93,7 @@ export function assignRoles(tables: Tables, plan: Plan): Roles {
   const namesColumns = plan.features ?? plan.target ?? plan.labels ?? weightColumn ?? plan.pair;
   const shapesTable = plan.groupBy ?? plan.categorical ?? plan.where ?? plan.exclude;
   if (xTable.header === "bare" && yTable?.header === "bare" && (namesColumns ?? shapesTable) === undefined) {
-    // Two plain matrices leave nothing to work out, and a small fit takes less time than looking would.
+    // Two plain matrices need no inference, which would take longer than a small fit itself.
     const [features, targets] = [
       defaultFeatureNames(xTable.columns.length),
       defaultTargetNames(yTable.columns.length),
@@ -151,7 +157,8 @@ export function assignRoles(tables: Tables, plan: Plan): Roles {
   const leaked = plan.target ? ySide.names : [];
   const others = [...weights, ...leaked.filter((name) => !yTable || !isDefaultName(name))];
   const isNaming = xTable.columns.every((name) => name === "") && features.length === x.open.length;
-  // A list that names the columns names the weight too, and the target if it is one of them.
+  // A list that gives names to all columns includes the weight's, and the target's in a single table. Those
+  // are not features.
   const unfitted = yTable ? weights : others;
   const xSide = pick(
     x,
@@ -164,7 +171,7 @@ export function assignRoles(tables: Tables, plan: Plan): Roles {
   if (both !== undefined)
     throw new InputError("invalid-request", `${quote(both)} is both a feature and a target.`, "features");
   const pooled = yTable || !plan.target ? [] : pooledColumns(x, plan);
-  const told = new Set([...unfittable, ...pooled, ...(named.filtered ?? []).map(({ name }) => name)]);
+  const explained = new Set([...unfittable, ...pooled, ...(named.filtered ?? []).map(({ name }) => name)]);
   const notes = [
     ...namingNotes(x, xNames, "features", defaultFeatureNames),
     ...(yTable ? namingNotes(y, yNames, "target", defaultTargetNames) : []),
@@ -176,9 +183,11 @@ export function assignRoles(tables: Tables, plan: Plan): Roles {
           ...sharedFeatureNotes(x, y, xSide, ySide),
         ]
       : []),
-    ...(features.length > 0 || x.isToldLabels ? [] : labelNotes(x, keys?.x ?? [], "features", yTable, told)),
+    ...(features.length > 0 || x.isToldLabels
+      ? []
+      : labelNotes(x, keys?.x ?? [], "features", yTable, explained)),
     ...(yTable && targets.length === 0 && !y.isToldLabels
-      ? labelNotes(y, keys?.y ?? [], "target", xTable, told)
+      ? labelNotes(y, keys?.y ?? [], "target", xTable, explained)
       : []),
     ...axisNotes(x, xSide, "feature"),
     ...doubtNotes(x, xSide),

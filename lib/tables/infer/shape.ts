@@ -1,4 +1,4 @@
-// How a column's numbers run. Keys and axes have a shape that measurements rarely have.
+// Tests of the order and spacing of a column's numbers. Keys and axes pass them, and measurements rarely do.
 
 /** Strictly rising or falling. */
 export function isMonotonic(values: ArrayLike<number>): boolean {

@@ -12,14 +12,16 @@ import { isMonotonic } from "./shape.js";
 export interface SharedColumn {
   x: Column;
   y: Column;
-  /** Why it is a label. Without that it is a measurement, which only helps to pair the rows. */
+  /**
+   * Why it is a label. Without a reason it is a measurement, which is fitted but may help to pair the rows.
+   */
   reason?: string;
 }
 
 /** Of a table wider than this, only whole numbers, axes and the outer columns are tried as keys. */
 const NARROW: number = 64;
 
-/** The share of the distinct cells of the one with fewer that the other has too. */
+/** The fraction of the smaller column's distinct cells that the other column has too. */
 export function overlapOf({ x, y }: SharedColumn): number {
   const [fewer, more] = x.cells.size <= y.cells.size ? [x.cells, y.cells] : [y.cells, x.cells];
   let common = 0;
@@ -35,12 +37,14 @@ function looksLikeKey(column: Column, isFirst: boolean): boolean {
   return column.isMonotonic || column.isSerial || (isFirst && column.isWhole && column.isDistinct);
 }
 
-/** Whether no column of numbers comes before it, a count of rows aside. */
+/** Whether it is among the first eight columns, with only labels before it. */
 export function leads(draft: Draft, { place }: Column): boolean {
   return place < 8 && range(place).every((j) => draft.reasons.has(j));
 }
 
-/** Whether a column of each table has the same value for each key. */
+/**
+ * Returns a test of whether a pair of columns agree, in nine rows of ten, once the rows are paired by `keys`.
+ */
 function agreesByKey(x: Draft, y: Draft, keys: Keys): (pair: SharedColumn) => boolean {
   let partners: (number | undefined)[] | undefined;
   return (pair: SharedColumn): boolean => {
@@ -57,8 +61,8 @@ function agreesByKey(x: Draft, y: Draft, keys: Keys): (pair: SharedColumn) => bo
 }
 
 /**
- * A second key or axis, such as a gene's number beside its symbol. With `target`, y may just as well repeat a
- * feature, so that rising in equal steps, as doses do, is not enough.
+ * Whether the column may be a second key or axis, such as a gene's number beside its symbol. With `target`,
+ * y's table may simply repeat a feature, so rising in equal steps, as doses do, is not enough.
  */
 function mayBeSecondKey(column: Column, areFirst: boolean, { target }: Plan): boolean {
   if (areFirst && classOfName(column.name)) return true;
@@ -67,7 +71,7 @@ function mayBeSecondKey(column: Column, areFirst: boolean, { target }: Plan): bo
   return column.isCode || (areFirst && (column.hasLevels || looksLikeKey(column, true)));
 }
 
-/** `keys` are given where the tables' labels already pair the rows. */
+/** The columns that have the same name in both tables. Pass `keys` if the labels already pair the rows. */
 export function sharedByName(x: Draft, y: Draft, keys: Keys | undefined, plan: Plan): SharedColumn[] {
   const places = new Map(y.table.columns.map((name, k) => [plainName(name), k]));
   const pairs = x.table.columns.flatMap((name, j): SharedColumn[] => {
@@ -94,7 +98,7 @@ export function sharedByName(x: Draft, y: Draft, keys: Keys | undefined, plan: P
         : mayBeSecondKey(pair.x, areFirst, plan);
       return alike.has(pair) && isLikely && agrees(pair) ? label : [];
     }
-    // Two axes on different grids are labels too, so that the join can say so.
+    // Two axes on different grids become labels too, so that the join can report the mismatch.
     if (!alike.has(pair)) return areFirst && xIsKey && yIsKey ? label : [];
     if (holdsAllOfX)
       return areFirst && (plan.target ? pair.x.isCount && pair.x.isDistinct : xIsKey) ? label : [pair];
@@ -122,7 +126,7 @@ export function possibleKeys(draft: Draft, mayRepeat: boolean): Column[] {
   );
 }
 
-/** Pairs of columns that hold the same values, whatever they are called, where chance is no explanation. */
+/** Pairs of columns that hold the same values, whatever they are called, if that is unlikely to be chance. */
 export function sharedByValues(x: Draft, y: Draft, mayRepeat: boolean): SharedColumn[] {
   const yColumns = possibleKeys(y, mayRepeat);
   const owners = new Map<number | string, Column[]>();
@@ -144,11 +148,12 @@ export function sharedByValues(x: Draft, y: Draft, mayRepeat: boolean): SharedCo
         return overlap >= 0.9 && common > 1 && (areFirst || labels.length > 0);
       const isNamedKey = labels.some((label) => !label.isCounter);
       if (isNamedKey) return areFirst ? common >= 3 : common >= 5 && overlap >= 0.8;
-      // Long codes are too many for even a few to meet by chance.
+      // Codes from a wide range are unlikely to match by chance, so a few matches are enough.
       const areCodes = overlap >= 0.9 && column.isCode && other.isCode;
       if (areCodes && labels.length === 0 && common >= 3 && column.span[1] - column.span[0] > 100 * common)
         return true;
-      // In the same order, a sample that is one pure feature looks the same.
+      // Equal columns in the same order need more evidence, since a sample that is one pure feature also
+      // equals that feature.
       if (isInSameOrder(pair))
         return (
           labels.length === 0 &&
@@ -165,7 +170,10 @@ export function sharedByValues(x: Draft, y: Draft, mayRepeat: boolean): SharedCo
   });
 }
 
-/** Two first columns that are one axis, rounded or shifted. As labels they make the join say so. */
+/**
+ * Two first columns that are the same axis, rounded or shifted. They become labels, so that the join can
+ * report the mismatch.
+ */
 export function nearlySharedAxis(x: Draft, y: Draft): SharedColumn[] {
   const [first, other] = [x, y].map((draft) =>
     possibleKeys(draft, false).find((column) => leads(draft, column) && !column.isCounter),
@@ -227,7 +235,10 @@ export function numbersOfLabels(x: Draft, y: Draft): SharedColumn[] {
     }));
 }
 
-/** Written dates in one table, with each column of the other whose numbers could be dates, as Excel's days are. */
+/**
+ * Pairs each column of written dates with each column of the other table whose numbers could be dates, such
+ * as Excel's day numbers.
+ */
 export function possibleDates(x: Draft, y: Draft): SharedColumn[] {
   const areDates = (column: Column): boolean =>
     dateReadings(range(Math.min(8, column.table.head.rows)).map((i) => column.cellAt(i))).length > 0;

@@ -17,7 +17,7 @@ function readsWith(decimal: NumberStyle["decimal"], number: string): boolean {
   return !Number.isNaN(parseNumber(number, { decimal, groups: true }));
 }
 
-/** From the numbers that can be read only one way, such as 1.5 or 1.000,5. */
+/** The style shown by numbers that can be read only one way, such as 1.5 or 1.000,5. */
 function provenStyle(numbers: readonly string[]): NumberStyle | undefined {
   const [points, commas] = [0, 1].map(
     (k) =>
@@ -27,7 +27,10 @@ function provenStyle(numbers: readonly string[]): NumberStyle | undefined {
   return points + commas > 0 ? settled(commas > points ? "," : ".", points === 0 || commas === 0) : undefined;
 }
 
-/** Whether a column mixes numbers as 6,140 and 918 do: as a decimal, the first would not be written so, or be the smaller. */
+/**
+ * Whether the marks in a column such as 6,140 and 918 group thousands. As a decimal, 6,140 would not end in
+ * 0, and would be far smaller than its neighbours.
+ */
 function looksGrouped(column: readonly string[]): boolean {
   const wholes = column
     .filter((number) => /^-?[1-9]\d{0,2}$/.test(number))
@@ -41,7 +44,9 @@ function looksGrouped(column: readonly string[]): boolean {
   );
 }
 
-/** A question that another part of the source may answer. */
+/**
+ * The error for a mark that could be read either way. Another part of the same source may still settle it.
+ */
 export class UnsettledMark extends InputError {
   constructor(name: string, number: string) {
     super(
@@ -51,7 +56,10 @@ export class UnsettledMark extends InputError {
   }
 }
 
-/** Judges from a file's rows, then from the rest of its source, then from custom. What is still open is a question. */
+/**
+ * Judges from the file's own rows, then from the other parts of its source, then from what is usual with its
+ * delimiter. Throws if the mark is still in doubt.
+ */
 export function detectStyle(
   rows: readonly (readonly string[])[],
   delimiter: string,
@@ -62,7 +70,7 @@ export function detectStyle(
   const cells = rows.flatMap((row) => row.filter((cell) => /\d[.,]|[.,]\d/.test(cell)).map(splitUnit));
   const proven = provenStyle(cells.map(({ number }) => number));
   if (proven) return proven;
-  // What is left has three digits after its one mark: 1,234 or 1.234.
+  // The remaining numbers have one mark and three digits after it, such as 1,234 or 1.234.
   const open = cells.filter(({ number }) => readsWith(".", number));
   const [withComma, withPoint] = [",", "."].map(
     (mark) => open.find(({ number }) => number.includes(mark))?.number,
@@ -82,7 +90,10 @@ export function detectStyle(
   throw new UnsettledMark(name, withComma ?? withPoint ?? "");
 }
 
-/** Where the head left the mark open, a later number that it cannot read may settle it. */
+/**
+ * If the head did not settle the decimal mark, watches for a later number that the assumed style cannot read,
+ * and then asks for a second reading.
+ */
 export function withStyleWatched(table: Table, source: "X" | "y"): Table {
   const { style, head, name } = table;
   if (!style || style.isSettled) return table;
@@ -96,7 +107,7 @@ export function withStyleWatched(table: Table, source: "X" | "y"): Table {
           Number.isNaN(parseNumber(number, style)) && (readsWith(".", number) || readsWith(",", number)),
       );
     if (unread.length === 0) return block;
-    // A fraction with other than three digits proves the mark in use.
+    // A number with other than three decimal places proves that the assumed mark is right.
     const isProven = block.data.some((value) => /\.(\d{1,2}|\d{4,})$/.test(String(value)));
     const found = isProven ? settled(style.decimal) : provenStyle(unread);
     const question = new UnsettledMark(name, unread[0]);

@@ -21,15 +21,18 @@ import type { Roles } from "./roles.js";
 export interface TimeNeed {
   field: string;
   use: DateUse;
-  /** The order of the rows will do where dates are unclear or missing. */
+  /** Whether the order of the rows will do, if dates are unclear or missing. */
   isOptional?: boolean;
-  /** For a prediction: what dated the fit's rows. */
+  /** For a prediction: the columns that gave the fit its times, and how they were read. */
   fitted?: { columns: string[]; reading: string };
 }
 
 interface Candidate extends TimeColumns {
   table: Table;
-  /** Dates come before a year and its parts, and those before plain numbers. */
+  /**
+   * Lower is better: 0 for dates, 1 for a year and its parts, 2 for numbers named as times, 3 for other
+   * numeric labels.
+   */
   rank: number;
   readings: DateReading[];
 }
@@ -77,7 +80,8 @@ function dateReadingsOf(table: Table, column: number): DateReading[] {
   if (readings.length === 0) return [];
   const [{ read }] = readings;
   const cells = [...new Set(range(Math.min(head.rows, JUDGED_ROWS)).map((i) => cellOf(head, i, column)))];
-  // Identifiers such as 20001 read as Excel's days, and a time of day starts again at midnight.
+  // Numbers need a date-like name or form, since identifiers such as 20001 also read as Excel's days. Times
+  // of day alone are not dates, since they start again at midnight.
   const areDates = cells.some((cell) => typeof cell === "number" && Number.isFinite(read(cell)))
     ? classOfName(columns[column]) === "date" ||
       TIME_NAME.test(columns[column]) ||
@@ -107,7 +111,7 @@ function candidatesOf(
     if (readings.length > 0) add(0, [j], "", readings);
     else if (holdsNumbers(head, j)) numeric.push(j);
   }
-  // A year that is a group still dates the rows.
+  // A year column can give the rows' times even if it is in `groupBy`.
   const groups = (roles.groups ?? []).filter((own) => own.source === source).map(({ column }) => column);
   const holds = (name: string, j: number): boolean => (name === "year" ? holdsNumbers : holdsParts)(head, j);
   const named = (name: string): number =>
@@ -146,7 +150,7 @@ function holdsParts(block: Block, column: number): boolean {
   return !Number.isNaN(partNumber(firstFilled(block, column)));
 }
 
-/** How many different labels the columns make, together with the groups'. */
+/** How many distinct rows these columns make, together with the `groupBy` columns. */
 function distinctRows(
   { source, table: { head } }: Candidate,
   columns: readonly number[],
@@ -156,7 +160,7 @@ function distinctRows(
   return new Set(labelsOf(head, [...groups, ...columns], Math.min(head.rows, JUDGED_ROWS))).size;
 }
 
-/** Those that the request or the fit names, if there are any. */
+/** The candidates that the request or the fit names, or all of them if none is named. */
 function namedAmong(candidates: Candidate[], plan: Plan, { fitted }: TimeNeed): Candidate[] {
   const wanted = (fitted?.columns ?? listOf(plan.labels)).map(plainName);
   const alike = candidates.filter(
@@ -168,7 +172,10 @@ function namedAmong(candidates: Candidate[], plan: Plan, { fitted }: TimeNeed): 
   return named.length > 0 ? named : alike;
 }
 
-/** Of the columns that vary within a group: the best kind, and then the one that tells most rows apart. */
+/**
+ * Chooses the time columns. Among those that vary within a group it takes the best rank, and then the one
+ * with most distinct values.
+ */
 export function findTimeColumns(
   tables: Tables,
   roles: Roles,
@@ -211,14 +218,20 @@ export function findTimeColumns(
   return { source, columns, reading };
 }
 
-/** A few years with many rows each, or weeks that start again at 1, say less than the order of the rows does. */
+/**
+ * Whether the column orders the rows better than their place does. A few years with many rows each do not,
+ * nor do weeks that start again at 1.
+ */
 function ordersRows({ table, columns, reading }: Candidate, distinct: number, { folds }: Plan): boolean {
   if (reading !== AS_NUMBERS) return true;
   const isYear = plainName(table.columns[columns[0]]) === "year";
   return distinct >= 0.9 * Math.min(table.head.rows, JUDGED_ROWS) || (isYear && distinct > Number(folds));
 }
 
-/** Rows without times keep their order, unless the option cannot do with that or their dates were only unreadable. */
+/**
+ * For a table without times. Its rows keep their order, but this throws if the option needs real times, and
+ * throws or adds a note if a column of dates could not be read.
+ */
 function checkUndated({ X }: Tables, roles: Roles, plan: Plan, { field, use, fitted }: TimeNeed): undefined {
   const looksDated = (j: number): boolean =>
     fitted

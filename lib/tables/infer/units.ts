@@ -7,7 +7,7 @@ const IS_CURRENCY: RegExp = new RegExp(`^(?:${CURRENCY})$`, "u");
 const BEFORE: RegExp = new RegExp(String.raw`^([-+−(]*)\s*(${CURRENCY})\s*`, "u");
 const AFTER: RegExp =
   /(?<=[\d)]|^-)\s*([\p{L}\p{Sc}°‰][\p{L}\p{Sc}°/²³·.]{0,11}(?:(?<=\p{Ll})\^?(?:[23]|-1))?)\s*(\)?)$/u;
-/** What follows a number in a time, a date or a rank. */
+/** Text that follows a number in a time, a date or a rank, and so is no unit. */
 const NO_UNIT: RegExp =
   /^(?:[ap]\.?m\.?|st|nd|rd|th|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?|[年月日時时])$/i;
 const COMMON_UNIT: RegExp =
@@ -37,7 +37,7 @@ export function isCommonUnit(unit: string): boolean {
   return COMMON_UNIT.test(unit) || isCurrency(unit);
 }
 
-/** The text without its unit, which is empty where it has none. */
+/** Splits a text into its number and its unit. The unit is empty if there is none. */
 export function splitUnit(text: string): Amount {
   if (text.length > LONGEST_NUMBER) return { number: text, unit: "" };
   const before = BEFORE.exec(text);

@@ -44,13 +44,16 @@ function bothTransposed(x: Table, y: Table): string | undefined {
   return `${x.name} and ${y.name} look transposed: their headers hold the same labels. ${BOTH_TRANSPOSED}`;
 }
 
-/** Such tables may be equally long by chance, and then pair by position. */
+/**
+ * Throws if both tables look transposed. They may be equally long by chance, and would then be paired by
+ * position.
+ */
 export function checkNotTransposed(x: Table, y: Table): void {
   const cause = x.columns.some((name) => !isDefaultName(name)) ? bothTransposed(x, y) : undefined;
   if (cause) throw new InputError("pairing", cause, "transpose");
 }
 
-/** A target that names a row, as in JSON that pandas wrote with orient="index". */
+/** Throws if a target names a row and no column, as in JSON that pandas wrote with orient="index". */
 export function checkNotRowLabel({ name, columns, head }: Table, targets: readonly string[]): void {
   const row = targets.find((target) => !columns.includes(target) && head.texts[0]?.includes(target));
   if (row === undefined || columns.some((column) => fold(column) === fold(row))) return;
@@ -94,12 +97,15 @@ export function likeliestCause(
     : undefined;
 }
 
-/** Labels that are spelt apart can still be in one order. If so, they sort alike. */
+/**
+ * Whether two lists of labels that are spelt differently may still be the same rows in the same order: they
+ * rise and fall together.
+ */
 export function mayBeInOneOrder(own: readonly string[], other: readonly string[]): boolean {
   const { compare } = new Intl.Collator("en", { numeric: true });
   const risesAlike = (i: number): boolean =>
     i === 0 || compare(own[i - 1], own[i]) === compare(other[i - 1], other[i]);
-  // Catalogues of mutations are sorted by different parts of their labels.
+  // Mutations are left out, since catalogues sort them by different parts of their labels.
   return (
     own.length === other.length &&
     !`${own[0]}${other[0]}`.includes(">") &&

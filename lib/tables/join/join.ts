@@ -44,7 +44,7 @@ export function repeatsOnlyCopies(table: Table, columns: number[]): boolean {
   return index.size + copies.size === texts.length;
 }
 
-/** The rows that found no partner as written, by their folded label. */
+/** The rows whose label has no exact match in the other table, keyed by their `fold`ed label. */
 function foldedRest({ index }: JoinSide, other: JoinSide): Map<string, number> {
   const folded = new Map<string, number>();
   for (const [text, row] of index) {
@@ -93,7 +93,7 @@ function checkRepeats(x: JoinSide, y: JoinSide): void {
   }
 }
 
-/** Pairs rows by label, in X's order, and notes what each side lost. */
+/** Pairs rows by label, in X's order, and notes the rows of each table that found no partner. */
 export function join(xTable: Table, yTable: Table, keys: Keys, dropsGaps: boolean): Pairs {
   const [xTexts, yTexts] = keyTexts(xTable, yTable, keys);
   const sides = [indexed(xTable, keys.x, xTexts), indexed(yTable, keys.y, yTexts)];
@@ -139,7 +139,8 @@ function checkEnoughMeet(sides: readonly JoinSide[], lost: readonly number[][], 
   const smaller = met + Math.min(lost[0].length, lost[1].length);
   const axes = sides.map(({ table, columns }) => new Column(table, columns[0]));
   const areAxes = x.columns.length === 1 && axes.every((axis) => axis.isMonotonic);
-  // A y that is a part of the curves' grid, under its own name, needs no interpolation.
+  // Curves must share their whole grid, or be interpolated. The exception is a named axis that lies wholly
+  // within the other's grid.
   const mustAgree =
     areAxes &&
     sides.some(({ table }) => table.combine === "columns") &&

@@ -1,4 +1,4 @@
-// Keys as texts that are equal where the keys mean the same.
+// Turns keys into texts that are equal exactly when the keys mean the same.
 import { InputError } from "../../base/errors.js";
 import { range } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
@@ -17,7 +17,7 @@ type Cell = number | string;
 
 const MUTATION: string = String.raw`([acgt])>([acgt])`;
 const GAP: string = "[^a-z0-9]+";
-/** The ways to write a substitution in its context, each rewritten as A[C>A]G is. */
+/** Patterns for the ways to write a mutation in its context, each with its rewriting to the form A[C>A]G. */
 const CONTEXTS: readonly [RegExp, string][] = [
   [new RegExp(String.raw`^${MUTATION}${GAP}([acgt]{1,2})\1([acgt]{1,2})\W?$`), "$3[$1>$2]$4"],
   [new RegExp(String.raw`^([acgt]{1,2})([acgt])([acgt]{1,2})${GAP}\2>([acgt])\W?$`), "$1[$2>$4]$3"],
@@ -26,7 +26,10 @@ const CONTEXTS: readonly [RegExp, string][] = [
   [/^([acgt])([acgt])([acgt])>([acgt])$/, "$1[$2>$4]$3"],
 ];
 
-/** The same for labels that differ only in case, in the kind of space or dash, or in how a mutation is written. */
+/**
+ * Normalises a label, so that differences in case, in the kind of space or dash, or in how a mutation is
+ * written disappear.
+ */
 export function fold(label: string): string {
   const plain = /^[\w.-]*$/.test(label)
     ? label
@@ -63,10 +66,13 @@ function partnersOf([own, other]: readonly string[][]): number[] {
   return own.map((text) => rows.get(text) ?? -1);
 }
 
-/** Two columns in the spelling under which most of their cells meet: as written, as rounded numbers, or as dates. */
+/**
+ * The two columns as texts, in the form under which most cells match: as written, as rounded numbers, or as
+ * dates.
+ */
 function alikeTexts(x: Table, xColumn: number, y: Table, yColumn: number): [string[], string[]] {
   const [own, other] = [cellsOf(x, xColumn), cellsOf(y, yColumn)];
-  // Groups called 7 and 007 stay two.
+  // Codes such as 7 and 007 must stay distinct, so such a column is compared as written.
   const isCoded = (table: Table, column: number, cells: Cell[]): boolean =>
     holdsWords(table, column) &&
     cells.some((cell) => typeof cell === "number") &&
@@ -87,7 +93,8 @@ function alikeTexts(x: Table, xColumn: number, y: Table, yColumn: number): [stri
   const hasFractions = [own, other].some((cells) =>
     cells.some((cell) => typeof cell === "number" && !Number.isInteger(cell)),
   );
-  // Twelve digits forgive a sum such as 0.1 + 0.2, and float32 is how Parquet and instruments often store an axis.
+  // Rounding to twelve digits hides errors such as that of 0.1 + 0.2. Parquet and instruments often store an
+  // axis as float32.
   const roundings = (
     hasFractions ? [(value: number): number => Number(value.toPrecision(12)), Math.fround] : []
   ).map((round) => {
@@ -109,7 +116,8 @@ function alikeTexts(x: Table, xColumn: number, y: Table, yColumn: number): [stri
     ({ met, partners, isDates }) =>
       isDates && met === best.met && partners.some((row, i) => row !== best.partners[i]),
   );
-  // The firsts of the months, written month first in one table and day first in the other, meet only crossed.
+  // One table may put the month first and the other the day. That is accepted only if few rows match
+  // otherwise, and all match that way.
   const whole =
     2 * best.met < Math.min(own.length, other.length)
       ? crossed.map(spell).find((texts) => countMet(partnersOf(texts)) === Math.max(own.length, other.length))
@@ -127,7 +135,7 @@ function datePairs(
   const first = dateReadings(own);
   const second = first.length > 0 ? dateReadings(other) : [];
   const pairs = first.flatMap((a) => second.map((b) => [a, b]));
-  // Two columns that are both open to two readings were written alike.
+  // If both columns can be read in two ways, they were most likely written the same way.
   const alike = first.length > 1 && second.length > 1 ? pairs.filter(([a, b]) => a.name === b.name) : [];
   const reads = (some: DateReading[][]): DateReading["read"][][] =>
     some.map((readings) => readings.map(({ read }) => read));

@@ -1,4 +1,5 @@
-// A key that two long tables share, but that their heads do not show, as when one is reversed.
+// Finds a key that two streamed tables share, but that their heads do not show, as when one is in reverse
+// order.
 import { range } from "../../base/numbers.js";
 import { mapBlocks } from "../blocks.js";
 import { roundedCell } from "../infer/column.js";
@@ -13,7 +14,10 @@ type Cell = number | string;
 
 /** What to look for in X. It is plain data, so that shards can share the search. */
 export interface KeyProbes {
-  /** X's possible keys, each with the columns of y that start alike, which their heads have judged. */
+  /**
+   * X's possible keys. `judged` lists the columns of y that start with the same cell, which the heads have
+   * already been compared on.
+   */
   columns: { place: number; judged: number[] }[];
   /** Some values of y's possible keys, each with its column. */
   cells: [cell: Cell, column: number][];
@@ -31,7 +35,7 @@ export function keyProbes(x: Table, y: Table, possible: Keys | undefined): KeyPr
   };
 }
 
-/** If most of a column's probes turned up in one column of X, the tables need a join. */
+/** Asks for a join if most of the probes from one column of y turned up in one column of X. */
 export function checkSightings({ sightings = {} }: Log, x: Heading, y: Heading): void {
   if (Object.values(sightings).some((cells) => cells.length >= 0.75 * PROBES)) throw outOfStep(x, y);
 }

@@ -34,7 +34,7 @@ export function checkStart(x: Table, y: Table, roles: Roles): void {
   if (roles.keys && !startInStep(x, y, roles, roles.keys)) throw outOfStep(x, y);
 }
 
-/** For tables, or the same range of each, whose start has been checked. */
+/** Pairs rows in order, for tables that have passed `checkStart`, or for the same range of rows of each. */
 export async function* pairsInOrder(
   { X, y }: Tables,
   keys?: Keys,
@@ -44,13 +44,17 @@ export async function* pairsInOrder(
   else for await (const block of blocksOf(X)) yield ownPairs(block);
 }
 
-/** Whether the leading labels are the same, row for row, and that shows the rows to belong together. */
+/**
+ * Whether the heads have the same labels, row for row, and those are distinct enough to show that the rows
+ * belong together.
+ */
 function startInStep(x: Table, y: Table, roles: Roles, keys: Keys): boolean {
   if (!listAlike(x, y, keys)) return false;
   if (areDistinct(x.head, keys.x, x.head.rows)) return true;
   const repeat = firstRepeat(labelsOf(x.head, keys.x));
   if (repeat === undefined) return true;
-  // Equal numbers may have been spelt apart, as 7 and 007 are; and other labels may tell the rows apart.
+  // Repeated labels need a join if other label columns may tell the rows apart, or if they are numbers, which
+  // may have been written differently, as 7 and 007.
   const hasOthers = roles.X.labels.length > keys.x.length && roles.y.labels.length > keys.y.length;
   if (hasOthers || x.partitions?.length !== y.partitions?.length || !Number.isNaN(Number(repeat)))
     return false;

@@ -35,9 +35,9 @@ export function listAlike(x: Table, y: Table, keys: Keys): boolean {
   return agree({ X: { block: x.head, rows }, y: { block: y.head, rows } }, keys);
 }
 
-/** Whether each of the leading rows has a label of its own. */
+/** Whether the first `rows` rows all have distinct labels that are not empty. */
 export function areDistinct(block: Block, columns: readonly number[], rows: number): boolean {
-  // Labels that rise, as dates and counts do, prove it without a set of them all.
+  // Labels that keep rising, as dates and counts do, are distinct. That saves building a set of them.
   let [row, last] = [0, ""];
   for (; row < rows; row++) {
     const label = labelOf(block, row, columns);

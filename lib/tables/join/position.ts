@@ -1,4 +1,5 @@
-// What pairing by position takes: as many rows on each side, and blank rows in the same places.
+// Checks that two tables can be paired by position: they need equally many rows, and blank rows in the same
+// places.
 import { InputError } from "../../base/errors.js";
 import { LIMITS } from "../../base/limits.js";
 import { plural } from "../../base/text.js";
@@ -13,7 +14,10 @@ export interface Extent {
   blanks?: readonly number[];
 }
 
-/** One table showed totals that the other did not. Once both are held, they can be compared. */
+/**
+ * The error for totals that were found in only one table. Streamed tables are first read again whole, so that
+ * they can be compared.
+ */
 function unequalTotals(x: Extent, y: Extent, counts: string): InputError {
   const { rows = 0, first } = (x.rows < y.rows ? x : y).table.log.leftOut.totals ?? {};
   const message = `${counts} Left out ${plural(rows, "row")} of totals or averages, from ${first}. Delete such rows from both tables, or set \`keepTotals\` (--keep-totals, --y-keep-totals).`;
@@ -39,7 +43,8 @@ export function checkPositions(x: Extent, y: Extent): void {
     : `${counts} Give both a label column, or make them equally long.`;
   const error = new InputError("size-mismatch", message, "y");
   if (areOffset) throw new Revision({ keepsBlanks: true }, error);
-  // A first row of 0, 1, 2 was data after all, if that makes the counts agree.
+  // If the shorter table lacks one row, and its header of 0, 1, 2 was doubtful, that header was data after
+  // all.
   const [source, shorter] = x.rows < y.rows ? ["X", x] : ["y", y];
   const wasData = Math.abs(x.rows - y.rows) === 1 && shorter.table.header === "doubtful";
   throw wasData ? new Revision({ [source]: { header: false } }, error) : error;

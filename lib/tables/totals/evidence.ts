@@ -1,24 +1,30 @@
-// How strongly a row's values say that it is the sum or the mean of other rows.
-//
-// Each column that agrees counts for the bits by which chance would have missed: a value of 3734 that
-// is met to the unit is worth 11. A row is a total once its bits outweigh the number of places tried.
+// How strongly a row's values suggest that it is the sum or the mean of other rows. Evidence is counted in
+// bits: a column that agrees adds log2 of the odds against a chance match, so a value of 3734 that is met to
+// the unit adds about 11. A row is a total once its bits outweigh the number of rows that were tested.
 import type { Candidate, Probe, Statistic, Sums } from "./types.js";
 
-// "All" and "media" are everyday words, so they count only where they open the label.
+// "All" here, and "media" in MEAN_NAME, are everyday words, so they count only at the start of a label.
 const SUM_NAME: RegExp =
   /(?:^|[^\p{L}])(?:(?:sub|grand|zwischen|gesamt)?(?:total[es]?|totaal|sum(?:[ms]|me|ma|a)?|somme|soma)|gesamt|^all|overall|итого|всего)(?:$|[^\p{L}])|[合小总總]計|[合小总]计/iu;
 const MEAN_NAME: RegExp =
   /(?:^|[^\p{L}])(?:averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|^m[eé]dia)(?:$|[^\p{L}])|平均/iu;
 
-/** Spreadsheets show rounded numbers, and save them so. A row with a total's name may be this far off. */
+/**
+ * A row that is named as a total may be off by this fraction, since spreadsheets often save rounded numbers.
+ */
 const NAMED_SLACK: number = 0.01;
-/** Any row of a column that hardly varies is within 1% of its mean, so a mean is held to a share of the spread. */
+/**
+ * A named mean must also be within this fraction of the column's spread. In a column that hardly varies,
+ * every row is within 1% of the mean.
+ */
 const SPREAD_SLACK: number = 0.05;
-/** A value this near to the sum, but not on it, was measured. */
+/** A value that misses the sum, but by less than this fraction, suggests a row of data and not a total. */
 const NEAR_MISS: number = 0.2;
 const EDGE_BITS: number = 10;
 const INNER_BITS: number = 12;
-/** Real rows lie near the mean far more often than near the sum. */
+/**
+ * A mean needs this many more bits, since rows of data lie near the mean far more often than near the sum.
+ */
 const MEAN_BITS: number = 4;
 
 /** The word of a label that suggests a total, such as "avg" in "North avg." */
@@ -30,14 +36,14 @@ export function statisticNamed(word: string): Statistic {
   return MEAN_NAME.test(word) ? "mean" : "sum";
 }
 
-/** Whether the whole label is what a row below a table is often called. */
+/** Whether the whole label is a common name for a summary row, such as "Total" or "Std. dev". */
 export function namesStatistic(label: string): boolean {
   return /^((grand |sub-?)?totals?|sum|average|mean|median|count|m(in|ax)(imum)?|std?\.? ?dev|std)[.:]?$/i.test(
     label,
   );
 }
 
-/** Cheap enough for every label of a streamed table. */
+/** Whether the label is "mean" or the like. It is cheap enough to call on every label of a streamed table. */
 export function namesMean(label: string | undefined): boolean {
   return label !== undefined && label.length < 9 && /^(?:mean|average|avg)[.:]?$/i.test(label);
 }
@@ -66,7 +72,7 @@ interface Agreement {
 }
 
 export function agreement(
-  { values, named, idle }: Candidate,
+  { values, named, uninformative }: Candidate,
   { rows, sums, squares }: Sums,
   probes: readonly Probe[],
   statistic: Statistic,
@@ -77,7 +83,7 @@ export function agreement(
     if (
       !Number.isFinite(value) ||
       value === 0 ||
-      idle?.[k] ||
+      uninformative?.[k] ||
       (statistic === "mean" && probe.isOrdered && !named)
     )
       return;
@@ -99,7 +105,8 @@ export function agreement(
       return;
     }
     found.agreeing++;
-    // A sum with one large term shows only that the row repeats another, so the other terms are what counts.
+    // A sum that one term dominates shows only that the row repeats another, so the evidence comes from the
+    // other terms.
     const room =
       statistic === "sum"
         ? Math.min(Math.abs(value), Math.abs(expected - squares[k] / expected)) || 0
@@ -119,7 +126,8 @@ export function isTotal(
   tableRows: number,
 ): boolean {
   const { named, isEdge, values } = row;
-  // "Overall" and "Total" may head either.
+  // A row named as a mean cannot be a sum. The reverse is allowed, since "Overall" and "Total" are used for
+  // both.
   if (others.rows < (named ? 1 : statistic === "sum" ? 2 : 4) || (named === "mean" && statistic === "sum"))
     return false;
   const isNamed = named === statistic;
@@ -136,7 +144,7 @@ export function isTotal(
       : bits >= EDGE_BITS ||
           (statistic === "sum" ? 2 * agreeing >= compared || isEdge === true : 2 * agreeing > compared);
   if (nearMisses > 0 || 3 * agreeing < compared) return false;
-  // A last row that dwarfs the others is already unlikely to be one of them.
+  // A last row that is far larger than the others is already unlikely to be data, and gets extra bits.
   const dwarfs =
     statistic === "sum" &&
     isEdge &&

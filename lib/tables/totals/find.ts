@@ -1,4 +1,4 @@
-// The rows of totals, subtotals and averages in a table that is held.
+// Finds the rows of totals, subtotals and averages in a table that is held whole.
 import { range } from "../../base/numbers.js";
 import { pickBlockRows } from "../blocks.js";
 import type { Block } from "../table.js";
@@ -9,22 +9,25 @@ import type { Statistic, Sums, Total } from "./types.js";
 
 export const STATISTICS: readonly Statistic[] = ["sum", "mean"];
 
-/** A total of subtotals is looked for over this many of them, so that the search stays linear. */
+/**
+ * A total of subtotals is looked for over at most this many of them, so that the search takes linear time.
+ */
 const MOST_SIBLINGS: number = 64;
-/** A table this short may be a report, and is worth a second search. */
+/** A table of up to this many rows may be a report, and is searched again for subtotals of single rows. */
 const REPORT_ROWS: number = 10_000;
-/** A word that labels more rows than this has had too many chances, and must earn its credit. */
+/** A word such as "Total" that labels more rows than this may be a category, so its first rows are tested. */
 const FEW_NAMESAKES: number = 3;
 const TRIED_NAMESAKES: number = 32;
 
 type Words = readonly (string | undefined)[];
 
-/** `isWhole` is false where the table goes on, so that only subtotals can be told. */
+/** `isWhole` is false if the table has more rows than `block`. Only subtotals can be found then. */
 export function findTotals(block: Block, probes: Probes, isWhole: boolean): Total[] {
   const words = block.texts.length > 0 ? range(block.rows).map((i) => wordOf(block, i)) : [];
   const namesakes = new Map<string, number[]>();
   words.forEach((word, row) => word && (namesakes.get(word)?.push(row) ?? namesakes.set(word, [row])));
-  // Most rows called Subtotal add up. Of those rated Average, or in the channel Media, a few do by chance.
+  // If most rows with a word add up, as those called "Subtotal" do, it names totals. If few do, as with a
+  // rating "Average", it is a category.
   for (const [word, rows] of namesakes) {
     if (rows.length <= FEW_NAMESAKES) continue;
     const tried = rows.slice(0, TRIED_NAMESAKES);
@@ -49,7 +52,8 @@ function searchRows(block: Block, probes: Probes, words: Words, isWhole: boolean
     return above.length > below.length ? above : below;
   };
   let found = eitherWay(false);
-  // The subtotal of one row repeats it, which shows nothing unless it lets other groups add up too.
+  // The subtotal of a one-row group only repeats that row. Such repeats count only if they let larger groups
+  // add up too.
   if (block.rows <= REPORT_ROWS && range(block.rows).some((row) => repeats(columns, row, row - 1))) {
     const groups = (totals: Total[]): number =>
       totals.filter(({ covers }) => covers[1] - covers[0] > 1).length;
@@ -67,14 +71,14 @@ function repeats(columns: readonly Float64Array[], row: number, other: number): 
   return columns.every((column) => column[row] === column[other]) && columns.some((column) => column[row]);
 }
 
-/** Where a group of rows may start: what had been added up by then. */
+/** A place where a group of rows may start, with the sums of all rows before it. */
 interface Start extends Sums {
   place: number;
 }
 
 class Search {
   private readonly named: (Statistic | undefined)[];
-  /** A few probes, which rule out nearly every row at little cost. */
+  /** The indexes of up to three probes, which rule out nearly every row at little cost. */
   private readonly quick: number[];
 
   constructor(
@@ -119,12 +123,13 @@ class Search {
       const row = {
         ...probes.candidate(this.block, order[place]),
         isEdge,
-        idle: columns.map((column) => doubles(column, order, place)),
+        uninformative: columns.map((column) => doubles(column, order, place)),
       };
       return isTotal(row, less(added, start), probes.list, statistic, order.length);
     };
     for (let place = 0; place < order.length; place++) {
-      // A total of totals follows one directly. Any other covers the last group, or all, or all but a first row of totals.
+      // A total of subtotals comes directly after one. Any other total covers the last group, or all rows, or
+      // all but the first.
       const followsTotal = starts[starts.length - 1].place === place && found.length > 0;
       let level = starts.length - 1;
       let statistic: Statistic | undefined;
@@ -146,11 +151,11 @@ class Search {
       addRow(added, columns, order[place]);
       if (place === 0) starts.push(startAt(1));
     }
-    // One row that is the sum of two others may be a mixture of them.
+    // A single unnamed row that is the sum of two others may be a mixture of them, and is kept.
     return found.length === 1 && !found[0].isNamed && found[0].rows < 3 ? [] : found;
   }
 
-  /** Rows anywhere that total all the others, as after sorting. */
+  /** Finds a row anywhere that totals all the others, as when a table was sorted with its total. */
   grandTotals(rows: readonly number[]): Total[] {
     const { columns, probes, block } = this;
     const all = noSums(columns.length);
@@ -160,14 +165,14 @@ class Search {
       for (const k of this.quick) own[k] = columns[k][row] || 0;
       const statistic = STATISTICS.find((tried) => {
         if (rows.length < 4 || !this.mayBe(row, all.sums, own, rows.length - 1, tried)) return false;
-        const idle = columns.map(
+        const uninformative = columns.map(
           (column) =>
             doubles(column, rows, place) || doubles(column, [rows[place + 2], rows[place + 1], row], 2),
         );
         const candidate = {
           ...probes.candidate(block, row),
           isEdge: place === 0 || place === rows.length - 1,
-          idle,
+          uninformative,
         };
         const others = less(all, sumsOfRow(candidate.values));
         return isTotal(candidate, others, probes.list, tried, rows.length);
@@ -178,7 +183,9 @@ class Search {
     return [];
   }
 
-  /** Without a name, a sum must hold in some probe and a mean in all. */
+  /**
+   * A quick test: a row without a total's name must match the sum in some quick probe, or the mean in all.
+   */
   private mayBe(
     row: number,
     to: readonly number[],
@@ -201,7 +208,10 @@ class Search {
   }
 }
 
-/** In a dilution series 1, 2, 4, 8, each value is all but the sum of those before it. */
+/**
+ * Whether the column doubles with each row here. In a dilution series 1, 2, 4, 8, each value is nearly the
+ * sum of those before it.
+ */
 function doubles(column: Float64Array, order: readonly number[], place: number): boolean {
   return [0, 1].every(
     (back) => Math.abs(column[order[place - back]] / column[order[place - back - 1]] - 2) < 0.2,

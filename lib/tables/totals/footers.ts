@@ -1,4 +1,4 @@
-// Several rows at the end of a table that sum it up together.
+// Finds blocks of rows, at the end or the start of a table, that summarise the others.
 import { range } from "../../base/numbers.js";
 import type { Block } from "../table.js";
 import { addRow, isTotal, less, namesStatistic, noSums, slackOf, stepOf, sumsOfRow } from "./evidence.js";
@@ -13,7 +13,10 @@ function sumsOfAll(rows: readonly number[], columns: readonly Float64Array[]): S
   return all;
 }
 
-/** Subtotals listed together, at the bottom or the top. However the rows are grouped, these add up to the same. */
+/**
+ * Finds subtotals that are listed together, at the bottom or the top. However the rows were grouped, the
+ * subtotals add up to the sum of the others.
+ */
 export function listedSubtotals(
   block: Block,
   probes: Probes,
@@ -28,13 +31,14 @@ export function listedSubtotals(
     const mayBeHalf = (total: number, k: number): boolean =>
       total !== 0 &&
       Math.abs(both.sums[k] - 2 * total) <= slackOf(probes.list[k].step, total, rows.length, "sum");
-    // Groups have two rows or more, on the whole. Two equal halves are a table that was pasted twice.
+    // Groups must average two rows or more. Two equal halves are a table that was pasted twice.
     for (let place = Number(hasGrandTotal); 3 * (listed.rows + 1) <= both.rows; place++) {
       addRow(listed, columns, order[place]);
       if (listed.rows < 2 || !listed.sums.some(mayBeHalf)) continue;
       const others = less(both, listed);
-      // In a rising series some last rows always come near the others' sum: 15 to 20 add up as 1 to 14 do.
-      const together = { values: listed.sums, idle: probes.list.map(({ isOrdered }) => isOrdered) };
+      // Ordered columns are no evidence: in a rising series some last rows always come near the others' sum,
+      // as 15 to 20 and 1 to 14 do.
+      const together = { values: listed.sums, uninformative: probes.list.map(({ isOrdered }) => isOrdered) };
       const totals = hasGrandTotal ? [together, grand] : [together];
       if (totals.every((total) => isTotal(total, others, probes.list, "sum", rows.length)))
         return order.slice(0, place + 1);
@@ -71,11 +75,15 @@ function statisticsOf(column: Float64Array): number[] {
   return [...quantiles, length, ...spreads];
 }
 
-/** A footer such as Mean, SD, Min and Max. Real rows can hold the extremes too, so a sum or a mean must be among them. */
+/**
+ * Finds a footer such as Mean, SD, Min and Max. A row of data can hold the extremes too, so the footer must
+ * include a sum or a mean.
+ */
 export function statisticsFooter(block: Block, probes: Probes, columns: readonly Float64Array[]): Total[] {
   let body = sumsOfAll(range(block.rows), columns);
   let found: Total[] = [];
-  // The longest footer that holds is the one, since a named mean is still near enough with a row too many.
+  // The longest footer that passes wins, since a named mean also passes when one footer row is counted as
+  // data.
   for (let length = 1; length <= LONGEST_FOOTER && body.rows > 3; length++) {
     const end = block.rows - length;
     const footer = range(length, end).map((row) => ({ ...probes.candidate(block, row), isEdge: true }));
@@ -84,7 +92,8 @@ export function statisticsFooter(block: Block, probes: Probes, columns: readonly
       (["sum", "mean"] as Statistic[]).find((tried) => isTotal(row, others, probes.list, tried, block.rows)),
     );
     if (proven.every(Boolean) || !proven.some(Boolean)) continue;
-    // The last row of data may be the least in every column, so above the sum or mean it takes a name too.
+    // The last row of data may happen to be the least in every column. So a row above the sum or mean also
+    // needs a statistic's name.
     if (!proven[0] && !block.texts.slice(0, 4).some((texts) => namesStatistic(texts?.[end] ?? ""))) continue;
     const statistics = columns.map((column) => statisticsOf(column.subarray(0, end)));
     const holds = (values: number[], which: number): boolean =>

@@ -1,4 +1,4 @@
-// The few columns by which a table's rows are tested for being totals.
+// Probes are the few columns on which a table's rows are tested for being totals.
 import { range } from "../../base/numbers.js";
 import type { NumberStyle } from "../../request/findings.js";
 import { PLAIN_STYLE, parseNumber } from "../infer/numbers.js";
@@ -9,7 +9,7 @@ import { statisticNamed, stepOf, totalWord } from "./evidence.js";
 import type { Candidate, Probe, Statistic } from "./types.js";
 
 const MOST_PROBES: number = 12;
-/** The totals of a table too long to hold have many digits, so fewer columns prove them. */
+/** A streamed table's totals have many digits, so fewer probes give enough evidence. */
 const STREAMED_PROBES: number = 4;
 const JUDGED_ROWS: number = 200;
 
@@ -36,13 +36,13 @@ export class Probes {
     );
     this.list = this.columns.map((j) => {
       const values = numbersOf(j, rows);
-      const centre = median(values);
+      const centre = upperMedian(values);
       return {
         name: probeName(table, j),
-        // A mean at either end has more places than the data.
+        // The first and last rows are left out, since a mean there has more decimal places than the data.
         step: Math.min(...(values.length > 4 ? values.slice(1, -2) : values).map(stepOf)),
-        size: median(values.map(Math.abs)),
-        spread: median(values.map((value) => Math.abs(value - centre))),
+        size: upperMedian(values.map(Math.abs)),
+        spread: upperMedian(values.map((value) => Math.abs(value - centre))),
         isOrdered: isMonotonic(values.slice(1, -1)) && values.length > 4,
       };
     });
@@ -58,7 +58,10 @@ export class Probes {
     return values;
   }
 
-  /** One probe's sum and sum of squares, and the row of its largest value. Every streamed block comes through here. */
+  /**
+   * One probe's sum and sum of squares, and the row of its largest value. It must be fast, as every streamed
+   * block comes through here.
+   */
   addUp(block: Block, probe: number): [number, number, number] {
     const column = this.columns[probe];
     let total = 0;
@@ -98,7 +101,7 @@ export function probeName({ columns }: Table, column: number): string {
   return columns[column] || `column ${column + 1}`;
 }
 
-/** Totals are found before columns are judged, so any unit will do. */
+/** A cell's number, with any unit ignored. Totals are found before each column's unit is known. */
 export function numberAt(
   block: Block,
   row: number,
@@ -110,7 +113,7 @@ export function numberAt(
   return text === undefined ? value : parseNumber(splitUnit(text).number, style);
 }
 
-/** What one of the row's first cells calls it. */
+/** The word for a total, if one of the row's first four cells has one. */
 export function wordOf({ texts }: Block, row: number): string | undefined {
   for (let j = 0; j < Math.min(texts.length, 4); j++) {
     const text = texts[j]?.[row];
@@ -120,6 +123,6 @@ export function wordOf({ texts }: Block, row: number): string | undefined {
   return undefined;
 }
 
-function median(values: readonly number[]): number {
+function upperMedian(values: readonly number[]): number {
   return Float64Array.from(values).sort()[values.length >> 1];
 }

@@ -1,4 +1,4 @@
-// Totals in a table that is not held: its sums, and the few rows that could be their total.
+// Finds totals in a streamed table. A tally keeps only its sums, and the few rows that could be their total.
 import { Revision } from "../../request/findings.js";
 import type { Block } from "../table.js";
 import { isTotal, less, namesMean, noSums, sumsOfRow } from "./evidence.js";
@@ -7,14 +7,17 @@ import type { Probes } from "./probes.js";
 import type { Candidate, Tally } from "./types.js";
 
 const EDGE_ROWS: number = 2;
-/** Named rows within the table. Each one tried is a chance to take a real row for a mean. */
+/**
+ * At most this many inner rows named as a mean are kept. Each one tested is a chance to mistake data for a
+ * mean.
+ */
 const NAMED_ROWS: number = 4;
 
 function sizeOf({ values }: Candidate): number {
   return Math.abs(values[values.length - 1]) || 0;
 }
 
-/** Of rows in order. Only the probes that all have are kept. */
+/** Merges the tallies of consecutive runs of rows. Only the probes that all of them have are kept. */
 export function mergeTallies(tallies: readonly Tally[]): Tally {
   const filled = tallies.filter(({ rows }) => rows > 0);
   const [first = tallies[0]] = filled;
@@ -33,7 +36,7 @@ export function mergeTallies(tallies: readonly Tally[]): Tally {
       merged.sums[k] += tally.sums[pick];
       merged.squares[k] += tally.squares[pick];
     });
-    // JSON has null for NaN.
+    // A tally that was stored as JSON has null in place of NaN.
     for (const { values, named, place } of tally.suspects)
       merged.suspects.push({
         values: picks.map((pick) => values[pick] ?? NaN),
@@ -54,7 +57,10 @@ export function mergeTallies(tallies: readonly Tally[]): Tally {
   return merged;
 }
 
-/** A mean does not stand out by its size, so away from the ends it takes a name that no row nearby has. Else -1. */
+/**
+ * The block's only row that is named as a mean, or -1. A mean does not stand out by its size, so within a
+ * table only its name can show it.
+ */
 function loneMean({ texts }: Block): number {
   for (const column of texts.slice(0, 4)) {
     const row = column?.findIndex(namesMean) ?? -1;
@@ -101,7 +107,10 @@ export function totalsInTally(tally: Tally): Tally["suspects"] {
   return sets.find(areTotals) ?? [];
 }
 
-/** Asks for another reading without the rows that total a file that was read in ranges, or all the files. */
+/**
+ * Looks for rows that total all ranges of a file, or all the files. If there are any, asks for another
+ * reading without them.
+ */
 export function checkTallies(tallies: readonly Tally[], source: "X" | "y"): void {
   const byFile = new Map<string, Tally[]>();
   for (const tally of tallies) byFile.set(tally.file, [...(byFile.get(tally.file) ?? []), tally]);

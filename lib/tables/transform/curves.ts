@@ -14,7 +14,7 @@ export function startsAtZero({ table, table: { head: block } }: Curve): boolean 
   return table.header === "doubtful" && first > 0 && !(first > 2 * (second - first));
 }
 
-/** pandas' and R's row numbers come before the axis. */
+/** The first column that may be the axis: 1 if pandas' or R's row numbers come before it, and otherwise 0. */
 function firstAxis(table: Table): number {
   return Number(
     table.header === "names" &&
@@ -97,7 +97,7 @@ function axisOf({ table: { head: block }, axis }: Curve): (number | string)[] {
   return range(block.rows).map((i) => cellOf(block, i, axis));
 }
 
-/** Curves that have the same points, in any order, side by side. */
+/** Puts curves side by side in one table. They must have the same points, in any order. */
 export function alignCurves(name: string, curves: readonly Curve[]): Table {
   const labels = axisOf(curves[0]);
   const table = tableOfCurves(name, curves, labels, curves[0].table.columns[curves[0].axis] || "axis");

@@ -1,4 +1,4 @@
-// Rows of one label become one.
+// Merges rows that have the same labels into one.
 import { InputError } from "../../base/errors.js";
 import { listOf } from "../../base/names.js";
 import { median, sum } from "../../base/numbers.js";
@@ -28,7 +28,10 @@ function describeLabels({ columns }: Table, labels: readonly number[]): string {
   return quoteSome(labels.map((j) => columns[j] || "their label"));
 }
 
-/** `numbers` are the columns to merge. A gap among them is passed over if gaps are dropped, and else is kept. */
+/**
+ * `numbers` are the columns to merge. Under missing: "drop" a gap among them is ignored. Otherwise the merged
+ * row keeps it, so that it is reported.
+ */
 function merged(
   table: Table,
   labels: readonly number[],
@@ -66,7 +69,7 @@ function merged(
   return { ...table, head: block };
 }
 
-/** The columns that label a row, besides its groups and levels. A mere count of rows is not one. */
+/** The columns that label a row, besides its groups and levels. A row counter is not one. */
 function labelColumnsOf(table: Table, source: "X" | "y", roles: Roles, plan: Plan): number[] {
   const { columns } = table;
   const told = listOf(plan.labels).map(plainName);
@@ -84,7 +87,10 @@ function labelColumnsOf(table: Table, source: "X" | "y", roles: Roles, plan: Pla
   return roles.keys?.[source === "X" ? "x" : "y"] ?? own;
 }
 
-/** A merged row has no one cell in a column that is neither compared nor merged, so such conditions come first. */
+/**
+ * Applies filters before rows are merged. That is needed for a column that is neither a label nor merged,
+ * since a merged row has no single value in it.
+ */
 function narrowed(table: Table, filters: readonly Filter[], plan: Plan, into: Log): Table {
   if (filters.length === 0) return table;
   const { rows } = filtered(ownPairs(table.head), { X: table }, filters, plan).X;
@@ -117,7 +123,7 @@ export function withoutDuplicates(tables: Tables, roles: Roles & { filters?: Fil
     );
     const wanted = narrowed(table, early, plan, tables.X.log);
     const distinct = merged(wanted, labels, numbers, duplicates, plan);
-    // A column such as an order's number may keep apart what was meant to be merged.
+    // A label such as an order's number may keep apart rows that were meant to be merged.
     if (
       distinct === wanted &&
       !tables.y &&

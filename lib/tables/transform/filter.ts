@@ -1,4 +1,4 @@
-// Leaves out the rows that `where` or `range` does not want, and says what they failed to find.
+// Leaves out the rows that fail `where` or `range`, and reports listed values that no row had.
 import { InputError } from "../../base/errors.js";
 import { quote, quoteSome, suggest } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
@@ -9,7 +9,7 @@ import { type LeftOutReason, type Log, addNote, leaveOut } from "../log.js";
 import { type Block, type Table, type Tables, describeColumn, labelOf, writtenCell } from "../table.js";
 import { AS_NUMBERS, type TimeColumns, timeReader } from "../times.js";
 
-/** How the log names a listed value that some row had. */
+/** The key in `Log.matched` for one listed value. */
 function matchName({ name }: Filter, { text }: Wanted): string {
   return JSON.stringify([name, text]);
 }
@@ -94,7 +94,7 @@ export function filtered(given: Pairs, tables: Tables, filters: readonly Filter[
   }, given);
 }
 
-/** For each listed value that no row had, a sentence. */
+/** A sentence for each filter that lists a value which no row had. */
 export function unmatchedValues(filters: readonly Filter[], { matched = {}, leftOut }: Log): string[] {
   return filters.filter(listsValues).flatMap((filter) => {
     const texts = filter.wanted

@@ -24,8 +24,8 @@ function pointsOf(
 }
 
 /**
- * Linear interpolation onto the points of the last group's first curve, which is the first y, within
- * the range that all curves cover. Nothing is extrapolated.
+ * Interpolates linearly onto the points of y's first curve, or of X's if there is no y. Only the range that
+ * all curves cover is kept, so nothing is extrapolated.
  */
 export function interpolate(
   groups: readonly { name: string; curves: Curve[] }[],

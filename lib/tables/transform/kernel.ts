@@ -13,7 +13,7 @@ import { labelColumns, valueColumns } from "../infer/labels.js";
 import { addNote } from "../log.js";
 import { type Table, describeColumn, emptyBlock } from "../table.js";
 
-/** The table is held whole. `source` is what the request calls it. */
+/** The table must be held whole. `source` is the request's field that it came from. */
 export function withKernel(table: Table, kernel: Kernel, plan: Plan, source: "X" | "y"): Table {
   const { head, name, steps = [] } = table;
   if (startsAtOne(table)) {
@@ -21,7 +21,7 @@ export function withKernel(table: Table, kernel: Kernel, plan: Plan, source: "X"
     throw new Revision({ [source]: { header: false } }, { code: "invalid-file", message });
   }
   const axis = findKernelAxis(table, plan);
-  // A row number without a name is a label only in a table that has no index.
+  // Marking the axis as the index would stop an unnamed row number from being a label, so that is marked too.
   const numbering = labelColumns(table).filter((j) => table.columns[j] === "");
   const marked = { ...table, index: [...new Set([...(table.index ?? []), ...numbering, axis])] };
   const [own, added] = [namedColumns(marked, axis, plan), kernelNames(kernel)];
@@ -51,7 +51,10 @@ function startsAtOne({ header, head: { columns, data } }: Table): boolean {
   return header === "doubtful" && columns === 2 && data[0] > 0 && Math.abs(data[1] - 1) < 0.5;
 }
 
-/** Signals without names get those of targets, before the kernel's columns are counted among them. */
+/**
+ * Gives unnamed signals their target names now, since they would otherwise be numbered together with the
+ * kernel's columns.
+ */
 function namedColumns(table: Table, axis: number, { target, fittedTargets }: Plan): string[] {
   const columns = [...table.columns];
   const signals = valueColumns(table);
@@ -65,7 +68,7 @@ function namedColumns(table: Table, axis: number, { target, fittedTargets }: Pla
   return columns;
 }
 
-/** NaN for a row that `missing` or `range` will leave out. */
+/** Each row's time, or NaN for a row that `missing` or `range` will leave out. */
 function timesOf(table: Table, axis: number, plan: Plan): number[] {
   const { head } = table;
   const [from, to] = (plan.range ?? []).map((end) => (typeof end === "number" ? end : undefined));
@@ -86,12 +89,15 @@ function timesOf(table: Table, axis: number, plan: Plan): number[] {
   });
 }
 
-/** Time constants below the first time have died out by then, and those past the last look like straight lines. */
+/**
+ * Notes a grid that lies far from the times. Time constants below the first time have died out by then, and
+ * those past the last look like straight lines.
+ */
 function noteDistantGrid({ log }: Table, { from, to }: Kernel, times: readonly number[]): void {
   const positive = times.filter((time) => time > 0);
   if (positive.length === 0) return;
   const [first, last] = [-largest(positive.map((time) => -time)), largest(positive)];
-  // A thousandfold slip of units can leave a wide grid touching the times at one end.
+  // Mere overlap is not enough: with units off by 1000, a wide grid can still touch the times at one end.
   if (to > first && from < last / 2 && to > last / 30) return;
   const shown = (value: number): number => Number(value.toPrecision(3));
   addNote(

@@ -25,7 +25,10 @@ function foldersOf(path: string): [name: string, text: string][] {
   ]);
 }
 
-/** The folders' keys whose numbers are names, since words stand beside them: region=1, region=2, region=north. */
+/**
+ * The folder keys that have both numbers and words, so that their numbers are names too: region=1, region=2,
+ * region=north.
+ */
 export function namingFolders(paths: readonly string[]): string[] {
   const folders = paths.flatMap(foldersOf).map(([name, text]) => [name, toCell(text)] as const);
   const isWord = (cell: number | string): boolean =>
@@ -36,7 +39,7 @@ export function namingFolders(paths: readonly string[]): string[] {
   ];
 }
 
-/** `path` is the file's, within the source's folder. */
+/** Adds a column for each key=value folder in `path`, which is the file's path within the source's folder. */
 export function withPartitions(
   table: Table,
   path: string,

@@ -16,7 +16,7 @@ import type { Tally, Total } from "../totals/types.js";
 export interface TotalsSettings {
   source: "X" | "y";
   plan: Plan;
-  /** Other rows of the table are in other files, or in other ranges of this one. */
+  /** Set if the table has more rows: in other files ("part"), or in other ranges of this file ("range"). */
   portion?: "part" | "range";
 }
 
@@ -43,7 +43,10 @@ export function withoutTotals(given: Table, settings: TotalsSettings): Table {
   return { ...table, head: kept, totals: { found, before: head } };
 }
 
-/** The only total that a prediction leaves out. Any other may be a scenario, such as "all channels". */
+/**
+ * Whether the last row is plainly named as a total. A prediction leaves out only that one, since another may
+ * be a scenario, such as "all channels".
+ */
 function endsInTotal({ rows, texts }: Block): boolean {
   return texts
     .slice(0, 4)
@@ -67,7 +70,10 @@ function withoutRows(block: Block, rows: readonly number[], log: Log): Block {
   );
 }
 
-/** Last rows of formulas and no numbers, below columns of numbers: a program wrote =SUM() and nothing worked it out. */
+/**
+ * Leaves out last rows that hold only formulas without values, as when a program wrote =SUM() and no
+ * spreadsheet has computed it.
+ */
 function withoutUnsavedTotals(table: Table): Table {
   const { head, format, log } = table;
   if (format !== "xlsx") return table;
@@ -80,7 +86,7 @@ function withoutUnsavedTotals(table: Table): Table {
   return isFooter ? { ...table, head: withoutRows(head, range(head.rows - end, end), log) } : table;
 }
 
-/** Those that an earlier reading found, by their values. */
+/** Leaves out the totals that an earlier reading found. They are recognised by their values. */
 function withoutKnown(table: Table, totals: NonNullable<SourceFindings["totals"]>): Table {
   if (totals.length === 0) return table;
   const names = table.columns.map((_, j) => probeName(table, j));
@@ -94,7 +100,10 @@ function withoutKnown(table: Table, totals: NonNullable<SourceFindings["totals"]
   });
 }
 
-/** Each block is kept back until the next is read, so that totals at the end of the file cost no second reading. */
+/**
+ * Tallies a streamed table as it passes. Each block is held back until the next is read, so that totals at
+ * the end of the file need no second reading.
+ */
 async function* tallied(
   table: Table,
   rest: AsyncIterable<Block>,
@@ -106,7 +115,8 @@ async function* tallied(
   const add = (tally: Tally, block: Block): Tally => {
     const own = tallyOf(name, block, probes);
     for (const row of own.suspects) {
-      // A group that is longer than the head ends in a row as large as all that came before.
+      // The subtotal of a group that is longer than the head shows as a row as large as the sum of all before
+      // it.
       if (!(Math.abs(row.values[row.values.length - 1]) >= 0.9 * Math.abs(tally.sums[tally.sums.length - 1])))
         continue;
       const above = mergeTallies([tally, tallyOf(name, pickBlockRows(block, range(row.place)), probes)]);
@@ -138,8 +148,8 @@ async function* tallied(
 }
 
 function addTally({ name, log }: Table, tally: Tally, { plan, portion }: TotalsSettings): void {
-  // A subtotal's rows may lie in an earlier range, so only reading from the start can tell what this row is.
-  const towers = ({ values, place }: Tally["suspects"][number]): boolean =>
+  // A very large row may be a subtotal of rows in an earlier range. Only reading from the start can tell.
+  const isVeryLarge = ({ values, place }: Tally["suspects"][number]): boolean =>
     place < tally.rows - 2 &&
     tally.rows > 100 &&
     values.filter(
@@ -147,11 +157,15 @@ function addTally({ name, log }: Table, tally: Tally, { plan, portion }: TotalsS
         Math.abs(value) > Math.abs(tally.sums[k]) / 4 && Math.abs(value) > 25 * tally.probes[k].size,
     ).length >
       values.length / 2;
-  if (portion === "range" && tally.suspects.some(towers)) throw subtotalsFound(name, { isUndivided: true });
+  if (portion === "range" && tally.suspects.some(isVeryLarge))
+    throw subtotalsFound(name, { isUndivided: true });
   if (!plan.isPrediction) log.tallies.push(tally);
 }
 
-/** A company may be called Total, and a total may cover rows that are not in the table. */
+/**
+ * Notes a row that is named as a total but does not add up. It may be a company called Total, or a total of
+ * rows that are not in the table.
+ */
 function noteNamesakes(block: Block, log: Log): void {
   for (const texts of block.texts.slice(0, 4)) {
     const row = texts?.findIndex((text) => text !== undefined && namesStatistic(text)) ?? -1;
@@ -164,8 +178,9 @@ function noteNamesakes(block: Block, log: Log): void {
 }
 
 /**
- * Where the tables were equally long and only one showed totals, the other decides. Its numbers may have been
- * too small to prove them, or a row that adds up in X may be a designed mixture, with its own measured y.
+ * Makes two equally long tables agree when totals were found in only one. If the same rows add up in the
+ * other, whose numbers may have been too small to prove it, they are left out of both. If not, unnamed ones
+ * are put back: a row that adds up in X may be a designed mixture, with its own measured y.
  */
 export function withTotalsAgreed(tables: Tables): Tables {
   const { X, y } = tables;

@@ -1,4 +1,5 @@
-// Cells that are numbers only in the light of their column: yes and no, amounts in one unit, long integers.
+// Reads cells that are numbers only in the context of their column: yes and no, amounts in one unit, and long
+// integers.
 import { InputError } from "../../base/errors.js";
 import { listOf } from "../../base/names.js";
 import { type ColumnKind, type NumberStyle, Revision } from "../../request/findings.js";
@@ -12,7 +13,10 @@ import { PLAIN_STYLE, isMissing, parseNumber } from "../infer/numbers.js";
 import { type Amount, isCurrency, singular, splitAnyUnit, splitUnit } from "../infer/units.js";
 import { type Block, type Table, describeColumn } from "../table.js";
 
-/** `known` are the kinds of a table that this one continues. A cell keeps its text, for labels and messages. */
+/**
+ * `known` are the column kinds of a table that this one continues. A cell keeps its text as well, for labels
+ * and messages.
+ */
 export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: Table["kinds"]): Table {
   if (table.header === "bare" || table.curves) return table;
   const style = table.style ?? PLAIN_STYLE;
@@ -45,7 +49,7 @@ export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: 
     block.texts.forEach((texts, j) => {
       const kind = kinds[j] ?? { type: "numbers" };
       if (kind.type === "words" || kind.type === "empty") return;
-      // A key, such as 007, has its number already.
+      // A key cell, such as 007, already has its number.
       const isUnread = (row: number): boolean => Number.isNaN(block.data[row * block.columns + j]);
       if (!texts?.some((text, i) => text && isUnread(i))) return;
       texts.forEach(
@@ -53,14 +57,16 @@ export function withValues(table: Table, source: "X" | "y", plan: Plan, known?: 
       );
       if (isJudged || kind.type !== "numbers" || !departs(block, j, kind, style, plan) || !isFitted(j))
         return;
-      // Whether "5 kg" or "yes" goes with the numbers before it depends on all of them.
+      // Whether "5 kg" or "yes" fits the numbers before it can be judged only from the whole column.
       throw new Revision({ holdsTables: true }, anotherKind(table, block, j));
     });
     return block;
   });
 }
 
-/** Store 9 and store 10 are names, whatever they look like. */
+/**
+ * Columns of `groupBy` and `categorical` hold words, even if they look like numbers, as stores 9 and 10 do.
+ */
 function namingKinds({ columns }: Table, plan: Plan): Record<number, ColumnKind> {
   if (!plan.groupBy && !plan.categorical) return {};
   return Object.fromEntries(
@@ -73,7 +79,10 @@ function anotherKind(table: Table, block: Block, column: number): InputError {
   return new InputError("invalid-data", message);
 }
 
-/** Whether these rows of a column of numbers, once read, are as a whole something else. A few bad cells are not. */
+/**
+ * Whether this block of a column of numbers holds another kind of value as a whole, and not just a few bad
+ * cells.
+ */
 function departs(block: Block, column: number, kind: ColumnKind, style: NumberStyle, plan: Plan): boolean {
   const isStrange = (text: string | undefined, row: number): boolean =>
     text !== undefined &&
@@ -81,7 +90,7 @@ function departs(block: Block, column: number, kind: ColumnKind, style: NumberSt
     !isMissing(text);
   if (!block.texts[column]?.some(isStrange)) return false;
   const { type, unit, words, problem } = judgeColumn(block, column, style);
-  // One or two words, such as "offline", only mark gaps.
+  // Where gaps are dropped, one or two distinct words, such as "offline", only mark gaps.
   if (type === "words") return !words || plan.missing === "error";
   return (
     type === "flags" ||
@@ -97,7 +106,10 @@ export function judgeColumns(table: Table): Record<number, ColumnKind> {
   );
 }
 
-/** "NO" alone may be Norway, but not in a column that is asked for as numbers. */
+/**
+ * The columns' kinds. A column of only "NO" may mean Norway, but it holds flags if the request asks for it as
+ * a feature.
+ */
 function withLoneFlags(table: Table, { features, isPrediction }: Plan): Record<number, ColumnKind> {
   const kinds = judgeColumns(table);
   for (const [j, { words }] of Object.entries(kinds)) {
@@ -122,7 +134,7 @@ function valueOf(text: string, kind: ColumnKind, style: NumberStyle): number {
   return Number.isNaN(value) && kind.unit !== undefined ? read(splitAnyUnit(text)) : value;
 }
 
-/** What a column is after all, if these rows show that its leading ones misled. */
+/** The column's true kind, if this block contradicts what its first rows suggested. */
 function contradiction(
   block: Block,
   column: number,
