@@ -24,10 +24,6 @@ export function denseMatrix(rows: number, columns: number): DenseMatrix {
   return { rows, columns, data: new Float64Array(rows * columns) };
 }
 
-export function rowOf(matrix: DenseMatrix, row: number): Float64Array {
-  return matrix.data.subarray(row * matrix.columns, (row + 1) * matrix.columns);
-}
-
 export function toDense(matrix: AnyMatrix): DenseMatrix {
   if (!isSparse(matrix)) return matrix;
   const { rows, columns, columnStarts, rowIndexes, values } = matrix;

@@ -29,6 +29,12 @@ export function largest(values: ArrayLike<number>): number {
   return most;
 }
 
+export function smallest(values: ArrayLike<number>): number {
+  let least = Infinity;
+  for (let i = 0; i < values.length; i++) if (values[i] < least) least = values[i];
+  return least;
+}
+
 export function quantile(sorted: Float64Array, fraction: number): number {
   const place = fraction * (sorted.length - 1);
   const below = Math.floor(place);

@@ -42,7 +42,7 @@ export function poolFor({ threads = availableParallelism() }: OutputFlags): Pool
   return new Pool(join(__dirname, "../run/parallel/worker.js"), threads - 1);
 }
 
-export function print(document: Document, { json }: OutputFlags): void {
+function print(document: Document, { json }: OutputFlags): void {
   console.log(json ? toJson(document) : toText(document));
 }
 

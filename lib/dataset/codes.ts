@@ -43,7 +43,7 @@ function numberIn(text: string): number {
 }
 
 /** Numbers come first, by value, and then text by its characters' codes. */
-export function compareCells(a: string, b: string): number {
+function compareCells(a: string, b: string): number {
   if (a === b) return 0;
   const [first, second] = [numberIn(a), numberIn(b)];
   return Number(Number.isNaN(first)) - Number(Number.isNaN(second)) || first - second || (a < b ? -1 : 1);

@@ -96,13 +96,7 @@ export class DenseDesign implements Design {
   }
 
   correlate(vectors: Columns, first: number, count: number, out: Columns): void {
-    const { evenRows, address, stride } = this.matrix;
-    kernels.clear(out.at(first), count * out.stride);
-    // prettier-ignore
-    kernels.crossProduct(
-      out.at(first), out.stride, 1, evenRows, this.count,
-      address, stride, 0, this.count, vectors.at(first), vectors.stride, 0, count,
-    );
+    this.correlatePicked(vectors.at(first), 0, this.count, out.at(first), count, vectors.stride, out.stride);
   }
 
   correlatePicked(

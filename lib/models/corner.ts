@@ -1,6 +1,6 @@
 // The corner of an L-curve. Under bounds the curve ends at a point, the fit without a penalty, where its
 // curvature is huge and means nothing. So bends are measured between chords of a fixed length along the curve.
-import { largest, range } from "../base/numbers.js";
+import { largest, range, smallest } from "../base/numbers.js";
 import type { ErrorCurve } from "./cross-validation.js";
 
 const DEGREE: number = Math.PI / 180;
@@ -70,7 +70,7 @@ function sharpestBend(points: readonly Point[], { chord, leastTurn }: Scale): nu
   for (; end < points.length && points[end].x <= leg + Math.log(MOST_RISE); end++)
     if (before[end] >= STEEP) leg = points[end].x;
   const near = range(end - first, first);
-  const flattest = -largest(near.map((k) => -after[k]));
+  const flattest = smallest(near.map((k) => after[k]));
   if (!(largest(near.map((k) => before[k])) - flattest >= leastTurn)) return undefined;
   const turns = near.map((k) => before[k] - after[k]);
   return points[near[turns.indexOf(largest(turns))]].alpha;
@@ -83,6 +83,6 @@ export function cornerAlpha(curve: ErrorCurve): number | undefined {
 
 /** For a curve with no corner: the largest alpha that hardly raises the residual. */
 export function harmlessAlpha({ alphas, error }: ErrorCurve): number {
-  const least = -largest(error.map((value) => -value));
+  const least = smallest(error);
   return largest(alphas.filter((_, k) => error[k] <= (1 + SLIGHT_COST) * least));
 }

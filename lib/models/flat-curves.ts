@@ -2,7 +2,7 @@
 // the coefficients still change there.
 import { isPast } from "../base/deadline.js";
 import { pickColumns } from "../base/matrix.js";
-import { largest, range, timesPowerOfTwo } from "../base/numbers.js";
+import { largest, range, smallest, timesPowerOfTwo } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { StandardProblem } from "../problem/standard.js";
 import { reducedIfTall } from "../problem/summary.js";
@@ -22,9 +22,9 @@ const LEAST_ALPHA_RATIO: number = 10;
 const LEAST_MOVE: number = 0.5;
 
 function tiedAlphas({ alphas, error }: ErrorCurve, fraction: number): [number, number] {
-  const least = -largest(error.map((value) => -value));
+  const least = smallest(error);
   const tied = alphas.filter((_, k) => error[k] <= (1 + fraction) * least);
-  return [-largest(tied.map((alpha) => -alpha)), largest(tied)];
+  return [smallest(tied), largest(tied)];
 }
 
 /** Sets `flatOver` on the flat curves. That costs two more fits for each target with a wide tie. */

@@ -1,7 +1,7 @@
 // Fits over a grid of alphas, and the grid to use when none is given.
 import { isPast } from "../base/deadline.js";
 import { pickColumns } from "../base/matrix.js";
-import { largest, range, timesPowerOfTwo, weightedMedian } from "../base/numbers.js";
+import { largest, range, smallest, timesPowerOfTwo, weightedMedian } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { Columns } from "../linalg/columns.js";
 import { lossKindOf, observationsOf } from "../problem/loss-problem.js";
@@ -86,7 +86,7 @@ function squaresSpans(data: Data, spec: Spec): Span[] {
             : problem.penalise(Math.sqrt(weighting.total), feature, 0)),
       )
       .filter(Boolean);
-    const slight = 0.03 * halvings.reduce((a, b) => Math.min(a, b), Infinity);
+    const slight = 0.03 * smallest(halvings);
     // Ten times the Frobenius norm shrinks every direction at least a hundredfold.
     const most = largest(halvings);
     const heavy = 10 * most * Math.sqrt(halvings.reduce((total, norm) => total + (norm / most) ** 2, 0)) || 1;
@@ -126,7 +126,7 @@ function squaresSpans(data: Data, spec: Spec): Span[] {
 /** A span that covers all the given ones. */
 export function commonSpan(spans: readonly Span[]): Span {
   const most = (name: keyof Span): number => largest(spans.map((span) => span[name]));
-  const least = (name: keyof Span): number => -largest(spans.map((span) => -span[name]));
+  const least = (name: keyof Span): number => smallest(spans.map((span) => span[name]));
   return {
     top: most("top"),
     bottom: least("bottom"),

@@ -1,4 +1,4 @@
-import { entryNames } from "../base/entry-names.js";
+import { entryNames, nameEntries } from "../base/entry-names.js";
 import { largest, sum } from "../base/numbers.js";
 import { plural, quoteSome } from "../base/text.js";
 import { withRowsUsed } from "../dataset/reading.js";
@@ -206,12 +206,9 @@ function analysisNotes(
 ): string[] {
   const notes: string[] = [];
   const note = (applies: (t: number) => boolean, write: (names: string) => string): void => {
-    const names: string[] = [];
-    for (let t = 0; t < targets.length; t++) if (applies(t) && !skips?.[t]) names.push(targets[t]);
-    if (names.length > 0)
-      notes.push(
-        write(names.length === targets.length && names.length > 1 ? "every target" : quoteSome(names, 3)),
-      );
+    const places: number[] = [];
+    for (let t = 0; t < targets.length; t++) if (applies(t) && !skips?.[t]) places.push(t);
+    if (places.length > 0) notes.push(write(nameEntries(targets, places)));
   };
   const { unique, condition, status } = solutions;
   const isPlain =

@@ -6,7 +6,7 @@ import { assertFinite } from "../problem/features.js";
 import { lossKindOf, lossSum, observationsOf } from "../problem/loss-problem.js";
 import { PENALTIES } from "../problem/penalty.js";
 import { differenceRows, roughness } from "../problem/smoothing.js";
-import { StandardProblem } from "../problem/standard.js";
+import { StandardProblem, strengthOf } from "../problem/standard.js";
 import type { Alpha, Data, Spec } from "../problem/types.js";
 import { measure } from "./measures.js";
 import { type Solutions, TIME_LIMIT, UNKNOWN, emptySolutions } from "./solutions.js";
@@ -51,7 +51,7 @@ export function unstartedSolutions(
   const { isMean, l1, ridge } = PENALTIES[spec.model];
   const doubledPenalty = (alpha: Alpha): number =>
     sizes.reduce((total, size, k) => {
-      const strength = typeof alpha === "number" ? alpha : alpha[support[k]];
+      const strength = strengthOf(alpha, support[k]);
       return total + 2 * l1(strength, spec.l1Ratio) * size + (ridge(strength, spec.l1Ratio) * size) ** 2;
     }, 0);
 

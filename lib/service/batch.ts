@@ -19,7 +19,7 @@ import { runRowShard, runTargetShard } from "./shards/run.js";
 import { readableFiles } from "./space.js";
 
 /** What one result comes from. */
-export type Unit = { model: string } | { job: string };
+type Unit = { model: string } | { job: string };
 
 export interface FinishItem {
   run: string;

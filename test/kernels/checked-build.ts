@@ -16,7 +16,9 @@ const guardAt = (place) => place + 0.678;
 
 export function checkedBuild(build) {
   // Each file is an entry, so that kernels which only other kernels call are exported too.
-  const files = readdirSync(join(ROOT, FOLDER)).filter((name) => !["index.ts", "views.ts"].includes(name));
+  // Classes and generic functions cannot be exported.
+  const unexported = ["index.ts", "views.ts", "tile.ts"];
+  const files = readdirSync(join(ROOT, FOLDER)).filter((name) => !unexported.includes(name));
   const flags = [...files.map((name) => `${FOLDER}/${name}`), "-O3", ...FLAGS[build]];
   const binary = execFileSync(process.execPath, ["--input-type=module", "-e", COMPILE, "--", ...flags], {
     cwd: ROOT,

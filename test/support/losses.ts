@@ -66,7 +66,7 @@ export function findLossFault(request, { coef: [coef], intercept: [intercept], d
 }
 
 /** A `hardProblem` with outliers, or with counts on its columns' sizes, or with a smoothness penalty. */
-export function lossProblem(seed) {
+function lossProblem(seed) {
   const { request } = hardProblem(seed);
   const { chance, pick, uniform } = randomSource(-1 - seed);
   const kind = pick(["poisson", "poisson", "huber", "huber", "squared"]);

@@ -12,7 +12,7 @@ const norm = (values) => Math.hypot(...values);
 const each = (value, j, unset, none) =>
   value === undefined ? unset : ((Array.isArray(value) ? value[j] : value) ?? none);
 
-export function boundsOf({ X, lower, upper, free = [] }) {
+function boundsOf({ X, lower, upper, free = [] }) {
   return X[0].map((_, j) => {
     const least = each(lower, j, 0, -Infinity);
     return [free.includes(j) && least >= 0 ? -Infinity : least, each(upper, j, Infinity, Infinity)];

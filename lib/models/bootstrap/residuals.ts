@@ -1,5 +1,5 @@
 // A target's residuals, on a scale where they are about equally large.
-import { clamp, largest } from "../../base/numbers.js";
+import { clamp, largest, smallest } from "../../base/numbers.js";
 import { type FittedTarget, varianceMisfit } from "./fitted-set.js";
 
 /** Each list has one entry for each row that has weight. */
@@ -30,7 +30,7 @@ export function residualsOf(fit: FittedTarget, means?: Float64Array): Residuals 
   const others = [weights && rows.map((i) => 1 / weights[i]), means && rows.map((i) => means[i] + 1)];
   for (const other of others)
     if (other && varianceMisfit(scaled, other) < varianceMisfit(scaled, shape)) shape = other;
-  const least = -largest(shape.map((variance) => -variance));
+  const least = smallest(shape);
   const [values, scales] = [new Float64Array(rows.length), new Float64Array(rows.length)];
   for (let k = 0; k < rows.length; k++) {
     scales[k] = size * Math.sqrt(shape[k] / least);

@@ -5,6 +5,7 @@ import { type LossProblems, observationsOf } from "../../problem/loss-problem.js
 import type { Alpha, Data, Spec } from "../../problem/types.js";
 import type { Plan } from "../../request/plan.js";
 import { gridSpans } from "../grid.js";
+import { countWeightedRows } from "../weighted-rows.js";
 import { lossProblemsOf } from "./fit.js";
 import { type LossFit, minimise } from "./reweighting.js";
 
@@ -53,9 +54,8 @@ function estimate(problems: LossProblems, target: number, alpha: Alpha): number 
  * features, and otherwise the middle of the grid.
  */
 function trialAlphas(data: Data, spec: Spec, { alphas }: Plan): number[] {
-  const { weights, X, Y } = data;
-  if ((weights?.filter(Boolean).length ?? X.rows) > 3 * X.columns && !spec.smooth)
-    return range(Y.columns).map(() => 0);
+  const { X, Y } = data;
+  if (countWeightedRows(data) > 3 * X.columns && !spec.smooth) return range(Y.columns).map(() => 0);
   return alphas
     ? range(Y.columns).map(() => median(alphas))
     : gridSpans(data, spec).map(({ top, bottom }) => Math.sqrt(top) * Math.sqrt(bottom));

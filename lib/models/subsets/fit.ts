@@ -10,6 +10,7 @@ import { lossProblemsOf } from "../losses/fit.js";
 import { type Solutions, TIME_LIMIT, UNKNOWN, copySolutions, emptySolutions } from "../solutions.js";
 import { type Alphas, type Progress, alphaAt } from "../squares.js";
 import { unstartedSolutions } from "../unstarted.js";
+import { countWeightedRows } from "../weighted-rows.js";
 import { Workspace } from "../workspace.js";
 import { FeasibleSubsets } from "./feasible.js";
 import { type Goal, Search } from "./search.js";
@@ -47,7 +48,7 @@ function solversOf(
     };
   }
   const workspace = new Workspace(new StandardProblem(reducedIfTall(data), spec, alphaAt(alphas, 0)), 1);
-  const rows = data.summarised ?? data.weights?.filter(Boolean).length ?? data.X.rows;
+  const rows = countWeightedRows(data);
   return {
     featureSums: workspace.problem.featureSums(),
     solverOf(t: number): SubsetSolver {

@@ -1,6 +1,6 @@
 // Settles how a column's dates are written, where 03/04/2024 reads two ways.
 import { InputError } from "../../base/errors.js";
-import { largest, range } from "../../base/numbers.js";
+import { largest, range, smallest } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
 import { Revision } from "../../request/findings.js";
 import { type Table, cellOf, describeColumn } from "../table.js";
@@ -41,7 +41,7 @@ export function readingsOfColumn(table: Table, column: number): DateReading[] {
  * year first they lie close together.
  */
 function mayStartWithYear(cells: readonly (number | string)[], { read }: DateReading): boolean {
-  const spanOf = (times: number[]): number => largest(times) + largest(times.map((time) => -time));
+  const spanOf = (times: number[]): number => largest(times) - smallest(times);
   const dated = cells.filter((cell) => Number.isFinite(read(cell)));
   const yearFirst = readingNamed("year first", false) as DateReading;
   const others = dated.map((cell) => yearFirst.read(`20${cell}`));

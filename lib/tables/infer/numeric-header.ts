@@ -1,4 +1,4 @@
-import { largest } from "../../base/numbers.js";
+import { largest, smallest } from "../../base/numbers.js";
 import type { Table } from "../table.js";
 import { classOfName } from "./key-names.js";
 import { type RawRow, filledWidth, isWord } from "./raw-row.js";
@@ -74,7 +74,7 @@ export function isAxisRow([first, ...rest]: readonly RawRow[]): boolean {
     return false;
   const isApart = (value: number, j: number): boolean => {
     const below = rest.map((row) => row.values[j]);
-    const [least, most] = [-largest(below.map((cell) => -cell)), largest(below)];
+    const [least, most] = [smallest(below), largest(below)];
     return Math.max(least - value, value - most) > most - least;
   };
   return values.every(isApart) && !rest.every((row) => isMonotonic(row.values) && isEvenlySpaced(row.values));

@@ -38,7 +38,7 @@ function looksLikeKey(column: Column, isFirst: boolean): boolean {
 }
 
 /** Whether it is among the first eight columns, with only labels before it. */
-export function leads(draft: Draft, { place }: Column): boolean {
+function leads(draft: Draft, { place }: Column): boolean {
   return place < 8 && range(place).every((j) => draft.reasons.has(j));
 }
 

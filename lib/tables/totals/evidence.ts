@@ -169,6 +169,12 @@ export function addRow(added: Sums, columns: readonly Float64Array[], row: numbe
   }
 }
 
+export function sumsOfAll(rows: readonly number[], columns: readonly Float64Array[]): Sums {
+  const all = noSums(columns.length);
+  for (const row of rows) addRow(all, columns, row);
+  return all;
+}
+
 export function sumsOfRow(values: readonly number[]): Sums {
   return {
     rows: 1,

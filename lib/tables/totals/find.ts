@@ -2,7 +2,7 @@
 import { range } from "../../base/numbers.js";
 import { pickBlockRows } from "../blocks.js";
 import type { Block } from "../table.js";
-import { addRow, isTotal, less, noSums, slackOf, sumsOfRow } from "./evidence.js";
+import { addRow, isTotal, less, noSums, slackOf, sumsOfAll, sumsOfRow } from "./evidence.js";
 import { listedSubtotals, statisticsFooter } from "./footers.js";
 import { type Probes, wordOf } from "./probes.js";
 import type { Statistic, Sums, Total } from "./types.js";
@@ -158,8 +158,7 @@ class Search {
   /** Finds a row anywhere that totals all the others, as when a table was sorted with its total. */
   grandTotals(rows: readonly number[]): Total[] {
     const { columns, probes, block } = this;
-    const all = noSums(columns.length);
-    for (const row of rows) addRow(all, columns, row);
+    const all = sumsOfAll(rows, columns);
     const own = [...all.sums];
     for (const [place, row] of rows.entries()) {
       for (const k of this.quick) own[k] = columns[k][row] || 0;

@@ -1,17 +1,21 @@
 // Finds blocks of rows, at the end or the start of a table, that summarise the others.
-import { range } from "../../base/numbers.js";
+import { quantile, range } from "../../base/numbers.js";
 import type { Block } from "../table.js";
-import { addRow, isTotal, less, namesStatistic, noSums, slackOf, stepOf, sumsOfRow } from "./evidence.js";
+import {
+  addRow,
+  isTotal,
+  less,
+  namesStatistic,
+  noSums,
+  slackOf,
+  stepOf,
+  sumsOfAll,
+  sumsOfRow,
+} from "./evidence.js";
 import type { Probes } from "./probes.js";
-import type { Statistic, Sums, Total } from "./types.js";
+import type { Statistic, Total } from "./types.js";
 
 const LONGEST_FOOTER: number = 10;
-
-function sumsOfAll(rows: readonly number[], columns: readonly Float64Array[]): Sums {
-  const all = noSums(columns.length);
-  for (const row of rows) addRow(all, columns, row);
-  return all;
-}
 
 /**
  * Finds subtotals that are listed together, at the bottom or the top. However the rows were grouped, the
@@ -63,11 +67,7 @@ function statisticsOf(column: Float64Array): number[] {
   const { length } = sorted;
   const mean = sorted.reduce((total, value) => total + value, 0) / length;
   const squares = sorted.reduce((total, value) => total + (value - mean) ** 2, 0);
-  const quantiles = [0, 0.25, 0.5, 0.75, 1].map((share) => {
-    const place = share * (length - 1);
-    const [low, high] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
-    return low + (place % 1) * (high - low);
-  });
+  const quantiles = [0, 0.25, 0.5, 0.75, 1].map((fraction) => quantile(sorted, fraction));
   const spreads = [length, length - 1].flatMap((count) => {
     const sd = Math.sqrt(squares / count);
     return [sd, sd * sd, sd / Math.sqrt(length), sd / mean, (100 * sd) / mean];

@@ -2,7 +2,7 @@
 import { InputError, badFile } from "../../base/errors.js";
 import { copyRun } from "../../base/matrix.js";
 import { defaultTargetNames, listOf } from "../../base/names.js";
-import { largest, range } from "../../base/numbers.js";
+import { largest, range, smallest } from "../../base/numbers.js";
 import { quote } from "../../base/text.js";
 import { Revision } from "../../request/findings.js";
 import { type Kernel, RESPONSES, kernelGrid, kernelNames } from "../../request/kernel.js";
@@ -96,7 +96,7 @@ function timesOf(table: Table, axis: number, plan: Plan): number[] {
 function noteDistantGrid({ log }: Table, { from, to }: Kernel, times: readonly number[]): void {
   const positive = times.filter((time) => time > 0);
   if (positive.length === 0) return;
-  const [first, last] = [-largest(positive.map((time) => -time)), largest(positive)];
+  const [first, last] = [smallest(positive), largest(positive)];
   // Mere overlap is not enough: with units off by 1000, a wide grid can still touch the times at one end.
   if (to > first && from < last / 2 && to > last / 30) return;
   const shown = (value: number): number => Number(value.toPrecision(3));
