@@ -1,10 +1,10 @@
 // Ordinary problems on which the wrong method takes far too long, each beside a few lines of Python.
 import { check, failure, figure, here, milliseconds, node, printTable, python } from "./measure.mjs";
 
-/** In multiples of the peer's speed. */
+/** The least speed that passes, as a multiple of the peer's. */
 const FLOORS = { banded: 1.5, image: 1.5, cone: 6, gaps: 1, constrained: 1 };
 const MOST_MEGABYTES = { image: 500 };
-/** The peers stop at tolerances of their own. */
+/** How far the residuals may differ, since the peers stop at tolerances of their own. */
 const SAME_RESIDUAL = 1e-6;
 /** Ten times the entries no longer fit in cache, so "about ten times as long" allows this much. */
 const MOST_GROWTH = 15;
@@ -18,7 +18,7 @@ function race(folder, seed, name) {
     const [own] = node([here("cliff.mjs"), folder, JSON.stringify(peer.request)], 1000 * PATIENCE_SECONDS);
     // The data are of order 1, and `banded` fits exactly, so a small residual is compared absolutely.
     const gap = (own.residual - peer.residual) / Math.max(1, peer.residual);
-    // Only under a penalty can a residual be too low.
+    // A lower residual than the peer's is fine, except under a penalty, where it means another answer.
     const miss = peer.request.alpha ? Math.abs(gap) : gap;
     return { peer, own, gap, isRight: own.status === "optimal" && miss <= SAME_RESIDUAL };
   } catch (error) {

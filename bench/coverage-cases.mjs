@@ -11,7 +11,7 @@ export function generator(seed) {
     return (state >>> 0) / 2 ** 32;
   };
   const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
-  /** Of variance 1, with this lag-one correlation. */
+  /** An autoregressive series of variance 1, with this lag-one correlation. */
   const series = (length, correlation) => {
     let value = normal();
     return range(length).map(

@@ -5,7 +5,10 @@ import { join } from "node:path";
 
 export const here = (name) => join(import.meta.dirname, name);
 
-/** After a second for the compiler to settle, the peers' rule: the best of five runs, or of as many as fit in 0.2 s. */
+/**
+ * Warms the compiler up for a second, and then times as the peers do: the best of five runs, or of as many as
+ * fit in 0.2 s.
+ */
 export function bestTime(run) {
   const began = performance.now();
   let value = run();
@@ -25,7 +28,7 @@ export function bestTime(run) {
 
 export const peakMegabytes = () => Math.round(process.resourceUsage().maxRSS / 1024);
 
-/** For the float64, row-order files that the workloads are. */
+/** Reads only float64 files in row order, which is what the workloads are. */
 export function readNpy(path) {
   const bytes = readFileSync(path);
   const start = 10 + bytes.readUInt16LE(8);

@@ -15,7 +15,7 @@ import {
   rscript,
 } from "./measure.mjs";
 
-/** In multiples of the speed of the fastest right peer. */
+/** The least speed that passes, as a multiple of that of the fastest peer with the right answer. */
 const FLOORS = { small: 1, tall: 0.5, square: 1, wide: 1, signatures: 1, spectra: 1, decays: 1, path: 1 };
 const MEAN_FLOOR = 3;
 /** A peer is right if its objective is this close to the least that anyone found. */

@@ -3,7 +3,10 @@ import { fingerprint } from "../lib/run/cache.js";
 import type { ServiceEvent } from "../lib/service/service.js";
 import { record } from "./telemetry.js";
 
-/** Counted here, so that an error rings its alarm when it is new, and not each time that it is met again. */
+/**
+ * Events are counted when they are sent, so an error rings its alarm once, and not each time that the model
+ * is checked.
+ */
 const METRICS: Record<ServiceEvent["type"], string> = {
   "Model Refitted": "ModelRefitted",
   "Model Promoted": "ModelPromoted",

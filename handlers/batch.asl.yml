@@ -2,7 +2,7 @@
 StartAt: Start
 TimeoutSeconds: 86400
 States:
-  # A refit's run waits for the uploads that share it.
+  # A run that a refit started waits first, so that further uploads to that model can share it.
   Start:
     Type: Choice
     Choices: [{ Variable: $.notBefore, IsPresent: true, Next: Gather }]

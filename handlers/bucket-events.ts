@@ -8,7 +8,7 @@ function nameOf(key: string, inBucket: string = bucket): string {
   return inBucket === bucket ? key : `s3://${inBucket}/${key}`;
 }
 
-/** EventBridge's reference does not say that keys are encoded. Looking for both spellings misses no model. */
+/** EventBridge's reference does not say whether keys are URL-encoded, so both spellings are tried. */
 function spellingsOf(key: string): string[] {
   try {
     return [...new Set([key, decodeKey(key)])];
@@ -17,7 +17,10 @@ function spellingsOf(key: string): string[] {
   }
 }
 
-/** Keys of the own bucket and s3:// addresses of others. Nothing for an event that is not S3's. */
+/**
+ * The changed files: keys in the service's own bucket, and s3:// addresses in others. Undefined for an event
+ * that is not from S3.
+ */
 export function changedFiles(event: unknown): string[] | undefined {
   if (!isRecord(event)) return undefined;
   if (event.Event === "s3:TestEvent") return [];

@@ -20,7 +20,9 @@ function deliveriesOf({ attributes }: SQSRecord): number {
   return Number(attributes?.ApproximateReceiveCount ?? 1);
 }
 
-/** The parts of one upload share their folders, whose readers are then listed once. */
+/**
+ * Caches listings. The parts of one upload share their folders, whose readers then need listing only once.
+ */
 function listingOnce(store: Store): Pick<Store, "list"> {
   const listings = new Map<string, Promise<InputFile[]>>();
   return {
@@ -38,7 +40,10 @@ async function modelsOf(store: Pick<Store, "list">, { body }: SQSRecord): Promis
   return modelsReading(store, files);
 }
 
-/** Otherwise they would come back only after the queue's visibility timeout, which is half an hour. */
+/**
+ * Makes failed messages return soon. They would otherwise wait out the queue's visibility timeout of half an
+ * hour.
+ */
 async function retrySooner(messages: readonly SQSRecord[]): Promise<void> {
   const { ChangeMessageVisibilityCommand, SQSClient } = await import("@aws-sdk/client-sqs");
   const client = new SQSClient({ requestHandler: { connectionTimeout: 5000, socketTimeout: 5000 } });
@@ -63,7 +68,8 @@ export async function takeMessages(
     (message) => modelsOf(store, message).catch((error: unknown) => void recordFault(error)),
     { concurrency: CONCURRENT_REQUESTS },
   );
-  // A message comes again after its batch ran out of memory. The model that caused that must not take the others down again.
+  // A redelivered message may have run its last batch out of memory. Its models go to a batch run, so that
+  // they cannot take the others down again.
   const repeated = new Set(
     messages.flatMap((message, k) => (deliveriesOf(message) > 1 && concerns[k]) || []),
   );

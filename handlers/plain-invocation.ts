@@ -5,7 +5,7 @@ import { Refusal } from "./telemetry.js";
 
 const ACTIONS: readonly unknown[] = ["fit", "path", "predict"];
 
-/** `onStatus` hears the status that HTTP would have given. */
+/** `onStatus` is called with the status that HTTP would have given. */
 export async function invokePlainly(
   app: Hono,
   event: unknown,

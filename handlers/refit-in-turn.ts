@@ -6,14 +6,14 @@ import type { Service } from "../lib/service/service.js";
 import { startRun } from "./runs.js";
 import { record } from "./telemetry.js";
 
-/** What each model that failed threw. */
+/** The error of each model that failed, by name. */
 export type Failures = Map<string, Error>;
 
 const LEAST_TURNS: number = 5;
 const LONGEST_TURN_MILLISECONDS: number = 60_000;
 /** A fit that meets its deadline needs a little longer to start its batch run. */
 const GRACE: number = 1.25;
-/** Step Functions takes 256 KiB. */
+/** A state machine's input may be at most 256 KiB. */
 const MOST_INPUT_BYTES: number = 250_000;
 
 export async function refitOne(service: Service, model: string): Promise<RefitOutcome> {
@@ -23,7 +23,10 @@ export async function refitOne(service: Service, model: string): Promise<RefitOu
   return found;
 }
 
-/** Stalled work is left behind. Its writes are conditional, so they do no harm if they come later. */
+/**
+ * Rejects if `work` outlasts its turn. The work is not stopped, but its writes are conditional, so late ones
+ * do no harm.
+ */
 function withinTurn(work: Promise<unknown>, milliseconds: number): Promise<unknown> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(Object.assign(new Error(), { name: "Stalled" })), milliseconds);
@@ -34,7 +37,7 @@ function withinTurn(work: Promise<unknown>, milliseconds: number): Promise<unkno
   });
 }
 
-/** A batch run gives each model a function of its own. */
+/** Hands models over to batch runs, which give each a function of its own. */
 export async function handOver(models: readonly string[]): Promise<Failures> {
   const failures: Failures = new Map();
   const longest = models.reduce((most, name) => Math.max(most, Buffer.byteLength(JSON.stringify(name))), 0);

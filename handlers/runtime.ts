@@ -17,7 +17,7 @@ const { env } = process;
 export const bucket: string = env.NONNEG_BUCKET ?? "";
 export const s3: ReturnType<typeof createS3Client> = createS3Client();
 
-/** Each invocation sets the deadline, a second before its own end. */
+/** Limits S3's retries. Each invocation sets the deadline to a second before its own end. */
 const patience: Patience = { deadline: Infinity };
 const store = new S3Store(s3, bucket, true, patience);
 const listed = (env.NONNEG_READ_BUCKETS ?? "")

@@ -8,7 +8,10 @@ const serviceName = process.env.POWERTOOLS_SERVICE_NAME ?? "nonneg";
 export const logger: Logger = new Logger({ serviceName });
 const metrics: Metrics = new Metrics({ namespace: "nonneg", serviceName });
 
-/** An error for the invoker. Lambda logs it, so its message is ours alone. Step Functions catches it by its name. */
+/**
+ * An error for the invoker. Lambda logs it, so its message must hold nothing of the user's. Step Functions
+ * catches it by its name.
+ */
 export class Refusal extends Error {
   constructor(
     readonly code: string,

@@ -73,8 +73,8 @@ Resources:
       MetricName: FailedInvocations
       Dimensions: [{ Name: RuleName, Value: !Ref Schedule }]
 
-  # A function that runs out of memory or time cannot count its own fault.
-  # The api's Errors are left out, since a refused plain invocation is one.
+  # Lambda's Errors are included, since a function that runs out of memory or time cannot count its own fault.
+  # The api function's are left out, since a refused plain invocation counts as one.
   FaultsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -155,7 +155,8 @@ Resources:
               MetricName: Errors
               Dimensions: [{ Name: FunctionName, Value: !Ref CollectLambdaFunction }]
 
-  # The gateway counts its own throttles only among all 4xx.
+  # The gateway has no metric for its own throttling apart from all 4xx, so this counts it from the access
+  # log.
   RequestsThrottled:
     Type: AWS::Logs::MetricFilter
     Properties:

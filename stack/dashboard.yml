@@ -2,7 +2,7 @@ Resources:
   Dashboard:
     Type: AWS::CloudWatch::Dashboard
     Properties:
-      # Dashboards of all regions share their names.
+      # The name includes the region, since dashboard names are global.
       DashboardName: !Sub ${self:custom.stack}-${AWS::Region}
       DashboardBody: !Sub |
         {"widgets": [

@@ -87,7 +87,7 @@ Resources:
                 Action: [s3:PutObject]
                 Resource:
                   - !Sub ${self:custom.bucketArn}/scratch/runs/*
-              # How a table is read is worked out once, here, for all shards.
+              # The plan stores the survey of how a table is read, once for all shards.
               - Effect: Allow
                 Action: [s3:GetObject, s3:PutObject]
                 Resource:
@@ -210,7 +210,7 @@ Resources:
         - PolicyName: schedule
           PolicyDocument: { Version: "2012-10-17", Statement: ["${self:custom.startRuns}"] }
 
-  # Attached to nobody. It is for the users and roles that call the service.
+  # The stack attaches it to nothing. It is for the users and roles that call the service.
   CallerPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:

@@ -4,7 +4,7 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       SqsManagedSseEnabled: true
-      # Six times refit's timeout and then its batching window, as Lambda advises.
+      # Six times the refit function's timeout, plus its batching window, as Lambda advises.
       VisibilityTimeout: 1810
       RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 5 }
 

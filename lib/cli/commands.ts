@@ -46,16 +46,18 @@ function print(document: Document, { json }: OutputFlags): void {
   console.log(json ? toJson(document) : toText(document));
 }
 
-/** At a prompt, a folder needs no closing slash. */
+/** An argument as a request's path. A folder gets its closing slash, which users leave out at a prompt. */
 export async function sourceOf(argument: string): Promise<string> {
   const path = argument.split(sep).join("/");
   return !path.endsWith("/") && (await ifPresent(stat(path)))?.isDirectory() ? `${path}/` : path;
 }
 
-/** A lone .json argument with an X or a kernel in it is a request. */
+/**
+ * The request in a lone .json argument, if it has an X, or a kernel and a y. Any other JSON file is a table.
+ */
 async function storedRequest(X: string, y: string | undefined): Promise<Record<string, unknown> | undefined> {
   if (y !== undefined || !/\.json$/i.test(X) || X.includes("*")) return undefined;
-  // A table may be in another encoding, or in lines. Only a request has to parse here.
+  // Parse only what looks like a request. A table may be JSON lines, or in another encoding.
   const text = String(await contentsOf(await localFiles(".").open(X))).trimStart();
   const document = /"(X|kernel)"\s*:/.test(text) && !isJsonLines(text) ? parseJson(text, X) : undefined;
   return isRecord(document) && ("X" in document || ("kernel" in document && "y" in document))
@@ -65,9 +67,9 @@ async function storedRequest(X: string, y: string | undefined): Promise<Record<s
 
 interface GivenRequest {
   document: Record<string, unknown>;
-  /** What its paths start from. */
+  /** The folder that its paths are relative to. */
   directory: string;
-  /** The file that holds it. */
+  /** The request's own file, if it came from one. */
   stored: InputFile[];
 }
 
@@ -92,7 +94,10 @@ async function requestOf(
   };
 }
 
-/** The same work, here or by the service. `checkInputs` sees the files before any is read. */
+/**
+ * Does the work on this machine or, with --api, through the service. `checkInputs` sees the files before any
+ * is read.
+ */
 async function run(
   action: RemoteRequest["action"],
   { document, directory }: Omit<GivenRequest, "stored">,

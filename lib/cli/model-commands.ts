@@ -104,7 +104,7 @@ export async function show(name: string, flags: ModelFlags): Promise<number> {
   const { status, result } = await withModel(name, flags, async (model): Promise<Shown> => {
     const status = await model.status();
     const revision = flags.revision ?? status.revision ?? undefined;
-    // With --out, the service says why there is no result.
+    // With --out, a missing result is asked for anyway, so that the service's error says why there is none.
     return { status, result: revision || out ? await model.result(revision) : undefined };
   });
   if (result && out !== undefined) await writeLocal(out, ".", await encode(result, out));

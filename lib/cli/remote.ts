@@ -1,4 +1,4 @@
-// What every command that calls the API needs. The client is loaded only then.
+// Helpers for the commands that call the API. They load the client only when it is needed.
 import { constants } from "node:os";
 import type { Api } from "../client/api.js";
 import type { Connection } from "../client/connection.js";

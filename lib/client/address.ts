@@ -1,4 +1,4 @@
-// What an API's address says.
+// Checks an API's address, and reads its region.
 import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
 
@@ -10,7 +10,7 @@ export function regionOfAddress({ hostname }: URL): string | undefined {
   return /\.execute-api\.([a-z0-9-]+)\.(vpce\.)?amazonaws\.com(\.cn)?$/.exec(hostname)?.[1];
 }
 
-/** It may end in a path, as a stage or a custom domain's mapping does. */
+/** The address may end in a path, as with a stage or a custom domain's mapping. */
 export function apiAddress(text: string): URL {
   const refusal = (problem: string): InputError => new InputError("invalid-request", `--api: ${problem}`);
   const url = URL.canParse(text) ? new URL(text) : undefined;

@@ -17,13 +17,13 @@ import {
 
 export type OnProgress = (stage: string, done: number) => void;
 
-/** Which failures a call is repeated after. A throttled call never ran, so that is always among them. */
+/** When a failed call is repeated. A throttled call never ran, so it is repeated under all three. */
 const REPEATS = {
-  /** Running it twice does no harm. */
+  /** For a call that does no harm if it runs twice. */
   always: ({ status }: Reply): boolean => status >= 500 || status === 409,
-  /** The gateway's failure may be a timeout, which would only come again. */
+  /** For a fit. A failure at the gateway may be a timeout, which would only happen again. */
   unlessSlow: (reply: Reply): boolean => isProblem(reply) && REPEATS.always(reply),
-  /** It may have taken effect. */
+  /** For a call that must not run twice, since a failed one may still have taken effect. */
   never: (): boolean => false,
 };
 type Repeat = keyof typeof REPEATS;
@@ -46,12 +46,12 @@ export class Api {
     readonly onProgress?: OnProgress,
   ) {}
 
-  /** For cleaning up, which goes on after an interrupt. */
+  /** The same API without the abort signal, for cleaning up after an interrupt. */
   get uninterrupted(): Api {
     return new Api(this.connection);
   }
 
-  /** `field` is one that the answer has, unless some other service gave it. */
+  /** `field` must be in the answer. If it is not, the address belongs to some other service. */
   async call<Answer>(
     method: string,
     route: string,
@@ -84,7 +84,9 @@ export class Api {
     if (reply.status >= 300) throw errorOfTransfer(what, reply);
   }
 
-  /** Looks, ever less often, until what it sees is final or the time is up. Gives the last that it saw. */
+  /**
+   * Calls `look`, less and less often, until its answer is final or the time is up. Returns the last answer.
+   */
   async poll<Seen>(
     look: () => Promise<Seen>,
     isFinal: (seen: Seen) => boolean,

@@ -45,7 +45,7 @@ class Trial {
     return "a fit came back right";
   }
 
-  /** The data is an upload, since the API may delete nothing else that a model reads. */
+  /** The data goes under data/uploads/, the only place where the API may delete it again. */
   async refitOnUpload(): Promise<string> {
     await this.sendLine(3);
     this.hasModel = true;
@@ -56,7 +56,7 @@ class Trial {
     return "a new model was fitted, and refitted when its data changed";
   }
 
-  /** No file that the model reads changes here, so no event asks for this refit. */
+  /** No file that the model reads changes here, so only the batch run can cause this refit. */
   async batchRun(): Promise<string> {
     await this.model.refit();
     await this.awaitRevision("the state machine's latest execution");

@@ -26,7 +26,7 @@ export function documentOf({ text }: Reply): Record<string, unknown> | undefined
   }
 }
 
-/** Whether the service itself refused, and not something on the way to it. */
+/** Whether the reply is the service's own problem document, and not from a gateway or proxy. */
 export function isProblem({ headers }: Reply): boolean {
   return headers.get("content-type")?.startsWith("application/problem+json") ?? false;
 }
@@ -45,7 +45,10 @@ export function notTheApi(address: string, finding: string): InputError {
   );
 }
 
-/** The first line alone: the rest of a gateway's refusal repeats the request, with its session token. */
+/**
+ * Only the reason's first line is kept. The rest of a gateway's refusal repeats the request, with its session
+ * token.
+ */
 function statusAndReason(reply: Reply): string {
   const document = documentOf(reply);
   const said =
@@ -77,7 +80,7 @@ export function errorOfReply(address: string, call: string, reply: Reply): Error
   return notTheApi(address, `${call} gave ${said}`);
 }
 
-/** The link is left out, since whoever has it may use it. */
+/** The message leaves the link out, since anyone who sees a signed link can use it. */
 export function errorOfTransfer(transfer: string, reply: Reply): Error {
   const message = `${transfer} failed (${statusAndReason(reply)})`;
   return reply.status === 413 ? new InputError("limit-exceeded", message) : new Error(message);
@@ -89,7 +92,10 @@ export function isNetworkError(error: unknown): error is TypeError & { cause: No
   return name === "TypeError" && cause !== undefined;
 }
 
-/** Trying again mends a broken connection, but not a wrong address or a local file that changed. */
+/**
+ * Whether trying again may help. It can for a broken connection, but not for a wrong address or a local file
+ * that changed.
+ */
 export function mayMend({ cause }: { cause: NodeJS.ErrnoException }): boolean {
   return /^(ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(SOCKET|\w+_TIMEOUT))$/.test(String(cause.code));
 }

@@ -18,7 +18,7 @@ export async function folderConnection(root: string, context: Context): Promise<
     context: (): Context => context,
     mostInputBytes: Infinity,
     mostResponseBytes: Infinity,
-    // Whoever asked for a refit then calls `refit`, below.
+    // No run is needed, since the client calls this connection's `refit` afterwards.
     startRun: (): Promise<void> => Promise.resolve(),
     isRunning: (): Promise<boolean> => Promise.resolve(false),
     link: (_: string, key: string): Promise<string> => Promise.resolve(key),

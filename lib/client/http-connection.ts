@@ -25,7 +25,7 @@ export async function httpConnection(text: string): Promise<Connection> {
         signal,
         // With any other setting, fetch keeps a copy of the whole body.
         redirect: "error",
-        // The types are a browser's, whose fetch takes no iterable.
+        // The cast is needed because the types describe a browser's fetch, which takes no iterable as a body.
       } as unknown as RequestInit),
     download: (link: string, signal?: AbortSignal): Promise<Response> => fetch(link, { signal }),
   };

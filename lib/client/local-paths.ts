@@ -32,7 +32,7 @@ export async function withPlacedPaths(
   return placed;
 }
 
-/** Nothing where the path has no file on this machine. */
+/** The files of the path, or undefined if it has none on this machine. */
 export async function ifLocal(find: FindFiles): Promise<InputFile[] | undefined> {
   try {
     return await find();
@@ -46,7 +46,10 @@ export function looksLikeKey(path: string): boolean {
   return /^(data|models|results)\//.test(path);
 }
 
-/** The start of a path that no key can have: the "../" of "../sales/1.csv", or an absolute path's folder. */
+/**
+ * The start of a path that cannot be part of a key: the "../" of "../sales/1.csv", or an absolute path's
+ * parent folder.
+ */
 export function outerPart(path: string): string {
   const lastName = path.search(/[^/]+\/(?:[^/]*\*[^/]*)?$|[^/]*$/);
   const afterDots = /^(.*\/)?\.{0,2}\//s.exec(path)?.[0].length ?? 0;

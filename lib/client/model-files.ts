@@ -37,7 +37,9 @@ function addOnce(files: Map<string, InputFile>, name: string, file: InputFile): 
   files.set(name, file);
 }
 
-/** Whether a folder or a pattern takes in what is at `other`. Both are within the model's folder. */
+/**
+ * Whether the folder or pattern `path` includes the file `other`. Both are relative to the model's folder.
+ */
 function covers(path: string, other: string): boolean {
   const folder = path.replace(/[^/]*$/, "");
   if (!other.startsWith(folder)) return false;
@@ -45,7 +47,10 @@ function covers(path: string, other: string): boolean {
   return pattern === "" || (!rest.includes("/") && matches(pattern, rest));
 }
 
-/** Two folders of one name would become one, and each source would read the other's files too. */
+/**
+ * Refuses two local folders that would get the same name in the bucket, where each source would read the
+ * other's files too.
+ */
 function checkApart(
   sources: ReadonlyMap<string, readonly InputFile[]>,
   uploads: ReadonlyMap<string, InputFile>,
@@ -92,9 +97,10 @@ export async function putModel(
       return path;
     }
     if (!found) {
-      // An earlier put may have brought a local data/ into the model's folder.
+      // A path such as data/x.csv means the bucket's own, unless an earlier put uploaded a local data/ into
+      // the model's folder.
       if (looksLikeKey(path) && !(await storedPaths(model)).includes(path)) return TO_TOP + path;
-      // Nothing in the bucket has such a path, so the error is the local one.
+      // The bucket cannot have such a path, so let the local lookup throw its error.
       if (isAbsolute(path) || path.startsWith(TO_TOP)) await find();
       notes.push(`${path} is not on this machine, so the model looks for it in the bucket.`);
       return path;
@@ -134,7 +140,7 @@ function folderOfParts({ name }: RemoteModel, request: unknown, to: string | und
   );
 }
 
-/** A part of the same name is replaced. */
+/** Uploads further parts. One with the same name as an existing part replaces it. */
 export async function addParts(
   model: RemoteModel,
   paths: readonly string[],
@@ -167,7 +173,7 @@ export async function addParts(
   };
 }
 
-/** A file's path within what was named, after the key=value folders that lead to that. */
+/** A file's path relative to the folder in `path`, keeping any key=value folders at the end of that. */
 function partName(path: string, name: string): string {
   const folder = path.replace(/[^/]*$/, "");
   return (/(?<=^|\/)([^/=]+=[^/]*\/)*$/.exec(folder)?.[0] ?? "") + name.slice(folder.length);

@@ -62,7 +62,10 @@ export class RemoteModel {
     return pages.flatMap(({ revisions }) => revisions);
   }
 
-  /** Waits for the refit that a change brings about. A stale model with a reason awaits something else. */
+  /**
+   * Waits for the refit that follows a change. It stops at a stale model with a `reason`, which is waiting
+   * for a _SUCCESS marker.
+   */
   async settled(seconds: number): Promise<ModelStatus> {
     await this.api.connection.refit?.(this.name);
     const look = (): Promise<ModelStatus> => (this.api.onProgress?.("waiting", 0), this.status());

@@ -14,7 +14,7 @@ export interface RemoteRequest {
   files: Files;
   /** Whether to ask for what a report shows beyond a fit's result. */
   wantsDetails?: boolean;
-  /** Not to try one request first. */
+  /** Go straight to a job, without trying a single request first. */
   isJob?: boolean;
   /** Sees the local files before any is sent. */
   checkInputs(inputs: InputFile[]): Promise<void>;
@@ -31,7 +31,7 @@ interface Job {
   message?: string;
 }
 
-/** Nothing where it takes a job. */
+/** Undefined if the work is too large or too slow for one request, and needs a job. */
 async function inOneRequest(
   api: Api,
   route: string,
@@ -45,7 +45,8 @@ async function inOneRequest(
   } catch (error) {
     if (error instanceof GatewayError) return undefined;
     if (!(error instanceof InputError)) throw error;
-    // The limits of a request say so. Those of the solver hold for a job too.
+    // A limit that applies only to single requests names /v1/jobs in its message. Any other would stop a job
+    // too.
     if (error.code === "limit-exceeded" && error.message.includes("/v1/jobs")) return undefined;
     if (error.code === "time-limit" && hasTimeLeft()) return undefined;
     throw error;

@@ -9,10 +9,13 @@ import { isLoopback, regionOfAddress } from "./address.js";
 type HeaderValues = Record<string, string>;
 type Profile = Record<string, string | undefined>;
 
-/** The headers to send in place of these. */
+/** Returns the given headers with the signature added. */
 export type Sign = (method: string, url: URL, headers: HeaderValues, body?: string) => Promise<HeaderValues>;
 
-/** Whether the chain would end at keys that are written down, before any link that asks the network. */
+/**
+ * Whether the credentials are static keys in the environment or a profile, so that finding them needs no
+ * network.
+ */
 function hasKeysAtHand(profile: Profile): boolean {
   const { AWS_PROFILE, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY } = process.env;
   if (!AWS_PROFILE && AWS_ACCESS_KEY_ID && AWS_SECRET_ACCESS_KEY) return true;
@@ -26,7 +29,7 @@ function regionFor(address: URL, profile: Profile): string {
   throw new InputError("invalid-request", `${address.host} does not name its region. Set AWS_REGION.`);
 }
 
-/** Nothing for a loopback address with no keys at hand. */
+/** Undefined for a loopback address without static keys, which is then called unsigned. */
 export async function signerFor(address: URL): Promise<Sign | undefined> {
   const profile: Profile = (await parseKnownFiles({}))[getProfileName({})] ?? {};
   if (isLoopback(address) && !hasKeysAtHand(profile)) return undefined;

@@ -1,4 +1,5 @@
-// A request's local files as an upload, and the way back from their keys to the user's own names.
+// Stages a request's local files as an upload, and turns their keys in the answer back into the user's own
+// paths.
 import { isRecord } from "../base/values.js";
 import type { Files, InputFile } from "../storage/input.js";
 import { parseAddress } from "../storage/paths.js";
@@ -7,7 +8,10 @@ import { type FindFiles, ifLocal, looksLikeKey, outerPart, withPlacedPaths } fro
 export class Staging {
   /** By their paths within the upload. */
   readonly files: Map<string, InputFile> = new Map();
-  /** Each path gets a numbered folder, which stands for its outer part. No pattern can then match another's files. */
+  /**
+   * Each path gets a numbered folder in the upload, so that no pattern can match another path's files. This
+   * holds the `outerPart` that each number replaces.
+   */
   private readonly outerParts: string[] = [];
 
   constructor(private readonly folder: string) {}

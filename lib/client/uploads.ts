@@ -14,7 +14,7 @@ export type Destination = { id: string } | { model: string };
 const MOST_FILE_BYTES: number = 5 * 2 ** 30;
 const CONCURRENT_UPLOADS: number = 6;
 
-/** `files` are by their paths within the destination. All are checked before any is sent. */
+/** `files` is keyed by path within the destination. All are checked before any is sent. */
 export async function uploadFiles(
   api: Api,
   destination: Destination,
@@ -42,7 +42,7 @@ export async function uploadFiles(
     const { url } = await api.call<{ url: string }>("POST", "/v1/uploads", "url", { body });
     await api.upload(url, watched(file));
   };
-  // Those under way finish first, or they would arrive after the cleaning up.
+  // After a failure, the uploads under way are awaited. Otherwise they could arrive after the clean-up.
   await pMap(files, (entry) => send(entry).catch((error: unknown) => void failures.push(error)), {
     concurrency: CONCURRENT_UPLOADS,
   });

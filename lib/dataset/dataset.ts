@@ -8,19 +8,22 @@ import type { TargetSet } from "./target-set.js";
 /** The numbers to fit. */
 export interface Fittable {
   features: string[];
-  /** Of each entry: with groups, the targets of the first, then those of the second, and so on. */
+  /**
+   * Each entry's target. With groups, all targets of the first group come first, then those of the second,
+   * and so on.
+   */
   targets: string[];
-  /** Before any were dropped for gaps. */
+  /** How many rows there are, before any are dropped for gaps. */
   rows: number;
   targetSets: TargetSet[];
 }
 
 export interface Dataset extends Fittable {
-  /** Of each entry. Entries of one group share the object. */
+  /** Each entry's group. Entries of one group share the same object. */
   groups?: Record<string, string>[];
   carried?: Carried[];
   levels?: Levels[];
-  /** How many of the features, at their end, are levels. */
+  /** How many of the last features are levels of categorical columns. */
   levelFeatures?: number;
   dates?: { columns: string[]; reading: string };
   notes: string[];
@@ -28,7 +31,7 @@ export interface Dataset extends Fittable {
   interpolatedAt?: number[];
   /** Where y is a cube: its pixels' rows and columns. */
   targetShape?: number[];
-  /** For a report: some rows of each group or of a few, and the name of their labels. */
+  /** For a report: some rows of each group, or of only a few groups. `axis` is the name of their labels. */
   samples?: (Sample | undefined)[];
   axis?: string;
 }

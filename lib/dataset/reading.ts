@@ -1,4 +1,4 @@
-// Accounts for every column and row of the input.
+// Builds a result's `reading`, which says what became of every column and row of the input.
 import { quote } from "../base/text.js";
 import type { Plan } from "../request/plan.js";
 import type { Side } from "../tables/infer/draft.js";
@@ -10,7 +10,7 @@ import type { Heading, Tables } from "../tables/table.js";
 import type { TimeColumns } from "../tables/times.js";
 import type { ColumnReading, Reading, SourceReading } from "./reading-schema.js";
 
-/** Of each role. The last entry stands for all the rest. */
+/** At most this many columns of each role are listed. The last one's `count` then covers the rest. */
 const MOST_LISTED: number = 60;
 
 type Role = ColumnReading["role"];
@@ -146,7 +146,7 @@ export function withRowsUsed(reading: Reading, used: number): Reading {
   return { ...reading, X: counted(reading.X), ...(reading.y && { y: counted(reading.y) }) };
 }
 
-/** The roles of a fit, with their account. */
+/** The roles of a fit's columns, with its filters and the reason for each role. */
 export interface FitRoles extends Roles {
   /** Absent where no option needs the rows' times, or where rows only have their order. */
   time?: TimeColumns;

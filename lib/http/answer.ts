@@ -6,7 +6,10 @@ import { writableKey } from "../service/space.js";
 import type { InputFile } from "../storage/input.js";
 import type { Host } from "./host.js";
 
-/** The document that `work` makes or, with `output`, a receipt for it. `facts` are added to either. */
+/**
+ * Responds with the document that `work` makes. With `output`, stores it there and responds with a receipt.
+ * `facts` are added to either response.
+ */
 export async function answer(
   host: Host,
   inputs: InputFile[],
@@ -24,7 +27,7 @@ export async function answer(
   const document = await work();
   if (output === undefined)
     return respond(facts ? { ...document, ...facts } : document, host.mostResponseBytes);
-  // Asked again, since a model of that name may have come meanwhile.
+  // Checked again, since a model of that name may have been created during the work.
   const key = await writableKey(space, output);
   await space.store.put(key, await encode(document, key));
   return Response.json({
@@ -42,7 +45,8 @@ export async function answer(
 
 function respond(document: Document, mostBytes: number): Response {
   const body = toJson(document);
-  // Lambda's limit counts the body once more quoted, which small bodies cannot reach.
+  // Lambda's limit applies to the body as a JSON string. Escaping grows it at most sixfold, so small bodies
+  // need no check.
   if (6 * body.length > mostBytes && Buffer.byteLength(JSON.stringify(body)) > mostBytes) {
     throw new LimitError(
       "The result is too large for a response. Set `output` to a key under results/, or use POST /v1/jobs.",

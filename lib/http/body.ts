@@ -6,7 +6,7 @@ import { type Files, type InputFile, memoryFile } from "../storage/input.js";
 
 export interface Body {
   document: unknown;
-  /** The given files, with the uploads among them. */
+  /** Wraps `files` so that the form's uploads can be opened too. */
   over(files: Files): Files;
 }
 

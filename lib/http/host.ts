@@ -5,13 +5,13 @@ import type { Space } from "../service/space.js";
 /** What differs between Lambda and a local server. */
 export interface Host {
   space: Space;
-  /** For one request. */
+  /** Makes the context, with its deadline, for one request. */
   context(): Context;
-  /** More input than this cannot be read in time. */
+  /** The most input that can be read within one request's time. */
   mostInputBytes: number;
   mostResponseBytes: number;
   startRun: StartRun;
-  /** GET /v1/jobs/{id} ends a job whose run is gone: it writes jobs/<id>/state.json, and announces that. */
+  /** Lets GET /v1/jobs/{id} mark a job as failed if its run is gone. */
   isRunning: IsRunning;
   announce?: Service["announce"];
   /** An address at which a client can PUT or GET one key. */
@@ -21,10 +21,13 @@ export interface Host {
 
 export interface Route {
   method: "get" | "post" | "put" | "delete";
-  /** As OpenAPI writes it. */
+  /** With parameters as OpenAPI writes them: /v1/jobs/{id}. */
   path: string;
   summary: string;
-  /** Names among the schemas in openapi.ts, which is loaded only when asked for. */
+  /**
+   * `body` and `answer` name schemas in openapi.ts. They are not imported, so that file is loaded only for
+   * /openapi.json.
+   */
   body?:
     | "request"
     | "predictRequest"

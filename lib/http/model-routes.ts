@@ -97,7 +97,7 @@ export const MODEL_ROUTES: readonly Route[] = [
     async handle(host, request, { name }): Promise<Response> {
       const wanted = countIn(request, "revision");
       const { record, file } = await findRevision(await findModel(host.space, name), wanted);
-      // Lambda's limit counts the body once more quoted, which at most doubles it.
+      // Lambda's limit applies to the body as a JSON string, and escaping JSON at most doubles it.
       if (2 * file.size > host.mostResponseBytes)
         return Response.redirect(await host.link("GET", file.name), 303);
       return Response.json({ ...((await readJsonFile(file)) as object), revision: record.revision });

@@ -32,11 +32,11 @@ export function problem(status: number, code: string, detail: string, field?: st
   });
 }
 
-/** Nothing for an error that is not the caller's doing. */
+/** The response for an expected error. Undefined for a fault of the service. */
 export function problemOf(error: unknown): Response | undefined {
   if (error instanceof InputError)
     return problem(STATUSES[error.code], error.code, error.message, error.field);
-  // By name, which is all that an error keeps of its class when it comes from another thread.
+  // Tested by name, since an error from another thread has lost its class.
   if ((error as Error).name === "Unavailable") return problem(503, "unavailable", (error as Error).message);
   return error instanceof Conflict ? problem(409, "conflict", error.message) : undefined;
 }

@@ -2,7 +2,10 @@
 import type { RefitOutcome } from "../service/models/refit.js";
 import type { ServiceEvent } from "../service/service.js";
 
-/** Threads send their lines here. Their own output would wait until they are no longer busy. */
+/**
+ * Threads send their lines over this channel. Their own console output would be held back while they are
+ * busy.
+ */
 export const LOG_CHANNEL: string = "nonneg-log";
 
 export function eventLine(event: ServiceEvent): string {
@@ -15,7 +18,7 @@ export function eventLine(event: ServiceEvent): string {
   return `${event.type}: ${event.model}, revision ${event.revision} (${event.status})${"reason" in event ? `: ${event.reason}` : ""}`;
 }
 
-/** Nothing for a model that is up to date. */
+/** Undefined for a model that is up to date. */
 export function outcomeLine(model: string, { outcome, message }: RefitOutcome): string | undefined {
   return ["fresh", "refitted"].includes(outcome)
     ? undefined

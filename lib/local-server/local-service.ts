@@ -25,7 +25,7 @@ export async function checkRoot(root: string): Promise<void> {
     throw new InputError("not-found", `--root: there is no folder ${quote(root)}.`);
 }
 
-/** Sorts by time. */
+/** The name starts with the time, so that names sort in the order of the runs. */
 export function newRunName(): string {
   return `${new Date().toISOString().replace(/[-:]|\.\d+/g, "")}-${randomUUID().slice(0, 8)}`;
 }

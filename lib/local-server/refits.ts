@@ -7,7 +7,7 @@ import { takeSnapshot } from "../service/models/snapshot.js";
 import type { Space } from "../service/space.js";
 import { runStoppable } from "./stopping.js";
 
-/** A file that is being copied in is not fitted. */
+/** A model's files must be unchanged for this long, so that one still being copied in is not fitted. */
 const STILL_MILLISECONDS: number = 400;
 /** The pause doubles with each fault in a row, since a fit that runs out of memory will do so again. */
 const RETRY_MILLISECONDS: number = 10_000;
@@ -27,7 +27,7 @@ export class Refits {
   private readonly unchecked: Set<string> = new Set();
   private readonly running: Map<string, Running> = new Map();
   private readonly faults: Map<string, number> = new Map();
-  /** The last line about each model that is not fresh, so that it is said once. */
+  /** The last line printed about each model that is not fresh, so that it is not repeated. */
   private readonly said: Map<string, string> = new Map();
 
   constructor(
@@ -52,7 +52,7 @@ export class Refits {
   }
 
   private async checkAll(): Promise<void> {
-    // A result whose model is gone needs removing.
+    // results/ is listed too, since the results of a deleted model must be removed.
     for (const prefix of ["models/", "results/"]) {
       let models: string[] = [];
       do {

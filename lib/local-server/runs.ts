@@ -10,7 +10,10 @@ function folderOf(root: string): string {
   return join(root, ".nonneg", "runs");
 }
 
-/** For the server's own thread, which is never too busy to renew the lock. Resolves with the way to end the run. */
+/**
+ * Call this on the server's own thread, which is never too busy to renew the lock. Resolves with a function
+ * that releases it.
+ */
 export async function markRunning(root: string, run: string): Promise<() => Promise<void>> {
   await mkdir(folderOf(root), { recursive: true });
   return lock(join(folderOf(root), run), LOCKING);

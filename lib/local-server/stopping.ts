@@ -1,9 +1,11 @@
-// A thread that was stopped in the middle of a write would leave its lock behind, so it is stopped between writes.
+// Stops a thread only between writes. One that was stopped during a write would leave its lock behind.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "../run/parallel/pool.js";
 import type { Store } from "../storage/store.js";
 
-/** Shared by the server and the thread of one task. */
+/**
+ * Shared by the server and a task's thread: how many writes are under way, and whether new ones are barred.
+ */
 export type Gate = Int32Array;
 const [WRITES, IS_CLOSED] = [0, 1];
 
@@ -21,7 +23,10 @@ export async function runStoppable<Result>(pool: Pool, task: object, signal?: Ab
   return pool.run<Result>({ ...task, gate }, stop.signal).finally(() => (hasEnded = true));
 }
 
-/** The thread's side. Once the gate is closed, a write waits for the thread's end. */
+/**
+ * The store for a task's thread. Once the gate is closed, a write never returns, and the thread is stopped
+ * there.
+ */
 export function gated(store: Store, currentGate: () => Gate): Store {
   async function pass<Result>(write: () => Promise<Result>): Promise<Result> {
     const gate = currentGate();

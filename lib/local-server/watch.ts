@@ -1,4 +1,4 @@
-// Stands in for a bucket's events.
+// Watches a folder for changed files, in place of a bucket's events.
 import { type FSWatcher, watch } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -9,7 +9,7 @@ import { findOnDisk, ifPresent, versionOf } from "../storage/disk.js";
 
 const TOP_FOLDERS: readonly string[] = ["data", "models"];
 const PAUSE_MILLISECONDS: number = 100;
-/** The rest between two sweeps, as a multiple of the time that one takes. */
+/** The pause between two sweeps, as a multiple of the time that one takes. */
 const REST_PER_SWEEP: number = 100;
 const CONCURRENT_LOOKS: number = 8;
 
@@ -19,8 +19,8 @@ interface Folder {
 }
 
 /**
- * The system's notices say where to look at once. Network drives send none, and a system limits the
- * folders that can be watched, so now and then a sweep looks at everything.
+ * The operating system's notifications show most changes at once. Network drives send none, and only so many
+ * folders can be watched, so a sweep also checks every file now and then.
  */
 export class FolderWatch {
   private readonly versions: Map<string, string> = new Map();
@@ -34,7 +34,7 @@ export class FolderWatch {
     private readonly log: (line: string) => void,
   ) {}
 
-  /** First an empty list, once the present files are known, and then the keys that changed. */
+  /** Yields an empty list once the existing files are known, and after that the keys that changed. */
   async *changes(): AsyncGenerator<string[], never> {
     this.watch("", (name) => TOP_FOLDERS.includes(name));
     let nextSweep = await this.sweep();
@@ -46,13 +46,14 @@ export class FolderWatch {
       this.noticed = new Set();
       for (const key of keys) await this.look(key, true);
       if (Date.now() > nextSweep) nextSweep = await this.sweep();
-      // A file that is still being copied in keeps being reported, with or without notices.
+      // Look at changed files again, so that one still being copied in keeps being reported, even without
+      // notifications.
       for (const key of this.changed) this.noticed.add(key);
       if (this.changed.length > 0) yield this.changed.splice(0);
     }
   }
 
-  /** Returns when the next is due. */
+  /** Checks every file, and returns the time at which the next sweep is due. */
   private async sweep(): Promise<number> {
     const started = Date.now();
     for (const top of TOP_FOLDERS) await this.look(top, false);
@@ -80,7 +81,8 @@ export class FolderWatch {
 
   private async lookInside(key: string, isThere: boolean, isNoticed: boolean): Promise<void> {
     const known = this.folders.get(key);
-    // A notice may mean that another folder has taken this one's name.
+    // After a notification the folder is watched anew, since another may have replaced it under the same
+    // name.
     const watcher = !isThere ? undefined : known && !isNoticed ? known.watcher : this.watch(`${key}/`);
     if (watcher !== known?.watcher) known?.watcher?.close();
     const folder: Folder = { names: new Set(), watcher };

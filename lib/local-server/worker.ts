@@ -32,17 +32,17 @@ export interface HttpReply {
   status: number;
   headers: [string, string][];
   body: ArrayBuffer;
-  /** For the server to start in the background. */
+  /** Runs that the request asked for, which the server starts in the background. */
   runs: RunTask[];
 }
 
-/** As long as the deployed stack gives a job, so that no request holds a thread for good. */
+/** The same limit as a job has in the deployed stack, so that no request holds a thread forever. */
 const REQUEST_MILLISECONDS: number = 15 * 60_000;
 
 const root = workerData as string;
 const logChannel = new BroadcastChannel(LOG_CHANNEL);
 
-// A thread has one task at a time.
+// Module state is safe here, since a thread has one task at a time.
 let current: { origin: string; runs: RunTask[] };
 let gate: Gate;
 let lastEvent: ServiceEvent | undefined;
@@ -56,7 +56,7 @@ const service: Service = {
     Promise.resolve(logChannel.postMessage(eventLine((lastEvent = event)))),
 };
 
-/** Resolves with a line about the outcome, unless an event has told of it. */
+/** Resolves with a line about the outcome, unless an event has already reported it. */
 async function refitModel(model: string): Promise<string | undefined> {
   const before = lastEvent;
   const hadResults = await service.space.store.find(`results/${model}/history.json`);

@@ -1,4 +1,4 @@
-// Everything that a request asks for, target by target. Analyses of different targets combine.
+// Runs everything that a request asks for on each target set, and combines the analyses.
 import { isPast } from "../base/deadline.js";
 import { pickColumns } from "../base/matrix.js";
 import { largest, range } from "../base/numbers.js";
@@ -27,7 +27,7 @@ import type { Goal } from "./subsets/search.js";
 import { fitTargets, pickAlphas } from "./targets.js";
 import { unstartedSolutions } from "./unstarted.js";
 
-/** From here on, a relative error of 1e-6 in the data can change a coefficient entirely. */
+/** Above this condition number, a relative error of 1e-6 in the data can change a coefficient entirely. */
 export const ILL_CONDITIONED: number = 1e6;
 
 /** Each list has an item for every entry. A skipped entry has a gap in all of them but `skips`. */
@@ -87,7 +87,10 @@ export function analyse(
   );
 }
 
-/** Analyses target sets in turn. The first always meets the solver, which checks the cells of X. */
+/**
+ * Returns a function that analyses target sets in turn. The first is solved even after the deadline, since
+ * the solver is what checks the cells of X.
+ */
 export function analyser(
   common: Spec,
   plan: Plan,
@@ -113,7 +116,7 @@ export function analyser(
       return skippedAnalysis(targetSet, { code: error.code, field: error.field, reason: error.message });
     }
     const { unique, condition } = analysis.solutions;
-    // A result has room for one diagnosis.
+    // A result has only one diagnosis, so only the first target set that needs one is diagnosed.
     if (
       !isDiagnosed &&
       (unique.includes(0) || largest(condition) > ILL_CONDITIONED) &&

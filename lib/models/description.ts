@@ -1,4 +1,4 @@
-// What a result says of the data, whatever was fitted to it.
+// The part of a result that describes the data, and does not depend on the fit.
 import { entryNames } from "../base/entry-names.js";
 import { range, sum } from "../base/numbers.js";
 import { plural, quote, quoteSome } from "../base/text.js";
@@ -8,9 +8,9 @@ import type { Plan } from "../request/plan.js";
 import type { Skip } from "./skipped.js";
 
 export interface Description extends Omit<Dataset, "targetSets" | "samples"> {
-  /** For each entry, where rows with gaps were dropped. */
+  /** For each entry, how many rows were dropped for gaps. Set only under missing: "drop". */
   rowsDropped?: number[];
-  /** For each entry, where there are groups. */
+  /** For each entry, how many rows it used. Set only with groups. */
   rowsUsed?: number[];
   unseenLevels?: string[][];
 }
@@ -33,7 +33,9 @@ export function descriptionOf(
   return description;
 }
 
-/** In each group, the rows of the target that used most; and a note on the others. */
+/**
+ * The result's `rows`, which counts in each group the target that used most, and a note on the dropped rows.
+ */
 export function countUsedRows({ rows, rowsDropped, groups, targetShape }: Description): {
   rows: number;
   notes: string[];

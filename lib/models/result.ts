@@ -133,7 +133,7 @@ const DESCRIBED = [
   "carried",
 ] as const;
 
-/** What the options that fit more than once have found. */
+/** Adds the fields that depend on options: subsets, holdout scores, error curves and intervals. */
 function addEstimates(
   result: FitResult,
   plan: Plan,
@@ -173,7 +173,10 @@ function addEstimates(
   }
 }
 
-/** Draws or folds that never ran would read as results. */
+/**
+ * Whether time ran out during the draws or folds. They are then left out, since they would be mistaken for
+ * results.
+ */
 function isCutShort(parts: readonly ({ status: number } | undefined)[] | undefined): boolean {
   return parts?.some((part) => part?.status === TIME_LIMIT) ?? false;
 }

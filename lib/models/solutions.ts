@@ -16,7 +16,7 @@ const MEASURES = [
 
 export const TIME_LIMIT: number = STATUSES.indexOf("time-limit");
 
-/** How `unique` and `method` are stored where there is none to give. */
+/** The value of `unique` or `method` where it is not known. */
 export const UNKNOWN: number = -1;
 
 /**
@@ -26,7 +26,7 @@ export const UNKNOWN: number = -1;
 export type Solutions = Record<(typeof MEASURES)[number] | "coef", Float64Array> & {
   count: number;
   features: number;
-  /** Where all are fits to the same rows: as `StandardProblem.featureSums`. */
+  /** `StandardProblem.featureSums`, if all the fits are to the same rows. */
   featureSums?: number[];
 };
 
@@ -35,7 +35,7 @@ export function emptySolutions(
   features: number,
   Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer,
 ): Solutions {
-  // One buffer for all: making a buffer costs a small fit more than anything done with it.
+  // One buffer for all, since allocating a buffer costs a small fit more than anything that is done with it.
   const buffer = new Memory(8 * count * (MEASURES.length + features));
   const measure = (place: number): Float64Array => new Float64Array(buffer, 8 * count * place, count);
   return {
@@ -56,7 +56,9 @@ export function emptySolutions(
   };
 }
 
-/** For entries that are skipped. They leave the result's status to the others. */
+/**
+ * Solutions for skipped entries. Their status is "optimal", so that the other entries decide the result's.
+ */
 export function absentSolutions(count: number, features: number): Solutions {
   const solutions = emptySolutions(count, features);
   new Float64Array(solutions.coef.buffer).fill(NaN);

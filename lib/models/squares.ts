@@ -1,4 +1,4 @@
-// Least squares on the rows as they are, by the solver alone.
+// Plain least squares on the given rows, with any penalty. Losses and smoothing build on this.
 import { largest } from "../base/numbers.js";
 import { scoped } from "../kernels/heap.js";
 import { StandardProblem } from "../problem/standard.js";
@@ -7,10 +7,10 @@ import type { MethodName } from "../solve/types.js";
 import { type Solutions, emptySolutions } from "./solutions.js";
 import { Workspace, targetSlots } from "./workspace.js";
 
-/** Told the share of the work that is done, from 0 to 1. */
+/** Is called with the fraction of the work that is done, from 0 to 1. */
 export type Progress = (done: number) => void;
 
-/** The part of the whole progress that runs from `from` to `to`. */
+/** A `Progress` for one stage of the work, which maps 0..1 to `from`..`to` of the whole. */
 export function stage(progress: Progress | undefined, from: number, to: number): Progress | undefined {
   return progress && ((done: number): void => progress(from + done * (to - from)));
 }

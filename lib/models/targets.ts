@@ -31,8 +31,8 @@ export function pickAlphas(alphas: Alphas, targets: readonly number[]): Alphas {
 }
 
 /**
- * A general constraint is slow on many targets. Since the objective is convex, the optimum under a cap is the
- * one without it if that keeps to the cap, and else the one whose sum is the cap.
+ * Fits under `sumAtMost` without a general constraint, which is slow on many targets. The objective is
+ * convex, so the optimum is the uncapped one if that keeps to the cap, and otherwise has the cap as its sum.
  */
 function fitCapped(data: Data, spec: Spec, alphas: Alphas, progress?: Progress): Solutions {
   const uncapped = { ...spec, constraints: [] };
@@ -46,7 +46,7 @@ function fitCapped(data: Data, spec: Spec, alphas: Alphas, progress?: Progress):
   return solutions;
 }
 
-/** Targets with one alpha share their rows. The measures of fit leave out the penalty's. */
+/** Targets with the same alpha are fitted together. The measures of fit leave out the penalty's rows. */
 function fitSmooth(data: Data, spec: Spec, alphas: Alphas, progress?: Progress): Solutions {
   const { X, Y } = data;
   const solutions = emptySolutions(Y.columns, X.columns);

@@ -18,7 +18,7 @@ import { planShards } from "./shards/plan.js";
 import { runRowShard, runTargetShard } from "./shards/run.js";
 import { readableFiles } from "./space.js";
 
-/** What one result comes from. */
+/** A stored model or a job: whatever one result comes from. */
 type Unit = { model: string } | { job: string };
 
 export interface FinishItem {
@@ -41,7 +41,7 @@ export interface RunKeys {
 }
 
 export interface PlanInput extends RunInput {
-  /** Set in a run's second plan: when its first was made. */
+  /** Set only for a run's second plan, to the time of its first. */
   startedAt?: string;
 }
 
@@ -80,7 +80,7 @@ function endingKey({ run, unit }: FinishItem): string {
 export async function planRun(service: Service, run: string, input: PlanInput): Promise<RunKeys> {
   const { store } = service.space;
   const { startedAt = new Date().toISOString() } = input;
-  // A result whose model is gone needs removing.
+  // results/ is listed too, since the results of a deleted model must be removed.
   const names = input.job
     ? []
     : (input.models ?? [...(await store.folders("models/")), ...(await store.folders("results/"))]);
@@ -140,7 +140,7 @@ async function planUnit(
   }
 }
 
-/** With `only`, X and y are that shard's files, and no folder is listed. */
+/** With `only`, X and y are just that shard's files, which saves listing their folders. */
 async function requestOf({ space }: Service, unit: Unit, only?: RowsShard): Promise<ResolvedRequest> {
   const files = readableFiles(space, "job" in unit ? "" : `models/${unit.model}/`);
   const document =
@@ -216,7 +216,10 @@ export async function collectRun(service: Service, run: string): Promise<RunSumm
   return summary;
 }
 
-/** What the state machine does, in one process. Finishing a model does its shards too. */
+/**
+ * Does what the state machine does, in one process. It runs no shards, since finishing a model computes
+ * whatever they would have.
+ */
 export async function runBatch(service: Service, run: string, input: RunInput): Promise<RunSummary> {
   const { store } = service.space;
   const keys = await planRun(service, run, input);
@@ -226,7 +229,7 @@ export async function runBatch(service: Service, run: string, input: RunInput): 
     );
   }
   const summary = await collectRun(service, run);
-  // A folder has no lifecycle rules.
+  // In a bucket, lifecycle rules would delete these. A folder has none.
   for (const prefix of [`scratch/runs/${run}/`, ...(input.job ? [`scratch/jobs/${input.job}/`] : [])]) {
     for (const { name } of await store.list(prefix)) await store.delete(name);
   }

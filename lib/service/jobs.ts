@@ -73,7 +73,10 @@ export async function submitJob(
   return id;
 }
 
-/** A job whose run is gone is ended here, since nothing else is left to do it. */
+/**
+ * If the job's run is gone without a result, this marks the job as failed, since nothing else is left to do
+ * that.
+ */
 export async function jobState(service: Announcer, id: string, isRunning: IsRunning): Promise<JobState> {
   const { store } = service.space;
   const job = /^[0-9a-f-]{36}$/.test(id)
@@ -89,7 +92,7 @@ export async function jobState(service: Announcer, id: string, isRunning: IsRunn
       (await getJson<Progress>(store, `jobs/${id}/${PROGRESS_FILE}`)) ?? {};
     return { state: "running", progress: { stage, done } };
   }
-  // The run may have ended well since the first look.
+  // The run may have stored its result since the first look.
   return (await getJson<Ending>(store, endingKey(id))) ?? endJob(service, id, LOST);
 }
 

@@ -11,7 +11,7 @@ export interface RunInput {
   notBefore?: string;
 }
 
-/** What others may want to hear of. It can come more than once, always with the same `id`. */
+/** An event for subscribers. It may be sent more than once, always with the same `id`. */
 export type ServiceEvent = { id: string } & (
   | { type: "Model Refitted" | "Model Promoted"; model: string; revision: number; status: Status }
   | { type: "Model Held"; model: string; revision: number; status: Status; reason: string }
@@ -27,7 +27,7 @@ export type ServiceEvent = { id: string } & (
     }
 );
 
-/** What jobs over a bucket or folder need. */
+/** What refits and jobs need, over a bucket or a folder. */
 export interface Service extends Context {
   space: Space;
   shardSizes: ShardSizes;

@@ -30,7 +30,10 @@ function locate(
   };
 }
 
-/** The name that a file at this path has: its key in the own bucket, and else its s3:// address. */
+/**
+ * The name of the file at this path: its key if it is in the service's own bucket, and otherwise its s3://
+ * address.
+ */
 export function nameOfPath(space: Space, path: string, base: string): string {
   const { key, prefix } = locate(space, path, base);
   return prefix + key;

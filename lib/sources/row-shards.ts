@@ -1,4 +1,5 @@
-// Rows read apart. The tables' heads are surveyed once, and every shard reads by what that found.
+// Reads rows in shards. The tables' heads are examined once, in a survey, and every shard reads by what that
+// found.
 import { InputError } from "../base/errors.js";
 import { Collector } from "../dataset/collector.js";
 import type { Digest } from "../dataset/digest.js";
@@ -23,18 +24,20 @@ export interface Survey {
   tables: Tables<Heading>;
   roles: FitRoles;
   probes?: KeyProbes;
-  /** On how X and y are paired. */
+  /** Notes on how X and y are paired. */
   notes: string[];
 }
 
-/** Whether the request lets the rows of one table, or of two side by side, be digested apart and merged. */
+/** Whether the rows can be read in shards and their digests merged. */
 export function isDivisible({ X, y, plan }: ResolvedRequest): boolean {
   const { needsOrder, needsRows, findings } = plan;
   if (needsOrder || needsRows || findings.isUndivided || findings.holdsTables) return false;
   return [X, y ?? X].every((source) => source.kind === "file" || isStacked(source, plan));
 }
 
-/** Asks for a reading from the start, which then finds the fault or its remedy as one process does. */
+/**
+ * Asks for a reading from the start, in one process. That then gives the right answer, or the right error.
+ */
 export function undivided(message: string): Revision {
   return new Revision({ isUndivided: true }, { code: "invalid-data", message });
 }
@@ -55,9 +58,12 @@ export function takeSurvey(request: ResolvedRequest): Promise<Survey> {
   });
 }
 
-/** A blank row may hold a place in a pairing, which only the whole of both tables can tell. */
+/**
+ * Gives up sharding at a blank row. It may hold a place in the pairing, and only the whole of both tables can
+ * tell.
+ */
 function withBlanksWatched(table: Table): Table {
-  // A file's last line break reads as one blank row, so only what follows a blank counts.
+  // A file's last line break reads as one blank row, so a blank counts only if something follows it.
   let isAfterBlank = false;
   return mapBlocks(table, (block) => {
     const { rows, blanks = [] } = block;
@@ -92,13 +98,14 @@ async function withShard<Result>(
     );
   } catch (error) {
     if (!(error instanceof InputError) || error.code === "time-limit") throw error;
-    // Reading from the start finds a fault's line number, that a cut fell inside quotes, or how two tables pair.
+    // The cut itself may be the cause, as when it falls inside quotes. Reading from the start settles that,
+    // and gives a real fault its line number.
     const mayBeCut = y ?? ((byteRange ?? rowRange) && !(error instanceof Revision));
     throw mayBeCut ? new Revision({ isUndivided: true }, error) : error;
   }
 }
 
-/** `before` are the usable rows that precede the shard, where rows are dealt to folds. */
+/** With random folds, `before` counts the usable rows that precede the shard. */
 export function digestShard(
   request: ResolvedRequest,
   survey: Survey,
@@ -126,7 +133,10 @@ export function countShard(request: ResolvedRequest, survey: Survey, shard: RowS
   });
 }
 
-/** A range's usable rows without reading them, where the request leaves none out. Its digest confirms them. */
+/**
+ * Counts a range's usable rows without reading them, if the request cannot leave any out. The shard's digest
+ * later confirms the count.
+ */
 export function declaredRows(
   { plan }: ResolvedRequest,
   { roles }: Survey,
@@ -138,7 +148,10 @@ export function declaredRows(
   return { [groupName([])]: [rowRange.end - rowRange.start] };
 }
 
-/** What only all shards together can show: totals of the whole table, and a key that pairs X and y otherwise. */
+/**
+ * Checks what only all shards together can show: totals of the whole table, and a key that would pair X and y
+ * differently.
+ */
 export function checkMerged(logs: Tables<Log>, { tables }: Survey): void {
   try {
     checkTallies(logs.X.tallies, "X");

@@ -15,12 +15,12 @@ export interface Part extends InputFile {
 
 export interface Source {
   role: "X" | "y";
-  /** As the request has it. */
+  /** The path as the request gives it. */
   name: string;
   kind: "inline" | "file" | "folder" | "list";
   value?: unknown;
   files: Part[];
-  /** The `key=value` folders that are labels, whatever one part's value looks like. */
+  /** The keys of `key=value` folders that are labels, even in a part whose value is a number. */
   namingFolders?: string[];
   options: SourceOptions;
 }
@@ -29,7 +29,10 @@ export interface Source {
 const CLUTTER: RegExp =
   /(^|\/)([._]|~\$|(readme|license)(\.\w+)?$|thumbs\.db$|desktop\.ini$|model\.json$)|(\.(md|crc|tmp|metadata)|_\$folder\$|-manifest\.csv)$/i;
 
-/** These keep deleted and replaced files beside the live ones, and only their logs tell which is which. */
+/**
+ * These table formats keep deleted and replaced files beside the live ones, and only their logs tell which is
+ * which.
+ */
 const LOGGED_TABLES: readonly [log: RegExp, format: string][] = [
   [/(^|\/)_delta_log\//, "a Delta Lake"],
   [/(^|\/)metadata\/[^/]*\.metadata\.json(\.gz)?$/, "an Iceberg"],
@@ -45,7 +48,10 @@ function checkNotLogged(names: readonly string[], folder: string): void {
     );
 }
 
-/** Iceberg keeps its log beside its `data/` folder. Access may end at the folder that was named. */
+/**
+ * Lists the log that Iceberg keeps beside its `data/` folder. Having no access outside the named folder is
+ * not an error.
+ */
 async function logBeside(folder: string, names: readonly string[], files: Files): Promise<string[]> {
   const root = /^(|.*\/)data\/(?:[^/]+=[^/]*\/)*$/.exec(folder)?.[1];
   if (root === undefined || !names.some((name) => name.endsWith(".parquet"))) return [];
@@ -99,7 +105,7 @@ async function expand(entry: string, role: string, files: Files, isStacked: bool
       `${role}: there is no file ${pattern ? "like" : "in"} ${quote(entry)}.`,
       role,
     );
-  // Parts go as people number them: part2 before part10.
+  // Sort by the value of numbers in the names: part2 before part10.
   const keyOf = (name: string): string =>
     pattern === "" || isStacked ? name.replace(/\d+/g, (digits) => digits.padStart(30, "0")) : name;
   const keyed = names

@@ -1,7 +1,7 @@
 import { accumulate, tile } from "./tile";
 import { addProduct, copy, entry } from "./vector";
 
-// Rows per pass: a 3-column slice stays in the first cache while a panel streams from the second.
+// Rows per pass, so that three columns stay in the L1 cache while a panel of others streams from L2.
 const PASS_ROWS = 512;
 const PANEL_COLUMNS = 96;
 const GROUP_COLUMNS = 12;
@@ -50,7 +50,7 @@ export function crossProduct(
   }
 }
 
-/** The same for one column of B. Six sums keep the adders busy while each waits for its last term. */
+/** `crossProduct` for one column of B. Six sums keep the adders busy while each waits for its last term. */
 // prettier-ignore
 function crossVector(
   c: usize, sign: f64, rows: i32, a: usize, stride: i32, picks: usize, count: i32, b: usize,
@@ -124,7 +124,10 @@ export function subtractColumns(
   }
 }
 
-/** Writes the places of x's nonzero entries to `picks`, which has one spare, and returns how many. */
+/**
+ * Writes the indexes of x's nonzero entries to `picks`, and returns how many there are. `picks` needs room
+ * for one more.
+ */
 export function listNonzeros(x: usize, length: i32, picks: usize): i32 {
   let count = 0;
   for (let j = 0; j < length; j++) {

@@ -13,7 +13,7 @@ import { ModelResults } from "./results.js";
 import { requestOfModel } from "./snapshot.js";
 import { findModel, findRevision, noModel } from "./status.js";
 
-/** Gives the paths that it names. */
+/** Checks a model's request, and returns the paths that it names. */
 export function checkModelRequest(document: unknown, name: string): string[] {
   const { plan, X, y } = planRequest(requestOfModel(document, name).request, false);
   if (y === undefined && !holdsTargets(plan))
@@ -27,12 +27,13 @@ export async function putModel(space: Space, name: string, document: unknown): P
   for (const path of checkModelRequest(document, name)) checkReadable(space, path, folder);
   const body = Buffer.from(`${JSON.stringify(document, undefined, 2)}\n`);
   const stored = await space.store.find(`${folder}model.json`);
-  // The same request again is no change, also where a file's version is its time.
+  // An identical request is not written again. In a folder, that would give the file a new version and cause
+  // a refit.
   if (stored?.size !== body.length || !body.equals(await contentsOf(stored)))
     await space.store.put(`${folder}model.json`, body);
 }
 
-/** Its results go once its folder is empty. */
+/** Deletes only model.json. The model's results are removed once its folder is empty. */
 export async function removeModel({ store }: Space, name: string): Promise<void> {
   const key = `models/${checkedName(name)}/model.json`;
   if (!(await store.find(key))) throw noModel(name);

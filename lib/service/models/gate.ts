@@ -35,7 +35,7 @@ function coefficientChange(fit: FitResult, current: FitResult): number {
 
 const nameOf = (fit: FitResult, t: number): string => quote(entryName(entryAt(fit, t)));
 
-/** Each says how a fit fails it. */
+/** Each test returns how the fit fails it, or undefined if the fit passes. */
 const TESTS: Record<keyof Acceptance, Test> = {
   minR2(fit, limit) {
     const t = fittedEntries(fit).find((entry) => !(fit.r2[entry] >= limit));

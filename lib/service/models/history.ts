@@ -1,5 +1,5 @@
-// results/<name>/history.json: the one record of a model's revisions and of what its inputs came to.
-// Every decision is one conditional write of it. The model's other files follow from it.
+// results/<name>/history.json is the one record of a model's revisions, and of the outcome for its latest
+// inputs. Every decision is one conditional write of it. The model's other files are derived from it.
 import { randomUUID } from "node:crypto";
 import { ENGINE } from "../../run/engine.generated.js";
 import { type InputCode, InputError } from "../../base/errors.js";
@@ -10,7 +10,7 @@ import type { ServiceEvent } from "../service.js";
 import { type Inputs, MARKER, type Snapshot } from "./snapshot.js";
 
 export interface RevisionRecord extends RevisionPoint {
-  /** Names its files. */
+  /** The name of its files under revisions/. */
   id: string;
   fittedAt: string;
   status: Status;
@@ -28,10 +28,13 @@ export interface StoredError {
   failedAt: string;
 }
 
-/** What the latest inputs came to. With no error and nothing held, the current revision answers them. */
+/**
+ * The outcome for the inputs whose snapshot has `key`. With no error and nothing held, it is the current
+ * revision.
+ */
 export interface Verdict {
   key: string;
-  /** Absent after a promotion, which stands through an upgrade. */
+  /** The version of the fitting code. Absent after a promotion, so that an upgrade does not undo it. */
   engine?: string;
   tries: number;
   held?: number;
@@ -52,7 +55,7 @@ export interface History {
   watched: string[];
   marked: string[];
   unannounced: ServiceEvent[];
-  /** Names the versions of the model's other files, once they were seen to follow from this record. */
+  /** A fingerprint of the model's other files, taken when they were last seen to match this record. */
   published?: string;
 }
 
@@ -67,19 +70,19 @@ export function revisionOf({ revisions }: History, revision: number | undefined)
   return revisions.findLast((record) => record.revision === revision);
 }
 
-/** The verdict, if it is on these inputs and by this engine. */
+/** The verdict, if it is about these inputs and by this engine, and no refit has been asked for. */
 export function standingVerdict({ verdict, asked }: History, { key }: Snapshot): Verdict | undefined {
   return !asked && verdict?.key === key && (verdict.engine ?? ENGINE) === ENGINE ? verdict : undefined;
 }
 
-/** Whether the same inputs may do better another time, as when access has been mended. */
+/** Whether the same inputs may succeed another time, as after a timeout or once access has been granted. */
 export function mayPass(history: History, { request }: Snapshot, { error, held, tries }: Verdict): boolean {
   if (request instanceof InputError) return false;
   if ((error?.code ?? revisionOf(history, held)?.status) === "time-limit") return tries < MOST_TRIES;
   return error?.code === "forbidden" || error?.code === "not-found";
 }
 
-/** Why the model waits: a folder that has had a marker is being rewritten. */
+/** Why the model must wait, if it must: a folder has lost its _SUCCESS marker, so it is being rewritten. */
 export function awaitedMarker({ marked }: History, { folders }: Snapshot): string | undefined {
   const folder = marked.find((each) => folders.get(each) === false);
   return (
@@ -88,7 +91,7 @@ export function awaitedMarker({ marked }: History, { folders }: Snapshot): strin
   );
 }
 
-/** With the paths and markers that the snapshot adds. Nothing if it adds none. */
+/** The history with the snapshot's new paths and markers. Undefined if there are none. */
 export function withPaths(history: History, { watched, folders }: Snapshot): History | undefined {
   const marked = [...folders].flatMap(([folder, hasMarker]) => (hasMarker ? folder : []));
   const all = {
@@ -119,7 +122,10 @@ export function madeFrom({ key }: Snapshot): string {
   return `${key} ${ENGINE}`;
 }
 
-/** Nothing unless the inputs are back to those at which the current revision was promoted or fitted. */
+/**
+ * Records that the current revision answers these inputs without a refit, if they are back to those at which
+ * it was promoted or fitted. Otherwise undefined.
+ */
 export function withCurrentConfirmed(history: History, snapshot: Snapshot): History | undefined {
   if (history.asked) return undefined;
   if (history.promotedAt === snapshot.key) return decided(history, snapshot, { engine: undefined });
@@ -161,7 +167,7 @@ export function withRevision(
       };
 }
 
-/** The error that stands has come again. It is not announced again. */
+/** Counts another try that ended in the same error. The error is not announced again. */
 export function withErrorRepeated(history: History, snapshot: Snapshot): History {
   return decided(history, snapshot, { error: history.verdict?.error });
 }
@@ -180,7 +186,7 @@ export function withError(
     inputs: snapshot.inputs,
     failedAt: new Date().toISOString(),
   };
-  // Data that waits for its model.json, or that a deleted model left, is nobody's alarm.
+  // A folder without model.json is no failure to announce: its data came first, or its model was deleted.
   const events: ServiceEvent[] =
     snapshot.holds === "model" ? [{ type: "Model Failed", id: randomUUID(), model, code, message }] : [];
   return decided(history, snapshot, { error }, ...events);
@@ -208,7 +214,7 @@ export function withPromotion(
   };
 }
 
-/** It ends a promotion, and the wait for any marker that is absent now. */
+/** Asking for a refit ends a promotion, and stops the wait for any marker that is absent now. */
 export function withRefitAsked(history: History, { folders }: Snapshot): History {
   const marked = history.marked.filter((folder) => folders.get(folder) !== false);
   return { ...history, asked: randomUUID(), promotedAt: undefined, marked };

@@ -20,7 +20,7 @@ export function isModelName(name: string): boolean {
   return name !== "" && name !== "." && name !== ".." && !name.includes("/");
 }
 
-/** For a name that a caller gives, which must stay one folder's name in a bucket and on any disk. */
+/** Checks a name that a caller gives. It must be a valid name for one folder, in a bucket and on any disk. */
 export function checkedName(name: string): string {
   const isShort =
     Buffer.byteLength(name) <= LONGEST_NAME_BYTES &&

@@ -1,4 +1,5 @@
-// Which models read a file outside their own folder. Each leaves an empty file under readers/ for each path that it reads.
+// Records which models read files outside their own folder. Each leaves an empty file under readers/ for each
+// such path.
 import pMap from "p-map";
 import { fingerprint } from "../../run/cache.js";
 import type { Store } from "../../storage/store.js";
@@ -20,7 +21,10 @@ export async function removeReader(store: Store, model: string, paths: readonly 
   await pMap(paths, (path) => store.delete(readersOf(path) + model), { concurrency: CONCURRENT_REQUESTS });
 }
 
-/** The models to look at after these files changed. Each is a key of the own bucket, or an s3:// address. */
+/**
+ * The models to check after these files changed. Each file is a key in the service's own bucket, or an s3://
+ * address.
+ */
 export async function modelsReading(store: Pick<Store, "list">, files: readonly string[]): Promise<string[]> {
   const paths = new Set(files.flatMap((file) => [file, ...foldersOf(file)]));
   const readers = await pMap(

@@ -41,7 +41,7 @@ export interface RefitOutcome {
   message?: string;
 }
 
-/** A fit that awaits the pass that records it. */
+/** A finished fit, kept for the next pass to record. */
 interface Attempt {
   key: string;
   asked?: string;
@@ -62,7 +62,7 @@ export function cacheOf({ space }: Service, name: string): Cache {
   return new Cache(space.store, `summaries/${name}/`);
 }
 
-/** Repeats `pass` until it gives something. A pass that meets another writer starts over. */
+/** Repeats `pass` until it returns a value. A pass that conflicts with another writer is started again. */
 export async function inPasses<Outcome>(
   name: string,
   pass: () => Promise<Outcome | undefined>,
@@ -79,7 +79,7 @@ export async function inPasses<Outcome>(
   throw new Conflict(`models/${name}/`);
 }
 
-/** Where the model stands, or nothing if it is stale. */
+/** The model's recorded outcome for these inputs, or undefined if it is stale. */
 export function standingOutcome(history: History, snapshot: Snapshot): RefitOutcome | undefined {
   const awaited = awaitedMarker(history, snapshot);
   if (awaited) return { outcome: "waiting", message: awaited };
@@ -90,7 +90,10 @@ export function standingOutcome(history: History, snapshot: Snapshot): RefitOutc
   return held ? { outcome: "held", status, revision, message: held } : { outcome: "fresh", status, revision };
 }
 
-/** The outcome if there is nothing to do. `hasTried` says that what may pass has just been tried again. */
+/**
+ * The outcome, if there is nothing left to do. `hasTried` means that a failure which may be temporary has
+ * just been retried.
+ */
 export async function settledOutcome(
   results: ModelResults,
   snapshot: Snapshot,
@@ -133,7 +136,7 @@ export function refit(service: Service, name: string, defer?: StartRun): Promise
       attempt?.key === key && (attempt.asked === history.asked || !history.asked) ? attempt : undefined;
     const settled = await settledOutcome(results, snapshot, own?.isRecorded);
     if (settled) {
-      // Only now is it known that the summaries which the fit did not use are not those of newer parts.
+      // Unused summaries are deleted only now. Until the model is settled, they could belong to newer parts.
       if (settled.outcome === "removed") await cacheOf(service, name).tidy();
       else if (own && !(own.fit instanceof InputError)) await cache?.tidy();
       return own?.isRecorded && settled.outcome === "fresh" ? { ...settled, outcome: "refitted" } : settled;
@@ -149,7 +152,8 @@ export function refit(service: Service, name: string, defer?: StartRun): Promise
     else if (isRemoved) await results.remove();
     else if (publishesFirst) await tryPublishing(results);
     else if (watching) {
-      // The next pass looks at the files again, so it sees any change that came before the readers knew.
+      // The next pass takes a new snapshot, so it sees any change whose event came before readers/ listed
+      // this model.
       await addReader(store, name, snapshot.watched);
       await results.record(watching);
     } else if (request instanceof InputError)
@@ -181,7 +185,7 @@ async function recordFit(
   if (fit instanceof InputError) {
     const isKnown = standingVerdict(history, snapshot)?.error?.message === fit.message;
     if (!isKnown) return results.record(withError(history, name, snapshot, fit));
-    // Only tries that run out of time are counted.
+    // The same error is recorded again only for a timeout, whose tries are counted.
     return fit.code === "time-limit" ? results.record(withErrorRepeated(history, snapshot)) : undefined;
   }
   const { accept, inputs } = snapshot;
@@ -196,7 +200,7 @@ async function recordFit(
     await results.storeRevision(record, fit.result, inputs, await fit.details());
   } catch (error) {
     if (!(error instanceof InputError && error.code === "limit-exceeded")) throw error;
-    // It would be as large every time.
+    // This is recorded as the model's error, since a retry would give a result just as large.
     const message =
       "The result is too large to be stored as one JSON document. Split the targets over several models, or use POST /v1/jobs with a .parquet or .npy `output`.";
     return recordFit(results, name, snapshot, new InputError(error.code, message));
@@ -204,15 +208,18 @@ async function recordFit(
   await results.recordRevision(withRevision(history, name, snapshot, record), record);
 }
 
-/** Events in one stretch of time name the same run, which plans only once that stretch is over. */
+/**
+ * All events for a model within one stretch of time give the same run name, and that run waits until the
+ * stretch is over.
+ */
 function gatheredRun({ gatherSeconds = GATHER_SECONDS }: Service, name: string): Parameters<StartRun> {
   const stretch = Math.ceil(Date.now() / (1000 * gatherSeconds));
-  // A tenth more, for clocks that disagree.
+  // It waits a tenth of a stretch longer, in case clocks disagree.
   const notBefore = new Date(1000 * gatherSeconds * (stretch + 0.1)).toISOString();
   return [`refit-${fingerprint(name)}-${stretch}`, { models: [name], notBefore }];
 }
 
-/** Nothing where the fit is too large or too slow for this function. */
+/** The fit, or the error in its input. Undefined if it is too large or too slow for this function. */
 async function tryFit(
   service: Service,
   request: ResolvedRequest,

@@ -44,7 +44,10 @@ function keyOf(model: string, file: FileName): string {
     : `results/${model}/${file}`;
 }
 
-/** Nothing for a file that a refit did not write, such as a request's `output`. */
+/**
+ * The file's JSON, if it has `field`. Undefined for a file that a refit did not write, such as a request's
+ * `output`.
+ */
 async function readOwn<Document extends object>(
   file: InputFile | undefined,
   field: keyof Document,
@@ -111,7 +114,7 @@ export class ModelResults {
     return record && readOwn<StoredResult>(await this.revisionFile(record), "inputs");
   }
 
-  /** No history names these files yet, so nobody else writes or reads them. */
+  /** No history names these files yet, so they need no conditional write. */
   async storeRevision(
     { id, revision, fittedAt }: RevisionRecord,
     result: FitResult,
@@ -120,7 +123,7 @@ export class ModelResults {
   ): Promise<void> {
     const stored: StoredResult = { ...result, inputs, fittedAt, revision, id, files: undefined };
     const body = await encode(stored, "result.json");
-    // It must be read again, also as result.json.
+    // It must be small enough to read again, also with `files` added as result.json.
     checkLimit(
       body.length + ROOM_FOR_FILES,
       LIMITS.unpackedBytes,
@@ -131,7 +134,10 @@ export class ModelResults {
     await putJson(this.store, this.revisionKey(id, "rows.json"), { version: 1, details });
   }
 
-  /** Records a history that adds a stored revision, whose files go again if another writer came first. */
+  /**
+   * Records a history that adds a stored revision. If another writer came first, the revision's files are
+   * deleted.
+   */
   async recordRevision(history: History, { id }: RevisionRecord): Promise<void> {
     try {
       await this.record(history);
@@ -175,7 +181,10 @@ export class ModelResults {
     return this.history !== NO_HISTORY || this.hasOwn("error.json");
   }
 
-  /** The history is emptied first and deleted last, so after a crash it names no lost file and still marks the folder. */
+  /**
+   * The history is emptied first and deleted last. After a crash it then names no deleted file, and still
+   * shows that the removal is unfinished.
+   */
   async remove(): Promise<void> {
     const { store, model, history } = this;
     const revisions = await store.list(`results/${model}/revisions/`);
@@ -187,7 +196,7 @@ export class ModelResults {
     await store.delete(keyOf(model, "history.json"));
   }
 
-  /** result.json goes last, since it shows that the others are a model's. */
+  /** result.json is deleted last, since it is what shows that the other files are a model's. */
   private async removeShown(): Promise<void> {
     for (const file of [...DERIVED, "result.json"] as const) await this.store.delete(keyOf(this.model, file));
   }
@@ -217,7 +226,10 @@ export class ModelResults {
     );
   }
 
-  /** result.json goes last: until it does, the old one stands, and shows that the others are not its own. */
+  /**
+   * Writes the files that show a revision. result.json is written last, and lists the others' versions, so a
+   * crash in between is detected.
+   */
   private async show(current: RevisionRecord): Promise<void> {
     const { history, store } = this;
     const result = await this.revisionResult(current);

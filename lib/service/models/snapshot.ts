@@ -25,7 +25,7 @@ export interface Snapshot {
   accept?: Acceptance;
   /** The files and folders outside the model's own that were looked for, whether or not they are there. */
   watched: string[];
-  /** The folders that were listed or hold listed files, and for each whether it has a _SUCCESS marker. */
+  /** Each folder that was listed, or that holds a listed file, and whether it has a _SUCCESS marker. */
   folders: Map<string, boolean>;
 }
 

@@ -1,4 +1,4 @@
-// How models stand. Nothing here writes.
+// Reads the status of models. Nothing here writes.
 import pMap from "p-map";
 import { InputError } from "../../base/errors.js";
 import { quote } from "../../base/text.js";
@@ -33,7 +33,7 @@ export function noModel(name: string): InputError {
   return new InputError("not-found", `There is no model ${quote(name)}. GET /v1/models lists them.`, "name");
 }
 
-/** A refit that is at work may replace a file between two reads. */
+/** It reads in passes, since a running refit may replace a file between two reads. */
 export async function findModel(space: Space, name: string): Promise<StoredModel> {
   const model = await inPasses(checkedName(name), () => readModel(space, name));
   if (model.snapshot.holds === "model") return model;
@@ -53,7 +53,7 @@ export function statusOfModel({ name, results: { history }, snapshot }: StoredMo
   return outcome === "fresh" ? { ...known, state: outcome } : known;
 }
 
-/** A folder without model.json takes a place on its page, but is not listed. */
+/** A folder without model.json counts towards `most`, but is not listed. */
 export async function listModels(space: Space, most: number, next?: string): Promise<ModelList> {
   const after = next === undefined ? undefined : Buffer.from(next, "base64url").toString();
   const folders = await space.store.folders("models/", { after, most: most + 1 });

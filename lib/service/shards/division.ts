@@ -14,7 +14,7 @@ import type { Part } from "../../sources/source.js";
 import { ENGINE } from "../../run/engine.generated.js";
 
 export interface ShardSizes {
-  /** Of the files that one function reads. */
+  /** The most bytes of input, and the most targets, for one function. */
   bytes: number;
   targets: number;
 }
@@ -23,11 +23,11 @@ export const DEFAULT_SHARD_SIZES: ShardSizes = { bytes: 2 ** 30, targets: 200_00
 
 export type NamedPart = Pick<Part, "name" | "within">;
 
-/** Rows to summarise, or only to count. `survey` and `before` are names in the cache. */
+/** Rows to summarise or, with `isCount`, only to count. `survey` and `before` are keys in the cache. */
 export interface RowsShard extends RowShard<NamedPart> {
   survey: string;
   isCount?: boolean;
-  /** The usable rows before these, where they are dealt to folds. */
+  /** With random folds: the count of the usable rows before these. */
   before?: string;
 }
 
@@ -36,7 +36,7 @@ export type Shard = RowsShard | { targets: TargetShard };
 interface Division {
   rows: RowShard[];
   targets: TargetShard[];
-  /** Where the targets are a cube's pixels. */
+  /** Set if the targets are a cube's pixels. */
   cube?: CubeFit;
 }
 
@@ -67,11 +67,13 @@ async function divideTables(request: ResolvedRequest, sizes: ShardSizes, cache: 
   const isCut = isDivisible(request) && (X.kind !== "file" || bytes > sizes.bytes);
   const rows = isCut ? await cutRows(X, sizes.bytes, y) : [];
   const most = Math.ceil(sizes.targets / plan.cost);
-  // A shard of targets knows nothing of the others' groups, levels and error curves.
+  // These options tie the targets together, and a shard of targets would not know the other shards' groups,
+  // levels or error curves.
   const areTied = plan.sharedAlpha || (plan.groupBy ?? plan.categorical ?? plan.carryover);
-  // Every target takes up at least a byte.
+  // Every target takes at least a byte, so files this small cannot have too many.
   if (areTied || bytes <= most) return { rows, targets: [] };
-  // Shards of rows would leave one function to fit all targets, which costs most with a y of its own, or under cv.
+  // Shards of rows leave one function to fit all targets. That is likely to be too much only with a separate
+  // y or under "cv".
   if (rows.length > 0 && !y && !dealtFolds(plan)) return { rows, targets: [] };
   const targets =
     rows.length > 0 ? (await surveyOf(request, cache)).roles.y.values.length : await countTargets(request);

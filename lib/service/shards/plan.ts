@@ -57,7 +57,7 @@ async function pendingWork(
     for (const shard of division.targets) if (!(await cache.has(fitKey(request, shard)))) targets.push(shard);
     return { rows: await pendingRows(request, division.rows, sizes, cache, mayCount), targets };
   } catch (error) {
-    // The heads already ask for another reading, which only the whole fit makes.
+    // The heads already ask for a second reading, which only the finishing step can do.
     if (error instanceof Revision) return { rows: [], targets: [] };
     throw error;
   }
@@ -74,8 +74,9 @@ export async function needsShards(
 }
 
 /**
- * The shards still to be done, or none if what is left suits one function. With `mayCount`, they may be counts
- * that the summaries must wait for. Without it, the shards after a missing count are left to the whole fit.
+ * The shards still to be done, or none if one function can do what is left. With `mayCount`, they may be
+ * shards that only count rows, which must run before the summaries. Without it, the shards after a missing
+ * count are left to the finishing step.
  */
 export async function planShards(
   request: ResolvedRequest,

@@ -1,4 +1,4 @@
-// One shard, and the whole fit from what the shards left.
+// Runs one shard, or the whole fit from what the shards left in the cache.
 import { type UsableRows, dealtFolds, pickUsable } from "../../dataset/usable-rows.js";
 import { type Analysis, combine } from "../../models/analysis.js";
 import type { Description } from "../../models/description.js";
@@ -24,7 +24,10 @@ interface ShardFit {
   details: Detail[];
 }
 
-/** Without what its plan left in the cache, the shard is left to the whole fit. */
+/**
+ * Does nothing if the survey or the count is missing from the cache. The finishing step then reads these rows
+ * itself.
+ */
 export async function runRowShard(
   request: ResolvedRequest,
   { byteRange, rowRange, ...planned }: RowsShard,
@@ -40,7 +43,7 @@ export async function runRowShard(
       await countOn(request, survey, shard, { deadline }),
     );
   const before = planned.before ? await cache.getValue<UsableRows>(planned.before) : undefined;
-  // The model may have changed since the plan.
+  // The model may have gained or lost its random folds since the run was planned.
   if (!before !== !dealtFolds(request.plan)) return;
   const digest = await digestOn(request, survey, shard, { deadline }, before);
   if (before) await cache.putValue(countKey(request, survey, shard), digest.usable);
@@ -86,7 +89,8 @@ async function fitColumns(
     request.plan,
     context,
   );
-  // Other shards may have targets to fit where this one has none.
+  // A shard whose targets were all skipped makes no result, since that would throw even if other shards have
+  // targets to fit.
   const hasDetails = shard.index === 0 && !analysis.skips?.every(Boolean);
   const details = (hasDetails ? await finish().details() : []).map((detail) => ({
     ...detail,
