@@ -1,6 +1,7 @@
 import type { EventBridgeClient } from "@aws-sdk/client-eventbridge";
 import { fingerprint } from "../lib/run/cache.js";
 import type { ServiceEvent } from "../lib/service/service.js";
+import { clientSettings } from "./client-settings.js";
 import { record } from "./telemetry.js";
 
 /**
@@ -20,7 +21,7 @@ let client: EventBridgeClient | undefined;
 /** Sends an event to the account's default bus. After a throw, the service sends it again. */
 export async function announce(event: ServiceEvent): Promise<void> {
   const { EventBridgeClient, PutEventsCommand } = await import("@aws-sdk/client-eventbridge");
-  client ??= new EventBridgeClient({ requestHandler: { connectionTimeout: 5000, socketTimeout: 5000 } });
+  client ??= new EventBridgeClient(clientSettings());
   const { type, ...fields } = event;
   const { NONNEG_STAGE: stage, NONNEG_BUCKET: bucket } = process.env;
   const entry = { Source: "nonneg", DetailType: type, Detail: JSON.stringify({ ...fields, stage, bucket }) };

@@ -6,6 +6,7 @@ import type { Service } from "../lib/service/service.js";
 import type { InputFile } from "../lib/storage/input.js";
 import type { Store } from "../lib/storage/store.js";
 import { changedFiles } from "./bucket-events.js";
+import { clientSettings } from "./client-settings.js";
 import { handOver, refitInTurn } from "./refit-in-turn.js";
 import { record, redact } from "./telemetry.js";
 
@@ -46,7 +47,7 @@ async function modelsOf(store: Pick<Store, "list">, { body }: SQSRecord): Promis
  */
 async function retrySooner(messages: readonly SQSRecord[]): Promise<void> {
   const { ChangeMessageVisibilityCommand, SQSClient } = await import("@aws-sdk/client-sqs");
-  const client = new SQSClient({ requestHandler: { connectionTimeout: 5000, socketTimeout: 5000 } });
+  const client = new SQSClient(clientSettings());
   const retry = (message: SQSRecord): Promise<unknown> =>
     client.send(
       new ChangeMessageVisibilityCommand({

@@ -1,6 +1,7 @@
 // Batch runs, as executions of the state machine.
 import type { SFNClient } from "@aws-sdk/client-sfn";
 import type { RunInput } from "../lib/service/service.js";
+import { clientSettings } from "./client-settings.js";
 
 const stateMachineArn = process.env.NONNEG_STATE_MACHINE ?? "";
 
@@ -8,7 +9,7 @@ let client: SFNClient | undefined;
 
 async function connect(): Promise<SFNClient> {
   const { SFNClient } = await import("@aws-sdk/client-sfn");
-  return (client ??= new SFNClient({ requestHandler: { connectionTimeout: 5000, socketTimeout: 5000 } }));
+  return (client ??= new SFNClient(clientSettings()));
 }
 
 export async function startRun(name: string, input: RunInput): Promise<void> {

@@ -47,7 +47,7 @@ function print(document: Document, { json }: OutputFlags): void {
 }
 
 /** An argument as a request's path. A folder gets its closing slash, which users leave out at a prompt. */
-export async function sourceOf(argument: string): Promise<string> {
+export async function pathOfArgument(argument: string): Promise<string> {
   const path = argument.split(sep).join("/");
   return !path.endsWith("/") && (await ifPresent(stat(path)))?.isDirectory() ? `${path}/` : path;
 }
@@ -86,7 +86,7 @@ async function requestOf(
   }
   const stored = await storedRequest(X, y);
   const first = flags.kernel !== undefined && y === undefined ? "y" : "X";
-  const sources = stored ?? { y: y && (await sourceOf(y)), [first]: await sourceOf(X) };
+  const sources = stored ?? { y: y && (await pathOfArgument(y)), [first]: await pathOfArgument(X) };
   return {
     document: withTexts(sources, flagTexts(flags)),
     directory: stored ? dirname(X) : ".",
@@ -178,7 +178,7 @@ export async function fitCommand(
 }
 
 export async function predictCommand(result: string, X: string, flags: OutputFlags): Promise<number> {
-  const document = withTexts({ result, X: await sourceOf(X) }, flagTexts(flags));
+  const document = withTexts({ result, X: await pathOfArgument(X) }, flagTexts(flags));
   const { output } = planPrediction(document).plan;
   const { document: prediction } = await run(
     "predict",

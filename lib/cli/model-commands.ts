@@ -13,7 +13,7 @@ import { checked, requestFields } from "../request/validate.js";
 import type { StoredResult } from "../service/models/results.js";
 import type { ModelStatus } from "../service/models/status-schema.js";
 import { localFiles, writeLocal } from "../storage/local-files.js";
-import { EXIT, poolFor, sourceOf } from "./commands.js";
+import { EXIT, poolFor, pathOfArgument } from "./commands.js";
 import { modelLines, revisionLines, statusLines } from "./model-text.js";
 import { withProgress } from "./progress.js";
 import { connectTo, withApi } from "./remote.js";
@@ -118,7 +118,7 @@ export async function put(name: string, path: string, flags: ModelFlags): Promis
 }
 
 export async function add(name: string, given: readonly string[], flags: ModelFlags): Promise<number> {
-  const paths = await Promise.all(given.map(sourceOf));
+  const paths = await Promise.all(given.map(pathOfArgument));
   return change(name, flags, (model) => addParts(model, paths, localFiles("."), flags.to));
 }
 

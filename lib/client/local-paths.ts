@@ -42,7 +42,7 @@ export async function ifLocal(find: FindFiles): Promise<InputFile[] | undefined>
   }
 }
 
-export function looksLikeKey(path: string): boolean {
+export function looksLikeBucketKey(path: string): boolean {
   return /^(data|models|results)\//.test(path);
 }
 

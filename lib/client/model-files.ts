@@ -9,7 +9,7 @@ import type { StoredResult } from "../service/models/results.js";
 import { resolveSource, sourceOf } from "../sources/source.js";
 import type { Files, InputFile } from "../storage/input.js";
 import { parseAddress } from "../storage/paths.js";
-import { ifLocal, looksLikeKey, outerPart, withPlacedPaths } from "./local-paths.js";
+import { ifLocal, looksLikeBucketKey, outerPart, withPlacedPaths } from "./local-paths.js";
 import type { RemoteModel } from "./models.js";
 import { uploadFiles } from "./uploads.js";
 
@@ -91,7 +91,7 @@ export async function putModel(
   const placed = await withPlacedPaths(request, files, async (path, find) => {
     if (parseAddress(path)) return path;
     const found = await ifLocal(find);
-    if (path.startsWith(TO_TOP) && looksLikeKey(path.slice(TO_TOP.length))) {
+    if (path.startsWith(TO_TOP) && looksLikeBucketKey(path.slice(TO_TOP.length))) {
       if (found && !model.api.connection.refit)
         notes.push(`${path} is read from the bucket, and was not uploaded.`);
       return path;
@@ -99,7 +99,7 @@ export async function putModel(
     if (!found) {
       // A path such as data/x.csv means the bucket's own, unless an earlier put uploaded a local data/ into
       // the model's folder.
-      if (looksLikeKey(path) && !(await storedPaths(model)).includes(path)) return TO_TOP + path;
+      if (looksLikeBucketKey(path) && !(await storedPaths(model)).includes(path)) return TO_TOP + path;
       // The bucket cannot have such a path, so let the local lookup throw its error.
       if (isAbsolute(path) || path.startsWith(TO_TOP)) await find();
       notes.push(`${path} is not on this machine, so the model looks for it in the bucket.`);

@@ -6,12 +6,12 @@ import type { Store } from "../storage/store.js";
 /**
  * Shared by the server and a task's thread: how many writes are under way, and whether new ones are barred.
  */
-export type Gate = Int32Array;
+export type WriteGate = Int32Array;
 const [WRITES, IS_CLOSED] = [0, 1];
 
 export async function runStoppable<Result>(pool: Pool, task: object, signal?: AbortSignal): Promise<Result> {
   signal?.throwIfAborted();
-  const gate: Gate = new Int32Array(new SharedArrayBuffer(8));
+  const gate: WriteGate = new Int32Array(new SharedArrayBuffer(8));
   const stop = new AbortController();
   let hasEnded = false;
   const close = async (): Promise<void> => {
@@ -27,7 +27,7 @@ export async function runStoppable<Result>(pool: Pool, task: object, signal?: Ab
  * The store for a task's thread. Once the gate is closed, a write never returns, and the thread is stopped
  * there.
  */
-export function gated(store: Store, currentGate: () => Gate): Store {
+export function gated(store: Store, currentGate: () => WriteGate): Store {
   async function pass<Result>(write: () => Promise<Result>): Promise<Result> {
     const gate = currentGate();
     Atomics.add(gate, WRITES, 1);

@@ -10,7 +10,7 @@ import { FolderStore } from "../storage/folder-store.js";
 import { LOG_CHANNEL, eventLine, outcomeLine } from "./lines.js";
 import { localService } from "./local-service.js";
 import { isRunning } from "./runs.js";
-import { type Gate, gated } from "./stopping.js";
+import { type WriteGate, gated } from "./stopping.js";
 
 export interface HttpTask {
   kind: "http";
@@ -26,7 +26,7 @@ export interface RunTask {
   input: RunInput;
 }
 
-type ServerTask = (HttpTask | RunTask | { kind: "refit"; model: string }) & { gate: Gate };
+type ServerTask = (HttpTask | RunTask | { kind: "refit"; model: string }) & { gate: WriteGate };
 
 export interface HttpReply {
   status: number;
@@ -44,7 +44,7 @@ const logChannel = new BroadcastChannel(LOG_CHANNEL);
 
 // Module state is safe here, since a thread has one task at a time.
 let current: { origin: string; runs: RunTask[] };
-let gate: Gate;
+let gate: WriteGate;
 let lastEvent: ServiceEvent | undefined;
 
 const service: Service = {

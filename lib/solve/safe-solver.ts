@@ -35,7 +35,7 @@ export function solveSafely(
     const solve = (instance: Instance, t: number): Outcome => {
       startFeasible(instance.terms, instance.x, design.count);
       link.load(instance, count);
-      const matrix = stackRows(reduced, t, link.terms, instance.terms.sum?.max);
+      const matrix = withRidgeAndSumRows(reduced, t, link.terms, instance.terms.sum?.max);
       const state = createState(matrix, count, matrix.rows);
       link.bind(state, instance, count, false);
       const outcome = runFromStart(state, matrix, deadline);
@@ -63,7 +63,12 @@ function runFromStart(state: number, matrix: Columns, deadline: number): Outcome
 }
 
 /** [A b] with a row for each ridge penalty and one for the sum. */
-function stackRows(reduced: Columns, t: number, { l2, sum }: Terms, sumTotal: number | undefined): Columns {
+function withRidgeAndSumRows(
+  reduced: Columns,
+  t: number,
+  { l2, sum }: Terms,
+  sumTotal: number | undefined,
+): Columns {
   const count = l2.length;
   const ridges = l2.reduce((total, weight) => total + Number(weight > 0), 0);
   const stacked = new Columns(reduced.rows + ridges + Number(sumTotal !== undefined), count + 1).clear();

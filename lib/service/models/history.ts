@@ -76,7 +76,11 @@ export function standingVerdict({ verdict, asked }: History, { key }: Snapshot):
 }
 
 /** Whether the same inputs may succeed another time, as after a timeout or once access has been granted. */
-export function mayPass(history: History, { request }: Snapshot, { error, held, tries }: Verdict): boolean {
+export function maySucceedLater(
+  history: History,
+  { request }: Snapshot,
+  { error, held, tries }: Verdict,
+): boolean {
   if (request instanceof InputError) return false;
   if ((error?.code ?? revisionOf(history, held)?.status) === "time-limit") return tries < MOST_TRIES;
   return error?.code === "forbidden" || error?.code === "not-found";

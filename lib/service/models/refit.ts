@@ -19,7 +19,7 @@ import {
   type History,
   awaitedMarker,
   madeFrom,
-  mayPass,
+  maySucceedLater,
   nextRecord,
   revisionOf,
   standingVerdict,
@@ -109,7 +109,7 @@ function recordedOutcome(history: History, snapshot: Snapshot, hasTried?: boolea
   if (withPaths(history, snapshot)) return undefined;
   const verdict = standingVerdict(history, snapshot);
   const isDue =
-    verdict && !hasTried && mayPass(history, snapshot, verdict) && !awaitedMarker(history, snapshot);
+    verdict && !hasTried && maySucceedLater(history, snapshot, verdict) && !awaitedMarker(history, snapshot);
   return isDue ? undefined : standingOutcome(history, snapshot);
 }
 
