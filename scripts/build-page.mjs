@@ -1,6 +1,6 @@
 // The page, as one file that needs nothing beside it.
 import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "esbuild";
 
@@ -16,17 +16,31 @@ const forBrowser = {
   },
 };
 
+const packages = new Set();
+
 async function bundle(entry, settings) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: [entry],
     bundle: true,
     minify: true,
     target: ["chrome110", "firefox115", "safari16.4"],
     write: false,
+    metafile: true,
     logLevel: "warning",
     ...settings,
   });
+  for (const path of Object.keys(metafile.inputs)) {
+    const [folder] = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path) ?? [];
+    if (folder) packages.add(folder);
+  }
   return outputFiles[0].text;
+}
+
+/** The page is passed around by itself, so it carries the licences of the code in it. */
+function licenceOf(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8") : ""}`;
 }
 
 const worker = await bundle("lib/page/worker/main.ts", {
@@ -51,6 +65,7 @@ const policy = [
   "form-action 'none'",
   "base-uri 'none'",
 ].join("; ");
+const licences = [".", ...[...packages].sort()].map(licenceOf).join("\n\n");
 const icon = `<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16' fill='%232b6cb0'><path d='M1 9h4v6H1zM6 1h4v14H6zM11 13h4v2h-4z'/></svg>`;
 
 mkdirSync("dist/page", { recursive: true });
@@ -63,5 +78,8 @@ writeFileSync(
 <style>${style}</style></head>
 <body><noscript>This page needs JavaScript, because the fit runs in your browser.</noscript><div id="app"></div>
 <script>${script}</script></body></html>
+<!--
+${licences.replace(/--!?>/g, "->")}
+-->
 `,
 );

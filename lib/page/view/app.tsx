@@ -47,7 +47,7 @@ export function App(): JSX.Element {
   const { fitted, failure } = fitting;
   const problem = inspecting.problem ?? (failure?.setup === setup ? failure.problem : undefined);
   const hasFiles = setup.X.length > 0;
-  useEffect(() => reveal(hasFiles ? "files" : "top", "nearest"), [hasFiles, setup.X]);
+  useEffect(() => reveal(hasFiles ? "files" : "top", "nearest"), [hasFiles, setup.X, setup.y]);
   useEffect(() => void (failure?.problem && reveal(PROBLEM_ID)), [failure]);
   useEffect(() => void (hasFiles || fitting.clear()), [hasFiles]);
 
