@@ -60,7 +60,7 @@ export function Result({ fitted }: { fitted: Fitted }): JSX.Element {
       <div class="card summary">
         <p class={status === "optimal" ? "verdict" : "verdict bad"}>
           {status === "optimal"
-            ? "Optimal: checked to be the best fit of this model"
+            ? "Optimal: the solution passed an independent check"
             : `Not optimal: ${status}`}
         </p>
         <p>
