@@ -92,6 +92,27 @@ test("links lead somewhere", () => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
+test("the README links to every page, and its picture exists", () => {
+  const readme = textOf("README.md");
+  expect(PAGES.slice(1).filter((page) => !readme.includes(`](${page})`))).toEqual([]);
+  expect(existsSync(join(ROOT, /<img src="([^"]+)"/.exec(readme)[1]))).toBe(true);
+});
+
+test.each(["docs/architecture.md", "docs/internals.md"])("the paths that %s names exist", (page) => {
+  const paths = textOf(page).match(/(?<=`)(lib|handlers|scripts|stack|test)\/[^`]*(?=`)/g);
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
+
+test("the architecture lists every folder of lib/", () => {
+  const layers = /## Layers\n(.*?)\n## /s.exec(textOf("docs/architecture.md"))[1];
+  const folders = readdirSync(join(ROOT, "lib")).filter((name) => !name.includes("."));
+  expect(folders.filter((name) => !layers.includes(`\`${name}\``))).toEqual([]);
+});
+
+test("no page points to a folder outside the repository", () => {
+  expect(PAGES.filter((page) => textOf(page).includes("../shared"))).toEqual([]);
+});
+
 test("every limit is documented", () => {
   const spellings = (limit) => [`| ${limit.toLocaleString("en-US")} `, `| ${limit / 2 ** 20} MB`];
   expect(
