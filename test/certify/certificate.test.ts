@@ -69,7 +69,7 @@ test("along a path, where bounds stand in for most products, a coefficient wrong
       range(alphas.length).filter((k) => workspace.instances[k].kktResidual > KKT_TOLERANCE)
     );
     const before = failing();
-    // Lowering one unused column's penalty, at one alpha between anchors, makes it the only one that gains.
+    // Lowering one unused column's penalty, at one alpha between anchors, gives it the only positive dual.
     const products = new Columns(150, alphas.length);
     problem.design.correlate(certificate.residuals, 0, alphas.length, products);
     const j = range(150).find(

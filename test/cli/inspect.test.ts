@@ -1,4 +1,4 @@
-// Nothing leaves the model unsaid.
+// A result and an inspection account for every column and row of the input.
 import { fit } from "../../lib";
 import { range } from "../../lib/base/numbers";
 import { csv, fitContents, folderWith, nonneg, nonnegJson } from "../support/helpers";

@@ -80,7 +80,7 @@ test("an address with a route in it, or where nothing listens, is explained", as
   });
 });
 
-// These only parse text.
+// These cases only parse the address, and connect to nothing.
 test.each([
   ["http://api.example", /plain http/],
   ["http://127.0.0.1.example", /plain http/],

@@ -103,7 +103,7 @@ test("the refit of a changed or deleted model is stopped", async () => {
   await reaches("m", 2);
   const others = range(availableParallelism()).map((k) => `long${k}`);
   for (const name of ["m", ...others]) write(`models/${name}/model.json`, JSON.stringify(ENDLESS));
-  // Nothing outside shows that a fit has begun.
+  // A fixed wait, since nothing outside the server shows that a fit has begun.
   await sleep(3000);
   for (const name of others) rmSync(join(root, "models", name), { recursive: true });
   write("models/m/data.csv", lineData(3));

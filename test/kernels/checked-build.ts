@@ -11,7 +11,7 @@ const COMPILE = `import { compileKernels } from "./scripts/compile-kernels.mjs";
 process.stdout.write((await compileKernels(...process.argv.slice(1))).binary);`;
 /** The assertions' messages lie below this address. */
 const FIRST_ADDRESS = 65536;
-/** Each guard differs, so that copying one over another shows. */
+/** Each guard has its own value, so that copying one over another is noticed. */
 const guardAt = (place) => place + 0.678;
 
 export function checkedBuild(build) {

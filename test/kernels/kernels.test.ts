@@ -5,7 +5,7 @@ import { expectClose } from "../support/helpers";
 import { dot, randomSource } from "../support/random";
 import { checkedBuild } from "./checked-build";
 
-/** On both sides of every unrolled loop, tile, group and pass. */
+/** Lengths just below and above the size of every unrolled loop, tile, group and pass. */
 const LENGTHS = [...range(14), 23, 24, 25, 31, 32, 33, 39, 40, 41, 101];
 const EVEN_ROWS = [0, 2, 4, 10, 12, 14, 22, 24, 26, 510, 512, 514, 1030];
 const SIZES = [1, 2, 3, 5, 6, 7, 8, 11, 12, 13, 25, 40];

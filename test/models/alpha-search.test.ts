@@ -77,7 +77,7 @@ test("a choice at either end of the user's grid gets a note", () => {
     expect.stringMatching(/for "a" is the smallest/),
     expect.stringMatching(/for "b" is the largest/),
   ]);
-  // Nothing is smaller than no penalty, and one alpha is no choice.
+  // No note is due at alpha 0, since nothing is smaller, or for a grid of one alpha.
   expect(notesFor([0, 3, 2], errors)).toEqual([expect.stringMatching(/largest/)]);
   expect(notesFor([2], [[1], [1], [1]])).toEqual([]);
 });

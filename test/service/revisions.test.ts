@@ -300,7 +300,7 @@ for (const [title, programs] of [
           slow.run(),
           sleep(25 * round).then(() => slow.call("POST", "/promote", { revision: 1 })),
         ]);
-        // An event can come twice, but each comes first in the order that it was recorded.
+        // An event can come twice, but their first arrivals are in the order that they were recorded.
         const types = [...new Set(slow.events.map(({ type }) => type))];
         const isPromoted = types[1] === "Model Promoted";
         expect([types.length, (await call("GET")).state, await states(), await stateOf(store, name)]).toEqual(

@@ -4,7 +4,7 @@ import { range, sum } from "../../lib/base/numbers";
 import { findFault, isFeasible } from "./optimality";
 import { dot, hardProblem, randomSource, sparseOf } from "./random";
 
-/** Fitted to these weights and targets, least squares has the loss's own gradient at the fit. */
+/** The weights and targets for which least squares has the same gradient at this fit as the loss has. */
 function linearised({ X, y, loss, sampleWeight }, coef, intercept, delta) {
   const typical = sum(y) / y.length || 1;
   const rows = y.map((value, i) => {

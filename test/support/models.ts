@@ -6,7 +6,7 @@ import { folderWith } from "./helpers";
 
 export const MODEL = JSON.stringify({ X: "data.csv", target: "y" });
 
-/** Its one coefficient is `slope`. */
+/** CSV text whose fit has one coefficient, `slope`. */
 export const lineData = (slope) => `a,y\n1,${slope}\n2,${2 * slope}\n`;
 
 export const serviceOn = (store, settings = {}) => ({

@@ -78,7 +78,8 @@ export function findFault(request, coef, intercept, tolerance = 1e-11) {
     x > bounds[j][0] ? (x > 0 ? l1[j] : -l1[j]) : -Infinity,
     x < bounds[j][1] ? (x >= 0 ? l1[j] : -l1[j]) : Infinity,
   ]);
-  // A sum trades one coefficient for another, so no column counts as smaller than the target.
+  // Under a sum constraint, an error in one coefficient moves the others. So no column counts as smaller than
+  // the target.
   const floor = sumToOne
     ? Math.min(Math.max(...norms), Math.max(targetNorm, Math.min(...norms.filter(Boolean))))
     : 0;
@@ -105,7 +106,10 @@ export function findFault(request, coef, intercept, tolerance = 1e-11) {
   return (sumToOne ? least <= most : least <= 0 && most >= 0) ? "" : "a coefficient could still gain";
 }
 
-/** Any multipliers are a proof if they balance the gradient, so it does not matter what finds them. */
+/**
+ * Finds multipliers that balance the gradient. Any that do are a proof of optimality, however they were
+ * found.
+ */
 function balance(descent, slopes, scales, pushes, hints) {
   const all = range(descent.length);
   // A held coefficient takes up any slope between its two.
@@ -139,7 +143,7 @@ function balance(descent, slopes, scales, pushes, hints) {
   return Math.min(misfit(hints), misfit(search(all)), free.length > 0 ? misfit(search(free)) : Infinity);
 }
 
-/** In the user's units. They are only candidates, which `balance` puts to the test. */
+/** The solver's own multipliers, in the user's units. They are only candidates, which `balance` tests. */
 function solversMultipliers(request, rows) {
   const { dataset, spec, plan } = readRequest(request, false);
   return scoped(() => {

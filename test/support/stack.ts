@@ -43,7 +43,7 @@ export function runNode(args, cwd, env = {}) {
 export const serverless = (project, args, env?) =>
   runNode([join(ROOT, "node_modules/.bin/serverless"), ...args], project, env);
 
-/** The stage Prod, whose name has a capital that a bucket's cannot. */
+/** Packages the stage Prod, whose name has a capital letter that a bucket's name may not have. */
 export async function packageStack(settings) {
   const project = projectWith({ "Prod.yml": JSON.stringify(settings) });
   const folder = folderWith();
@@ -69,7 +69,8 @@ export async function packageStack(settings) {
   const lookUp = (name) =>
     names[name] ??
     name.replace(/^(\w+)LambdaFunction\.Arn$/, "arn:aws:lambda:us-east-1:123456789012:function:$1");
-  // What CloudFormation would make of its functions. A resource that has no name here keeps its logical one.
+  // Resolves the template's Ref and similar functions as CloudFormation would. A resource without a name here
+  // keeps its logical one.
   const resolve = (_, value) => {
     if (value?.Ref) return lookUp(value.Ref);
     if (value?.["Fn::GetAtt"]) return lookUp(value["Fn::GetAtt"].join("."));

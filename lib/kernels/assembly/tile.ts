@@ -50,6 +50,9 @@ function addLanes<T>(out: usize, sign: f64, sums: v128): void {
     store<f64>(out, load<f64>(out) + sign * laneSum(sums));
   } else {
     const pairs = f32x4.add(sums, f32x4.shuffle(sums, sums, 2, 3, 0, 1));
-    store<f64>(out, load<f64>(out) + sign * f32x4.extract_lane(pairs, 0) + sign * f32x4.extract_lane(pairs, 1));
+    store<f64>(
+      out,
+      load<f64>(out) + sign * f32x4.extract_lane(pairs, 0) + sign * f32x4.extract_lane(pairs, 1),
+    );
   }
 }
