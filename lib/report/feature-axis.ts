@@ -60,6 +60,22 @@ export function logAxisOf({ features, grid }: Features): LogAxis | undefined {
   return isEven && Math.abs(span) >= 1 ? numbering : undefined;
 }
 
+/** The humps of a distribution, split at its valleys: each one's highest point, and its share of the total. */
+export function peaksOf({ places }: LogAxis, coef: readonly number[]): { place: number; share: number }[] {
+  const humps: { top: number; amount: number }[] = [];
+  let isFalling = true;
+  coef.forEach((value, j) => {
+    const rise = value - (coef[j - 1] ?? -Infinity);
+    if (rise > 0 && isFalling) humps.push({ top: j, amount: 0 });
+    if (rise !== 0) isFalling = rise < 0;
+    const hump = humps[humps.length - 1];
+    if (rise > 0) hump.top = j;
+    hump.amount += value;
+  });
+  const total = sum(coef);
+  return humps.map(({ top, amount }) => ({ place: places[top], share: amount / total }));
+}
+
 /** The geometric mean of the places, weighted by the coefficients. NaN where those are no weights. */
 export function logMeanOf({ places }: LogAxis, coef: readonly number[]): number {
   if (coef.some((value) => value < 0)) return NaN;

@@ -5,7 +5,7 @@ import type { Block, TableBlock } from "./blocks.js";
 import { describeModel } from "./choices.js";
 import { describeConstraints } from "./constraints.js";
 import { type Detail, chooseEntries } from "./details.js";
-import { describeSize, entryAt, entryKey, entryName } from "./entries.js";
+import { describeSize, entryAt, entryKey, entryName, entryNoun } from "./entries.js";
 import { shorten } from "./format.js";
 import { inputBlocks, requestBlock } from "./inputs.js";
 import { Markup, markup } from "./markup.js";
@@ -39,7 +39,7 @@ svg{max-width:100%;height:auto;vertical-align:top;margin:8px 8px 8px 0}
 table{border-collapse:collapse;font-size:14px;margin:8px 0;white-space:nowrap}
 th,td{padding:3px 10px;text-align:right;vertical-align:top;border-bottom:1px solid var(--rule)}tr>:first-child{padding-left:0}
 .text{text-align:left}.text:last-child{white-space:normal;min-width:24em}
-.prose{white-space:normal;width:100%;table-layout:fixed}.prose .text{min-width:0}.prose th:first-child{width:22%}
+.prose{white-space:normal;width:100%;min-width:40em;table-layout:fixed}.prose .text{min-width:0}.prose th:first-child{width:22%}
 @media screen and (prefers-color-scheme:dark){:root{color-scheme:dark;--faint:#aaa;--rule:#444;--warning:#f0a050}body{color:#ddd;background:#1a1a1a}
 svg{filter:invert(.9) hue-rotate(180deg)}svg:has(image,.true-colour){filter:none}}`);
 
@@ -59,7 +59,7 @@ function wide(name: string, content: Markup): Markup {
 
 function table({ caption = "Table", columns, rows }: TableBlock): Markup {
   const style = (k: number): Markup | false => !!columns[k].isText && markup` class="text"`;
-  // A table of words wraps, and so needs no scrolling.
+  // The lines of a table of words wrap.
   const isProse = columns.every(({ isText }) => isText);
   const head = markup`<thead><tr>${columns.map(({ name }, k) => markup`<th scope="col"${style(k)}>${name || "(no name)"}</th>`)}</tr></thead>`;
   const body = rows.map(
@@ -67,7 +67,7 @@ function table({ caption = "Table", columns, rows }: TableBlock): Markup {
       markup`<tr>${cells.map((cell, k) => markup`<td${style(k)}>${isProse ? prose(cell) : cell}</td>`)}</tr>`,
   );
   const whole = markup`<table${isProse && markup` class="prose"`}>${head}<tbody>${body}</tbody></table>`;
-  return markup`<p class="caption">${prose(caption)}</p>${isProse ? whole : wide(caption, whole)}`;
+  return markup`<p class="caption">${prose(caption)}</p>${wide(caption, whole)}`;
 }
 
 function show(block: Block): Markup {
@@ -125,9 +125,12 @@ export function fitPage(result: FitResult, details: readonly Detail[], revisions
       : chooseEntries(result).map(({ t, reason }) => entrySection(result, t, reason));
   const [overview, scores] = [overviewBlocks(result), entryTable(result)];
   const history = revisions && section("Revisions", revisionBlocks(result, revisions));
+  const choice =
+    result.targets.length > entries.length + (result.skipped?.length ?? 0) &&
+    markup`<p class="faint">Only a few ${entryNoun(result)}s are drawn below. Best and worst go by the size of the residuals, so a small ${entryNoun(result)} can be best and still have a low R².</p>`;
   const figures =
     overview.length > 0
-      ? markup`${section("Overview", [...overview, scores])}${history}${entries}`
+      ? markup`${section("Overview", [...overview, scores])}${history}${choice}${entries}`
       : markup`${entries}${show(scores)}${history}`;
   return page(
     `Fit of ${subjectOf(result)}`,

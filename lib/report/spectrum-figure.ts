@@ -30,6 +30,8 @@ import { SHARED_TIPS, pointTips } from "./tips.js";
 const WIDTH: number = 940;
 /** Room for "0.0454 ×". */
 const FACTOR_WIDTH: number = 56;
+/** Keeps the highest and lowest dots off the frame. */
+const MARGIN: number = 8;
 const OBSERVED: string = "#555555";
 /** Dark enough for thin lines, and unlike the fit's red. */
 const LINE_COLOURS: readonly string[] = [
@@ -66,10 +68,10 @@ export function spectrumFigure(result: FitResult, t: number, detail: Detail): Fi
   // A decay is over within the first few pixels of an even axis.
   const isLog = !!logAxisOf(result) && !along.isDates && first > 0 && last > 100 * first;
   const x = (isLog ? logarithmic : tight)(along.places, upper.left, right);
-  const y = linear(
+  const y = tight(
     [...observed, ...fitted, ...parts.flatMap(({ values }) => values)],
-    upper.bottom,
-    upper.top,
+    upper.bottom - MARGIN,
+    upper.top + MARGIN,
   );
   const gap = linear([...residuals, ...residuals.map((value) => -value)], lower.bottom, lower.top);
   const xs = along.places.map(x);

@@ -5,7 +5,7 @@ import type { FitResult, PathResult } from "../models/result-schema.js";
 import { breakdownOf, featureSizes, hasContributions } from "./contributions.js";
 import { doubtsOf, remarksOf } from "./doubts.js";
 import { describeGroups, entryNoun, fittedEntries, targetNames } from "./entries.js";
-import { logAxisOf, logMeanOf } from "./feature-axis.js";
+import { type LogAxis, logAxisOf, logMeanOf, peaksOf } from "./feature-axis.js";
 import { sourceName } from "./file-names.js";
 import {
   counted,
@@ -20,6 +20,8 @@ import {
 import { meanCoefficients } from "./sums.js";
 
 const MOST_NAMED: number = 3;
+/** A peak of a distribution is named if it holds this share of the total. */
+const LEAST_PEAK: number = 0.15;
 
 /** What to say where `doubts` is empty. */
 export const NO_DOUBT: string =
@@ -113,16 +115,24 @@ function describeLeaders(result: FitResult, entries: readonly number[], noun: st
   return `The largest ${noun} is that of ${listSome(leaders.map((j) => `${quoted(result.features[j])} in ${where(j)}`))}.`;
 }
 
+function describeDistributions({ coef }: FitResult, axis: LogAxis, entries: readonly number[]): string {
+  const means = entries.map((t) => logMeanOf(axis, coef[t])).filter(Number.isFinite);
+  if (means.length === 0) return "";
+  const mean = formatNumber(median(means), 3);
+  if (entries.length > 1)
+    return `The coefficients form distributions, whose log-means have a median of ${mean}.`;
+  const own = coef[entries[0]];
+  const peaks = peaksOf(axis, own)
+    .filter(({ share }) => share >= LEAST_PEAK)
+    .map(({ place, share }) => `${formatNumber(place, 3)} (${formatPercent(share)} of the total)`);
+  const where =
+    peaks.length > 0 ? ` Its main ${peaks.length > 1 ? "peaks are" : "peak is"} at ${listSome(peaks)}.` : "";
+  return `The coefficients form a distribution with a total of ${formatAmount(sum(own))} and a log-mean of ${mean}.${where}`;
+}
+
 function describeAnswer(result: FitResult, entries: readonly number[]): string {
   const axis = logAxisOf(result);
-  if (axis) {
-    const centres = entries.map((t) => logMeanOf(axis, result.coef[t])).filter(Number.isFinite);
-    if (centres.length === 0) return "";
-    const centre = formatNumber(median(centres), 3);
-    return entries.length === 1
-      ? `The coefficients form a distribution that adds up to ${formatAmount(sum(result.coef[entries[0]]))}, with its centre (the log-mean) at ${centre}.`
-      : `The coefficients form distributions, whose centres (the log-means) have a median of ${centre}.`;
-  }
+  if (axis) return describeDistributions(result, axis, entries);
   if (hasContributions(result))
     return targetNames(result).length === 1
       ? describeContributions(result, entries)
@@ -151,6 +161,10 @@ function describeQuality(result: FitResult, entries: readonly number[]): string 
   const rows = entries.length === 1 ? counted(result.holdout?.rows[entries[0]] ?? 0, "row") : "rows";
   return [
     own.length > 0 && `The fit ${describeScores(own, noun)}.`,
+    // Fits of counts, such as mutational signatures, are usually judged by their cosine.
+    result.settings.loss === "poisson" &&
+      !hasContributions(result) &&
+      `The ${entries.length > 1 ? "median " : ""}cosine similarity of observed and fitted counts is ${formatR2(median(entries.map((t) => result.cosine[t])))}.`,
     held.length > 0 && `On ${rows} held out as a test, a fit to the others ${describeScores(held, noun)}.`,
   ]
     .filter(Boolean)

@@ -27,6 +27,22 @@ test("a clean fit names its files and leaders, has no doubts, and says what was 
   });
 });
 
+test("a distribution's peaks are named with their shares, and counts get their cosine", () => {
+  const grid = range(9).map((k) => 2 ** k);
+  const distribution = {
+    ...clean,
+    grid,
+    features: grid.map(String),
+    coef: [[0, 1, 2, 0, 0.5, 0, 2, 4, 0.5]],
+  };
+  expect(summaryOf(distribution).fitted).toMatch(
+    /total of 10 .* peaks are at 4 \(30.0% of the total\) and 128 \(65.0% of the total\)\.$/,
+  );
+  expect(summaryOf({ ...clean, settings: { loss: "poisson" }, cosine: [0.9] }).quality).toMatch(
+    /cosine .* is 0.9\.$/,
+  );
+});
+
 test("groups are summed up by their contributions and their median", () => {
   const { fitted, quality } = summaryOf(groupedResult(3));
   expect(fitted).toMatch(
