@@ -3,9 +3,10 @@ import { formatCount } from "../base/limits.js";
 import { range } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
 import type { Listing } from "./column.js";
-import { nameColumns } from "./columns.js";
+import { nameColumns } from "./entry-columns.js";
 import { entryNoun } from "./entries.js";
-import { counted, formatNumber, formatPercent, leading, listSome, shorten } from "./format.js";
+import { counted, formatNumber, formatPercent, listSome, shorten } from "./format.js";
+import { leading } from "./ranking.js";
 
 /** An objective within this share of the best is a close call. */
 export const CLOSE: number = 0.05;

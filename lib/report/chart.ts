@@ -83,10 +83,12 @@ export function stacked(figures: readonly Figure[]): string {
   return frame(Math.max(...figures.map(({ width }) => width)), sum(heights), false, markup`${placed}`).text;
 }
 
+/** The width of a column of these names, in pixels. */
 export function roomFor(names: readonly string[]): number {
   return 16 + CHARACTER_WIDTH * Math.min(NAME_LENGTH, Math.max(...names.map(({ length }) => length)));
 }
 
+/** The least and greatest value, moved apart where they are equal so that a scale has a length. */
 export function extent(values: readonly number[]): [number, number] {
   const finite = values.filter(Number.isFinite);
   const [least, most] = [
@@ -104,7 +106,7 @@ export function linear(values: readonly number[], from: number, to: number): Sca
   return scaleLinear(extent(values), [from, to]).nice(6);
 }
 
-/** For bars, which need no margin: rounding a small negative end out to a tick can waste a third of the room. */
+/** Runs from the least value to the greatest. `linear` rounds both out to a tick, which can waste a third of the room. */
 export function tight(values: readonly number[], from: number, to: number): Scale {
   return scaleLinear(extent(values), [from, to]);
 }
@@ -175,7 +177,7 @@ export function curve(
   return markup`<path d="${path}" fill="none" stroke="${colour}" stroke-width="${width}" stroke-linejoin="round"/>`;
 }
 
-/** One path of round caps is a third of the size of as many circles. */
+/** Drawn as one path with round caps, which takes a third of the bytes of circles. A `crowd` gets smaller dots. */
 export function dots(
   xs: readonly number[],
   ys: readonly number[],

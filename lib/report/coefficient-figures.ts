@@ -20,8 +20,9 @@ import { describeIntervals } from "./choices.js";
 import { distributionFigure } from "./distribution-figure.js";
 import { entryAt, entryName } from "./entries.js";
 import { keepsOrder, logAxisOf } from "./feature-axis.js";
-import { formatCoefficient, formatNumber, leading, shorten } from "./format.js";
+import { formatCoefficient, formatNumber, shorten } from "./format.js";
 import { type Markup, markup } from "./markup.js";
+import { leading } from "./ranking.js";
 import { REMAINDER, sumFacts } from "./sums.js";
 import { strokeTip, tips } from "./tips.js";
 

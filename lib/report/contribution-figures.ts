@@ -27,11 +27,11 @@ import {
   formatNumber,
   formatPercent,
   intervalName,
-  leading,
   shorten,
 } from "./format.js";
 import { BASELINE_COLOUR, REST_COLOUR, edgesOf, layersOf } from "./layers.js";
 import { type Markup, markup } from "./markup.js";
+import { leading } from "./ranking.js";
 
 const MOST_BARS: number = 40;
 const MOST_STACKS: number = 40;

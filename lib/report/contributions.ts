@@ -2,9 +2,9 @@
 import { sum } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
 import { logAxisOf } from "./feature-axis.js";
-import { leading } from "./format.js";
+import { leading } from "./ranking.js";
 
-/** A sum under this share of its parts, or of the residuals, is what cancelling left, as in a centred column. */
+/** A sum counts as 0 under this share of its parts or of the residuals, as a centred column's does. */
 const NEGLIGIBLE: number = 1e-3;
 
 export interface Breakdown {
@@ -17,8 +17,9 @@ export interface Breakdown {
 }
 
 /**
- * Features from the target's own table each have their own unit, so only their contributions compare.
- * The exceptions are centred features, which all add up to nothing, and coefficients that are parts of one whole.
+ * Whether a result is shown by its contributions rather than its coefficients. Where one table holds features
+ * and target, each feature has its own unit, so their coefficients do not compare. That does not hold for
+ * parts of one whole or for a distribution, and centred features all contribute 0.
  */
 export function hasContributions(result: FitResult): boolean {
   const { reading, settings, coef, residualNorm } = result;

@@ -8,8 +8,8 @@ import { featureSizes } from "./contributions.js";
 import { describeSkipped, entryAt, entryName, entryNoun, fittedEntries, otherNotes } from "./entries.js";
 import { logAxisOf } from "./feature-axis.js";
 import { folderRemover } from "./file-names.js";
-import { counted, formatInterval, formatR2, intervalName, leading, listSome, quoted } from "./format.js";
-import { largestFirst } from "./ranking.js";
+import { counted, formatInterval, formatR2, intervalName, listSome, quoted } from "./format.js";
+import { largestFirst, leading } from "./ranking.js";
 
 const POOR_R2: number = 0.5;
 /** An R² this far below the median, or on the holdout this far below the fit's, is much worse. */
@@ -175,10 +175,10 @@ function defaultAlpha({ model, settings, notes }: FitResult): string | false {
   );
 }
 
-function bareDistribution({ grid, model }: FitResult): string | false {
+function bareDistribution(result: FitResult): string | false {
   return (
-    grid !== undefined &&
-    model === "linear" &&
+    logAxisOf(result) !== undefined &&
+    result.model === "linear" &&
     "With no penalty, a distribution comes out as a few spikes, whose places can depend on the noise. A ridge penalty steadies it."
   );
 }

@@ -13,7 +13,7 @@ export interface Entry {
   group?: Record<string, string>;
 }
 
-/** Unlike a name, it tells the key "a, b" and "c" from "a" and "b, c". */
+/** Identifies an entry. Its name would not: the groups ("a, b", "c") and ("a", "b, c") read alike. */
 export function entryKey({ target, group = {} }: Entry): string {
   return JSON.stringify([target, ...Object.values(group)]);
 }
@@ -56,7 +56,7 @@ export function keyColumns(entries: Entries): { name: string; cell: (t: number) 
   ];
 }
 
-/** The same in one piece, for an axis. */
+/** Those columns joined into one label for each entry, for an axis. */
 export function entryLabels(entries: Entries, places: readonly number[]): string[] {
   const columns = keyColumns(entries);
   return places.map((t) => columns.map(({ cell }) => cell(t)).join(", "));

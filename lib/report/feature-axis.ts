@@ -2,7 +2,7 @@
 import { sum } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
 
-/** Fewer numbers than this rise geometrically by chance. */
+/** Fewer numbers than this could rise by a steady factor by chance. */
 const FEWEST_GEOMETRIC: number = 6;
 /** By this share a step may differ from the mean step, as in rounded names or in 1, 2, 5, 10. */
 const UNEVEN: number = 0.25;
@@ -76,7 +76,7 @@ export function peaksOf({ places }: LogAxis, coef: readonly number[]): { place: 
   return humps.map(({ top, amount }) => ({ place: places[top], share: amount / total }));
 }
 
-/** The geometric mean of the places, weighted by the coefficients. NaN where those are no weights. */
+/** The geometric mean of the places, weighted by the coefficients. NaN if one of them is negative. */
 export function logMeanOf({ places }: LogAxis, coef: readonly number[]): number {
   if (coef.some((value) => value < 0)) return NaN;
   return Math.exp(sum(coef.map((value, j) => value * Math.log(places[j]))) / sum(coef));

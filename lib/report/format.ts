@@ -1,5 +1,5 @@
+// Numbers, names and lists as text.
 import { formatCount } from "../base/limits.js";
-import { range } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
 
 /** Stands for a number that the result does not have. */
@@ -80,16 +80,4 @@ export function listSome<Item>(
   const texts = items.slice(0, most).map((item) => textOf(item));
   if (count > texts.length) texts.push(`${formatCount(count - texts.length)} more`);
   return [texts.slice(0, -1).join(", "), ...texts.slice(-1)].filter(Boolean).join(" and ");
-}
-
-/** The places of the `most` largest sizes, largest first. */
-export function leading(sizes: readonly number[], most: number): number[] {
-  return range(sizes.length)
-    .sort((a, b) => Math.abs(sizes[b]) - Math.abs(sizes[a]))
-    .slice(0, most);
-}
-
-/** Shares of a total mean little once a coefficient can be negative. */
-export function hasShares({ coef }: Pick<FitResult, "coef">): boolean {
-  return coef.every((row) => !row.some((value) => value < 0));
 }

@@ -43,7 +43,7 @@ export function layersOf(
   );
 }
 
-/** For each layer and stack, where the positive parts up to it end; or with a sign of -1, the negative ones. */
+/** Each layer's outer edge in each stack. Positive parts pile up above 0 (`sign` 1), and negative ones below (-1). */
 export function edgesOf(layers: readonly Layer[], sign: number): number[][] {
   let edge: number[] = [];
   return layers.map(

@@ -70,7 +70,7 @@ export function residualGuides(y: Scale, box: Box, delta: number = Infinity): Ma
   return markup`${level(0, ACCENT)}${limits}`;
 }
 
-/** Through the added points too, or their dots would seem further from the fit than they are. */
+/** The fitted line. It also passes through the rows that the sample lacks, so that their residuals look right. */
 export function fitLine(points: Points, xs: readonly number[], y: Scale, width?: number): Markup {
   const order = range(xs.length).sort((a, b) => xs[a] - xs[b]);
   const ys = points.fitted.map(y);

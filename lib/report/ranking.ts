@@ -1,7 +1,15 @@
-// Which entries and rows fit worst.
+// Which features are largest, and which entries and rows fit worst.
+import { range } from "../base/numbers.js";
 import type { FitResult } from "../models/result-schema.js";
 
-/** Sorts only what it returns, which matters for a million pixels or rows. */
+/** The places of the `most` largest sizes, largest first. */
+export function leading(sizes: readonly number[], most: number): number[] {
+  return range(sizes.length)
+    .sort((a, b) => Math.abs(sizes[b]) - Math.abs(sizes[a]))
+    .slice(0, most);
+}
+
+/** The `most` largest of some places, largest first. It sorts only what it returns, which matters for a million pixels or rows. */
 export function largestFirst(
   places: readonly number[],
   sizeOf: (place: number) => number,
@@ -17,7 +25,7 @@ export function largestFirst(
 /** By the residual's root mean square, so that an entry is not the worse for having more rows. */
 export function worstFirst(result: FitResult, entries: readonly number[], most: number = Infinity): number[] {
   const { residualNorm, rowsUsed, rowsDropped, rows, targets } = result;
-  // `rows` are those of the entry that dropped fewest.
+  // `rows` counts those of the entry that dropped fewest, so adding its dropped rows gives all that were read.
   const all = rows + (rowsDropped?.reduce((a, b) => Math.min(a, b)) ?? 0);
   const sizes = new Float64Array(targets.length);
   for (const t of entries)

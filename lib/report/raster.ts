@@ -16,7 +16,7 @@ export interface Raster {
 /** What a square of pixels shows of their values. */
 export type Keeps = "mean" | "largest";
 
-/** A value for each square of `side` pixels. A square is masked where at least half of it is. */
+/** A value for each square of `side` pixels. */
 export function shrink(
   [rows, columns]: readonly number[],
   side: number,
@@ -36,7 +36,7 @@ export function shrink(
       }
     }
   }
-  // A largest value must show, however few pixels are left around it.
+  // A mean is masked where half its square is. A largest value shows while any pixel is left.
   const finish = (value: number, k: number): number =>
     keeps === "mean" ? (seen[k] > masked[k] ? value / seen[k] : NaN) : seen[k] > 0 ? value : NaN;
   return { height, width, values: values.map(finish) };

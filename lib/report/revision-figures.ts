@@ -17,8 +17,9 @@ import {
 } from "./chart.js";
 import { isWeighted } from "./contributions.js";
 import { fittedEntries } from "./entries.js";
-import { formatAmount, leading } from "./format.js";
+import { formatAmount } from "./format.js";
 import { markup } from "./markup.js";
+import { leading } from "./ranking.js";
 import { pointTips } from "./tips.js";
 
 /** What a chart needs of one revision. Scores and coefficients are means over its targets and groups. */
@@ -42,7 +43,7 @@ export interface RevisionChart {
 const MOST_FEATURES: number = 10;
 const BOX: Box = { left: 74, right: 300, top: 32, bottom: 126 };
 
-/** It keeps to the features of the `previous` point, so that their lines go on. */
+/** The features that the `previous` revision charted come first, so that their lines are not broken. */
 export function pointOf(result: FitResult, revision: number, previous?: RevisionPoint): RevisionPoint {
   const { features, rows, coef, r2, residualNorm, rowsUsed, holdout } = result;
   const entries = fittedEntries(result);

@@ -8,7 +8,7 @@ import { Figure } from "./chart.js";
 import { describeIntervals, isAlphaChosen } from "./choices.js";
 import { coefficientFigure, isSeries } from "./coefficient-figures.js";
 import { type Column, type Listing, numberColumn } from "./column.js";
-import { lossColumns, qualityColumns, residualColumn } from "./columns.js";
+import { lossColumns, qualityColumns, residualColumn } from "./entry-columns.js";
 import { contributionFigure } from "./contribution-figures.js";
 import { hasContributions } from "./contributions.js";
 import type { Detail } from "./details.js";

@@ -16,12 +16,13 @@ import {
   linear,
   roomFor,
 } from "./chart.js";
-import { describeSpread } from "./columns.js";
+import { describeSpread } from "./entry-columns.js";
 import { entryLabels, entryNoun } from "./entries.js";
 import { keepsOrder } from "./feature-axis.js";
-import { counted, formatAmount, formatNumber, hasShares, leading, shorten } from "./format.js";
+import { counted, formatAmount, formatNumber, shorten } from "./format.js";
 import { markup } from "./markup.js";
-import { REMAINDER } from "./sums.js";
+import { leading } from "./ranking.js";
+import { REMAINDER, hasShares } from "./sums.js";
 import { areaTip, tips } from "./tips.js";
 
 const MOST_STACKS: number = 60;
@@ -29,11 +30,11 @@ const HEAT_ROWS: number = 60;
 const HEAT_COLUMNS: number = 120;
 const SHADES: number = 10;
 
-/** Coefficients whose sums stay below this may be fractions, and their shares would be taken for them. */
+/** Coefficients that add up to no more than this may be fractions already, so they are not turned into shares. */
 const FRACTIONS: number = 2;
 const REMAINDER_COLOUR: string = "#eeeeee";
 
-/** The entries that are drawn. */
+/** What the figures need of the entries that they draw. */
 interface Parts {
   features: string[];
   names: string[];

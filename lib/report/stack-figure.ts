@@ -61,7 +61,7 @@ export function stackFigure(result: FitResult, t: number, detail: Detail): Figur
   const box: Box = { left: 76, right, top: 32, bottom: 316 };
   const x = tight(spans.flat(), box.left, box.right);
   const y = tight([0, ...observed, ...edges.flat(2)], box.bottom, box.top);
-  // Outermost first, so that each layer needs only its outer edge.
+  // Each layer is filled from 0 to its outer edge, and the inner layers are painted over it.
   const areas = layers
     .map(({ name, colour, values }, place) =>
       [1, -1].map(

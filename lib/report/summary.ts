@@ -1,22 +1,14 @@
 // A result in a few plain sentences.
 import { formatCount } from "../base/limits.js";
-import { median, sum } from "../base/numbers.js";
+import { median, quantile, sum } from "../base/numbers.js";
 import type { FitResult, PathResult } from "../models/result-schema.js";
 import { breakdownOf, featureSizes, hasContributions } from "./contributions.js";
 import { doubtsOf, remarksOf } from "./doubts.js";
 import { describeGroups, entryNoun, fittedEntries, targetNames } from "./entries.js";
 import { type LogAxis, logAxisOf, logMeanOf, peaksOf } from "./feature-axis.js";
 import { sourceName } from "./file-names.js";
-import {
-  counted,
-  formatAmount,
-  formatNumber,
-  formatPercent,
-  formatR2,
-  leading,
-  listSome,
-  quoted,
-} from "./format.js";
+import { counted, formatAmount, formatNumber, formatPercent, formatR2, listSome, quoted } from "./format.js";
+import { leading } from "./ranking.js";
 import { meanCoefficients } from "./sums.js";
 
 const MOST_NAMED: number = 3;
@@ -145,7 +137,7 @@ function describeAnswer(result: FitResult, entries: readonly number[]): string {
 /** As "explains 98.1% of the variation (R² 0.981)". */
 function describeScores(scores: readonly number[], noun: string): string {
   const sorted = Float64Array.from(scores).sort();
-  const [least, usual, most] = [sorted[0], median(scores), sorted[sorted.length - 1]];
+  const [least, usual, most] = [sorted[0], quantile(sorted, 0.5), sorted[sorted.length - 1]];
   const percent = `${formatNumber(100 * Number(formatR2(usual)), 6)}%`;
   const explains = usual > 0 ? `explains ${percent} of the variation` : "does no better than a constant";
   if (scores.length === 1) return `${explains} (R² ${formatR2(usual)})`;

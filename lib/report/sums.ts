@@ -23,6 +23,11 @@ export function sumFacts(result: FitResult, t: number): string[] {
   return sumColumns(result).map(({ name, cell }) => `${name} ${cell(t)}`);
 }
 
+/** Shares of a total mean little once a coefficient can be negative. */
+export function hasShares({ coef }: Pick<FitResult, "coef">): boolean {
+  return coef.every((row) => !row.some((value) => value < 0));
+}
+
 /** Each feature's mean over the entries. */
 export function meanCoefficients({ features, coef }: FitResult, entries: readonly number[]): number[] {
   const totals = features.map(() => 0);

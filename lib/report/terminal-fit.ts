@@ -5,7 +5,7 @@ import type { FitResult } from "../models/result-schema.js";
 import { alternativesOf, runnersUp } from "./alternatives.js";
 import { describeIntervals, isAlphaChosen } from "./choices.js";
 import type { Column } from "./column.js";
-import { describeSpread, lossColumns, qualityColumns, residualColumn } from "./columns.js";
+import { describeSpread, lossColumns, qualityColumns, residualColumn } from "./entry-columns.js";
 import {
   type Breakdown,
   breakdownOf,
@@ -21,13 +21,11 @@ import {
   formatInterval,
   formatNumber,
   formatPercent,
-  hasShares,
   intervalName,
-  leading,
   shorten,
 } from "./format.js";
-import { worstFirst } from "./ranking.js";
-import { REMAINDER, meanCoefficients, sumFacts } from "./sums.js";
+import { leading, worstFirst } from "./ranking.js";
+import { REMAINDER, hasShares, meanCoefficients, sumFacts } from "./sums.js";
 import {
   MOST_ROWS,
   MOST_TABLES,
@@ -116,7 +114,7 @@ function entrySection(result: FitResult, t: number, name: string): string[] {
       { name: "chosen", cell: (j): string => formatPercent(selectionFrequency[t][j]) },
     );
   }
-  // Under a cap the coefficients are the fractions, and a share would be taken for one.
+  // Under `sumAtMost` the coefficients are fractions already, and a share beside them would confuse.
   if (!breakdown && !result.remainder && hasShares(result) && coef.some(Boolean)) {
     const name = result.settings.sumToOne ? "share" : `share of ${formatAmount(sum(coef))}`;
     columns.push({ name, cell: (j): string => formatPercent(result.share[t][j]) });

@@ -12,7 +12,7 @@ import { hasContributions } from "../report/contributions.js";
 import { type Detail, chooseEntries } from "../report/details.js";
 import { entryAt } from "../report/entries.js";
 import { logAxisOf } from "../report/feature-axis.js";
-import { leading } from "../report/format.js";
+import { leading } from "../report/ranking.js";
 import { rowAxisOf } from "../report/row-axis.js";
 import { planOf } from "../request/plan.js";
 import { type Series, extremesOf, sampledRows } from "./extremes.js";

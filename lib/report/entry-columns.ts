@@ -1,4 +1,4 @@
-// The columns of the tables that the terminal and the page share.
+// The columns of a table with a row for each entry, in the terminal or on a page.
 import type { Entries } from "../base/entry-names.js";
 import { formatCount } from "../base/limits.js";
 import { quantile } from "../base/numbers.js";
@@ -20,11 +20,11 @@ export function nameColumns(entries: Entries): Column[] {
   }));
 }
 
-/** What the loss adds to the measures of fit. With a penalty, the objective is more than the deviance. */
+/** Huber's delta, or Poisson's deviance. With a penalty the result has only the objective, which includes it. */
 export function lossColumns({ settings, model, objective, delta }: FitResult): Column[] {
   if (delta) return [numberColumn("delta", (t) => delta[t], formatAmount)];
   const name = model === "linear" ? "deviance" : "objective";
-  // A fit that ran out of time may not reach some count. JSON cannot hold its infinite deviance.
+  // A fit that was cut short can predict 0 for a count. Its infinite deviance is stored as a huge number.
   const valueOf = (t: number): number => (objective[t] < Number.MAX_VALUE / 4 ? objective[t] : NaN);
   return settings.loss === "poisson" ? [numberColumn(name, valueOf, formatAmount)] : [];
 }
