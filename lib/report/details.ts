@@ -1,7 +1,7 @@
 // What a report shows beyond the result document: a few entries' rows, and their paths.
 import { formatCount } from "../base/limits.js";
 import type { FitResult, PathResult } from "../models/result-schema.js";
-import { type Entry, entryNoun, fittedEntries } from "./entries.js";
+import { type Entry, entryAt, entryKey, entryNoun, fittedEntries } from "./entries.js";
 import { counted } from "./format.js";
 import { worstFirst } from "./ranking.js";
 
@@ -43,6 +43,14 @@ export interface Detail extends Entry {
 export function rowName({ labels, rowNumbers, sampledFrom }: Detail, i: number): string {
   const isUnknown = !rowNumbers && sampledFrom !== undefined;
   return labels[i] ?? `${isUnknown ? "sampled row" : "row"} ${formatCount(rowNumbers?.[i] ?? i + 1)}`;
+}
+
+/** Which entry of the result a detail is of. It may come from a shard, whose entries have other places. */
+export function placeOf(result: FitResult, detail: Detail): number {
+  const key = entryKey(detail);
+  return result.targets.findIndex(
+    (target, t) => target === detail.target && entryKey(entryAt(result, t)) === key,
+  );
 }
 
 const MOST_DETAILS: number = 6;

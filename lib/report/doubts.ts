@@ -5,11 +5,13 @@ import type { FitResult, PathResult } from "../models/result-schema.js";
 import type { Status } from "../solve/types.js";
 import { CLOSE, closeCalls, describeChange } from "./alternatives.js";
 import { featureSizes } from "./contributions.js";
+import { type Detail, placeOf } from "./details.js";
 import { describeSkipped, entryAt, entryName, entryNoun, fittedEntries, otherNotes } from "./entries.js";
 import { logAxisOf } from "./feature-axis.js";
 import { folderRemover } from "./file-names.js";
 import { counted, formatInterval, formatR2, intervalName, listSome, quoted } from "./format.js";
 import { largestFirst, leading } from "./ranking.js";
+import { rowAxisOf } from "./row-axis.js";
 
 const POOR_R2: number = 0.5;
 /** An R² this far below the median, or on the holdout this far below the fit's, is much worse. */
@@ -19,6 +21,11 @@ const FEWEST_HELD: number = 5;
 const ROWS_PER_FEATURE: number = 2;
 /** A feature with less of the whole than this is a trace, which is always uncertain for its size. */
 const LEAST_SHARE: number = 0.05;
+/** Neighbouring residuals that correlate this much are a pattern, given this many rows. */
+const PATTERN: number = 0.7;
+const FEWEST_IN_PATTERN: number = 20;
+/** Above this R², what is left is too slight for its pattern to matter. */
+const CLOSE_R2: number = 0.99;
 const MOST_NAMED: number = 3;
 
 const STOPS: Readonly<Record<Exclude<Status, "optimal">, string>> = {
@@ -183,6 +190,28 @@ function bareDistribution(result: FitResult): string | false {
   );
 }
 
+function hasPattern(detail: Detail): boolean {
+  const residuals = detail.observed.map((value, i) => value - detail.fitted[i]);
+  if (residuals.length < FEWEST_IN_PATTERN || !rowAxisOf(detail)) return false;
+  const products = residuals.slice(1).map((value, i) => value * residuals[i]);
+  return sum(products) > PATTERN * sum(residuals.map((value) => value * value));
+}
+
+function patternedResiduals(result: FitResult, details: readonly Detail[]): string | false {
+  const names = details
+    .filter((detail) => hasPattern(detail) && result.r2[placeOf(result, detail)] < CLOSE_R2)
+    .map((detail) => quoted(entryName(detail)));
+  const which = result.targets.length > 1 ? ` of ${listSome(names)}` : "";
+  const others =
+    details.length < fittedEntries(result).length
+      ? ` Only ${counted(details.length, entryNoun(result))} had this check.`
+      : "";
+  return (
+    names.length > 0 &&
+    `The residuals${which} rise and fall in long runs instead of scattering. That suggests a missing feature, or noise that drifts.${others}`
+  );
+}
+
 const CHECKS = [
   poorFits,
   unevenFits,
@@ -196,11 +225,13 @@ const CHECKS = [
 ];
 
 /** Doubts about the answer come first, and those about the input after them. */
-export function doubtsOf(result: FitResult | PathResult): string[] {
+export function doubtsOf(result: FitResult | PathResult, details: readonly Detail[] = []): string[] {
   const entries = fittedEntries(result);
   return [
     stoppedEarly(result),
-    ...("alphas" in result ? [] : CHECKS.map((check) => check(result, entries))),
+    ...("alphas" in result
+      ? []
+      : [...CHECKS.map((check) => check(result, entries)), patternedResiduals(result, details)]),
     ...sortedNotes(result).doubts,
     ...describeSkipped(result).map(folderRemover(result.reading)),
   ].filter((doubt) => doubt !== false);

@@ -4,8 +4,8 @@ import type { Settings } from "../request/plan.js";
 import type { Block, TableBlock } from "./blocks.js";
 import { describeModel } from "./choices.js";
 import { describeConstraints } from "./constraints.js";
-import { type Detail, chooseEntries } from "./details.js";
-import { describeSize, entryAt, entryKey, entryName, entryNoun } from "./entries.js";
+import { type Detail, chooseEntries, placeOf } from "./details.js";
+import { describeSize, entryAt, entryName, entryNoun } from "./entries.js";
 import { shorten } from "./format.js";
 import { inputBlocks, requestBlock } from "./inputs.js";
 import { Markup, markup } from "./markup.js";
@@ -110,14 +110,6 @@ function entrySection(result: FitResult, t: number, reason?: string, detail?: De
   return section(heading, entryBlocks(result, t, detail));
 }
 
-/** Details may come from a shard, whose entries have other places. */
-function placeOf(result: FitResult, detail: Detail): number {
-  const key = entryKey(detail);
-  return result.targets.findIndex(
-    (target, t) => target === detail.target && entryKey(entryAt(result, t)) === key,
-  );
-}
-
 export function fitPage(result: FitResult, details: readonly Detail[], revisions?: RevisionChart): string {
   const entries =
     details.length > 0
@@ -136,7 +128,7 @@ export function fitPage(result: FitResult, details: readonly Detail[], revisions
     `Fit of ${subjectOf(result)}`,
     describeModel(result),
     result,
-    summaryOf(result),
+    summaryOf(result, details),
     figures,
     result.settings,
   );

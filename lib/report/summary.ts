@@ -3,6 +3,7 @@ import { formatCount } from "../base/limits.js";
 import { median, quantile, sum } from "../base/numbers.js";
 import type { FitResult, PathResult } from "../models/result-schema.js";
 import { breakdownOf, featureSizes, hasContributions } from "./contributions.js";
+import type { Detail } from "./details.js";
 import { doubtsOf, remarksOf } from "./doubts.js";
 import { describeGroups, entryNoun, fittedEntries, targetNames } from "./entries.js";
 import { type LogAxis, logAxisOf, logMeanOf, peaksOf } from "./feature-axis.js";
@@ -171,12 +172,13 @@ function describeUntested({ holdout, interval }: FitResult): string {
   return untested.length > 0 ? `This fit did not test ${untested.join(", or ")}.` : "";
 }
 
-export function summaryOf(result: FitResult): Summary {
+/** With `details`, the residuals of those entries are checked too. */
+export function summaryOf(result: FitResult, details: readonly Detail[] = []): Summary {
   const entries = fittedEntries(result);
   return {
     fitted: `${describeTask(result)} ${describeAnswer(result, entries)}`.trim(),
     quality: describeQuality(result, entries),
-    doubts: doubtsOf(result),
+    doubts: doubtsOf(result, details),
     untested: describeUntested(result),
     remarks: remarksOf(result),
   };
