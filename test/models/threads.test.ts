@@ -34,7 +34,7 @@ test("targets that another thread solves get the same answer", async () => {
 
 test("a thread that throws on its shard fails the fit", async () => {
   const folder = folderWith({
-    "worker.cjs": `require("node:worker_threads").parentPort.on("message", ({ counter }) => {
+    "worker.cjs": `require("node:worker_threads").parentPort.on("message", ({ task: { counter } }) => {
       Atomics.add(counter, 0, 1);
       throw new Error("broken");
     });`,

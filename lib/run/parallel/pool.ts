@@ -1,17 +1,26 @@
 import { availableParallelism } from "node:os";
 import { Worker, parentPort } from "node:worker_threads";
-import { type InputCode, InputError, messageOf } from "../../base/errors.js";
-import { type Findings, Revision } from "../../request/findings.js";
-import { Conflict } from "../../storage/store.js";
+import { InputError } from "../../base/errors.js";
+import { type Failure, errorOf, failureOf } from "./failure.js";
 
-type Reply =
-  | { value: unknown }
-  | { error: { name: string; message: string; code?: InputCode; field?: string; findings?: Findings } };
+type Reply = { value: unknown } | { error: Failure };
+
+/** A question without an `id` waits for no reply. */
+type FromThread = Reply | { question: unknown; id?: number };
+type ToThread = { task: unknown } | (Reply & { id: number });
+
+/** How a task reaches the thread that gave it out, whose `answer` gets each question in order. */
+export interface Caller {
+  ask(question: unknown): Promise<unknown>;
+  /** If `answer` throws at this, the task ends with that error. */
+  tell(question: unknown): void;
+}
 
 interface Waiting {
   task: unknown;
+  answer?(question: unknown): unknown;
   resolve(value: unknown): void;
-  reject(error: Error): void;
+  reject(error: unknown): void;
 }
 
 /** Newer releases of Node give each thread several times as much, which costs memory and gains no speed here. */
@@ -31,23 +40,26 @@ export class Pool {
   ) {}
 
   /** Once `signal` aborts, the task is dropped, or its thread is stopped. */
-  run<Result>(task: unknown, signal?: AbortSignal): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      const waiting: Waiting = { task, resolve, reject };
+  run<Result>(task: unknown, signal?: AbortSignal, answer?: Waiting["answer"]): Promise<Result> {
+    let hangUp: () => void;
+    return new Promise<Result>((resolve, reject) => {
+      const waiting: Waiting = { task, answer, resolve, reject };
+      hangUp = (): void => this.cancel(waiting, new InputError("invalid-request", "The caller hung up."));
+      if (signal?.aborted) return hangUp();
+      signal?.addEventListener("abort", hangUp);
       this.queue.push(waiting);
       this.dispatch();
-      signal?.addEventListener("abort", () => this.cancel(waiting), { once: true });
-    });
+    }).finally(() => signal?.removeEventListener("abort", hangUp));
   }
 
-  private cancel(waiting: Waiting): void {
+  private cancel(waiting: Waiting, reason: unknown): void {
     const [worker] = [...this.running].find(([, other]) => other === waiting) ?? [];
     if (this.queue.includes(waiting)) this.queue.splice(this.queue.indexOf(waiting), 1);
     if (worker) {
       this.running.delete(worker);
       void worker.removeAllListeners("message").terminate();
     }
-    waiting.reject(new InputError("invalid-request", "The caller hung up."));
+    waiting.reject(reason);
     this.dispatch();
   }
 
@@ -67,7 +79,18 @@ export class Pool {
     const worker = this.idle.pop() ?? this.start();
     this.running.set(worker, waiting);
     worker.ref();
-    worker.postMessage(waiting.task);
+    worker.postMessage({ task: waiting.task } satisfies ToThread);
+  }
+
+  private async respond(worker: Worker, question: unknown, id?: number): Promise<void> {
+    const waiting = this.running.get(worker);
+    try {
+      const value = waiting?.answer?.(question);
+      if (id !== undefined) worker.postMessage({ id, value: await value } satisfies ToThread);
+    } catch (error) {
+      if (id !== undefined) worker.postMessage({ id, error: failureOf(error) } satisfies ToThread);
+      else if (waiting) this.cancel(waiting, error);
+    }
   }
 
   private start(): Worker {
@@ -79,48 +102,55 @@ export class Pool {
       const waiting = this.running.get(worker);
       this.running.delete(worker);
       if ("value" in reply) waiting?.resolve(reply.value);
-      else waiting?.reject(revive(reply.error));
+      else waiting?.reject(errorOf(reply.error));
       this.dispatch();
     };
-    worker.on("message", (reply: Reply) => {
+    worker.on("message", (message: FromThread) => {
+      if ("question" in message) return void this.respond(worker, message.question, message.id);
       worker.unref();
       this.idle.push(worker);
-      finish(reply);
+      finish(message);
     });
     worker.on("error", (error: Error) => {
       if (this.idle.includes(worker)) this.idle.splice(this.idle.indexOf(worker), 1);
-      finish({ error: { name: error.name, message: error.message } });
+      finish({ error: failureOf(error) });
     });
     return worker;
   }
 }
 
-function revive({
-  name,
-  message,
-  code,
-  field,
-  findings,
-}: Extract<Reply, { error: unknown }>["error"]): Error {
-  if (code && findings) return new Revision(findings, { code, message, field });
-  if (code) return new InputError(code, message, field);
-  return Object.assign(name === "Conflict" ? new Conflict("") : new Error(), { name, message });
-}
-
 /** The thread's side of a pool. The buffers that `movable` finds in an answer are handed over, and not copied. */
 export function serveTasks<Task, Answer>(
-  perform: (task: Task) => Promise<Answer>,
+  perform: (task: Task, caller: Caller) => Promise<Answer>,
   movable?: (answer: Answer) => ArrayBuffer[],
 ): void {
-  parentPort?.on("message", (task: Task) => {
-    perform(task).then(
-      (value) => parentPort?.postMessage({ value }, movable?.(value)),
-      (error: Error) => {
-        const { code, field, findings } = (error instanceof InputError ? error : {}) as Partial<Revision>;
-        parentPort?.postMessage({
-          error: { name: error.name, message: messageOf(error), code, field, findings },
-        });
-      },
-    );
+  const post = (message: FromThread, moved?: ArrayBuffer[]): void => parentPort?.postMessage(message, moved);
+  const asked = new Map<number, (reply: Reply) => void>();
+  let count = 0;
+  const serve = (task: Task): void => {
+    // A read that outlives its task must not reach the caller of the next one.
+    let isOver = false;
+    const send = (message: FromThread): void => (isOver ? undefined : post(message));
+    const ask = (question: unknown): Promise<unknown> =>
+      new Promise((resolve, reject) => {
+        asked.set(++count, (reply) =>
+          "value" in reply ? resolve(reply.value) : reject(errorOf(reply.error)),
+        );
+        send({ question, id: count });
+      });
+    perform(task, { ask, tell: (question) => send({ question }) })
+      .finally(() => {
+        isOver = true;
+        asked.clear();
+      })
+      .then(
+        (value) => post({ value }, movable?.(value)),
+        (error: unknown) => post({ error: failureOf(error) }),
+      );
+  };
+  parentPort?.on("message", (message: ToThread) => {
+    if ("task" in message) return serve(message.task as Task);
+    asked.get(message.id)?.(message);
+    asked.delete(message.id);
   });
 }

@@ -1,0 +1,28 @@
+// An error as it crosses between threads. A copy alone would lose its class and its fields.
+import { type InputCode, InputError, LimitError, messageOf } from "../../base/errors.js";
+import { type Findings, Revision } from "../../request/findings.js";
+import { Conflict } from "../../storage/store.js";
+
+export interface Failure {
+  name: string;
+  message: string;
+  stack?: string;
+  /** Such as ENOENT. */
+  systemCode?: string;
+  input?: { code: InputCode; field?: string; findings?: Findings };
+}
+
+export function failureOf(error: unknown): Failure {
+  const { name = "Error", stack, code, field, findings } = Object(error) as Partial<Revision>;
+  const failure = { name, message: messageOf(error), stack };
+  if (error instanceof InputError) return { ...failure, input: { code: error.code, field, findings } };
+  return { ...failure, systemCode: typeof code === "string" ? code : undefined };
+}
+
+export function errorOf({ name, message, stack, systemCode, input }: Failure): Error {
+  if (input?.findings) return new Revision(input.findings, { ...input, message });
+  if (input)
+    return name === "LimitError" ? new LimitError(message) : new InputError(input.code, message, input.field);
+  const Kind = [Conflict, RangeError, TypeError].find((kind) => new kind("").name === name) ?? Error;
+  return Object.assign(new Kind(""), { name, message, stack }, systemCode && { code: systemCode });
+}
