@@ -1,6 +1,6 @@
 // A folder of lib/ may import only those before it.
 const LAYERS = `base kernels linalg request problem certify solve tables dataset models
-  storage formats sources report run service http local-server client cli page`.split(/\s+/);
+  storage formats sources report run library service http local-server client cli page`.split(/\s+/);
 const folders = (names) => `^lib/(${names.join("|")})/`;
 
 module.exports = {

@@ -2,7 +2,8 @@
 import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
 import { readJsonFile } from "../formats/json.js";
-import { checked, requestFields } from "../request/validate.js";
+import { requestFields } from "../request/document.js";
+import { checked } from "../request/validate.js";
 import { acceptPrediction, runPrediction } from "../run/predict.js";
 import { askRefit, promote, putModel, removeModel } from "../service/models/changes.js";
 import { promotionSchema } from "../service/models/status-schema.js";

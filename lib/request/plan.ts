@@ -5,7 +5,8 @@ import type { Findings } from "./findings.js";
 import { modelFieldsOf } from "./model-fields.js";
 import type { Option } from "./option.js";
 import { OPTIONS, type Options, PREDICT_OPTIONS } from "./options.js";
-import { readOptions, requestFields } from "./validate.js";
+import { requestFields } from "./document.js";
+import { readOptions } from "./validate.js";
 
 type Registry = typeof OPTIONS;
 type Defaulted = {

@@ -6,14 +6,6 @@ import { quote, suggest } from "../base/text.js";
 import { isList, isRecord } from "../base/values.js";
 import type { Option, ValuesOf } from "./option.js";
 
-export function requestFields(request: unknown, example: string): Record<string, unknown> {
-  if (isRecord(request)) return request;
-  throw new InputError(
-    "invalid-request",
-    `A request is an object such as ${example}, not ${quote(request)}.`,
-  );
-}
-
 /** The options among `fields`. `others` are the fields that the caller reads itself. */
 export function readOptions<Registry extends Record<string, Option>>(
   registry: Registry,

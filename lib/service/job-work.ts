@@ -2,7 +2,8 @@
 import * as z from "zod/mini";
 import type { Document } from "../formats/output.js";
 import type { Plan } from "../request/plan.js";
-import { checked, requestFields } from "../request/validate.js";
+import { requestFields } from "../request/document.js";
+import { checked } from "../request/validate.js";
 import type { Cache } from "../run/cache.js";
 import { documentOfFit, runPath } from "../run/fit.js";
 import { acceptPrediction, runPrediction } from "../run/predict.js";

@@ -2,7 +2,7 @@
 import { InputError } from "../../base/errors.js";
 import { readJsonFile } from "../../formats/json.js";
 import { type Acceptance, modelFieldsOf } from "../../request/model-fields.js";
-import { requestFields } from "../../request/validate.js";
+import { requestFields } from "../../request/document.js";
 import { fingerprint } from "../../run/cache.js";
 import { type ResolvedRequest, acceptRequest, inputsOf } from "../../sources/load.js";
 import type { Files, InputFile } from "../../storage/input.js";
