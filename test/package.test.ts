@@ -51,17 +51,20 @@ describeWith(["node20", "node22", "node24"], "the package", () => {
     ["a tarball", () => join(repository, packed.filename)],
     ["a git URL", () => `git+file://${repository}`],
   ])(
-    "from %s: import, require, the types and npx work on Node 20, 22 and 24",
+    "from %s: import, require, the types, a bundler and npx work on Node 20, 22 and 24",
     (_, source) => {
       const parquet = join(__dirname, "fixtures/formats/zstd.parquet");
       const project = folderWith({
         "package.json": "{}",
         "d.csv": "a,y\n1,2\n",
+        "fit.mjs": 'import { fit } from "nonneg"; console.log(fit({ X: [[1]], y: [2] }).coef[0][0]);',
         "use.mts": IMPORTS + WRONG + USE,
         "use.cts": IMPORTS + WRONG + USE,
       });
       run(project, "npm", ["install", "--no-audit", "--prefer-offline", source()]);
       run(project, tool("tsc"), ["--strict", "--module", "node16", "use.mts", "use.cts"]);
+      run(project, tool("esbuild"), ["--bundle", "--platform=browser", "--outfile=bundle.js", "fit.mjs"]);
+      expect(run(project, process.execPath, ["bundle.js"])).toBe("2\n");
       for (const node of [PROGRAMS.node20, PROGRAMS.node22, PROGRAMS.node24]) {
         for (const script of ["use.mjs", "use.cjs"])
           expect(run(project, node, [script])).toBe("[[1,0],true]\n");
