@@ -1,7 +1,6 @@
 // The "nonneg/files" entry: the library's calls, with paths, s3:// addresses, bytes and Blobs for X and y.
 import { call } from "./library/call.js";
-import { FileContents } from "./library/held.js";
-import { FilesSettings } from "./library/host.js";
+import { FileContents, FilesSettings } from "./library/types.js";
 import type { FitResult, PathResult, Prediction } from "./models/result-schema.js";
 import type { Options } from "./request/options.js";
 import type { SourceOptions } from "./request/source-options.js";

@@ -5,10 +5,11 @@ import type { Document } from "../formats/output.js";
 import { requestFields } from "../request/document.js";
 import { writeLocal } from "../storage/local-files.js";
 import { type Doubt, holdingOf } from "./held.js";
-import { FilesSettings, LocalHost } from "./host.js";
+import { LocalHost } from "./host.js";
 import { portable } from "./portable.js";
 import type { Outcome, Task } from "./task.js";
 import { runTask } from "./threads.js";
+import { FilesSettings } from "./types.js";
 
 export type { FilesSettings };
 

@@ -4,8 +4,7 @@ import { types } from "node:util";
 import { isRecord } from "../base/values.js";
 import { blobFile } from "../storage/blob-files.js";
 import type { InputFile } from "../storage/input.js";
-
-export type FileContents = Uint8Array | ArrayBuffer | Blob;
+import type { FileContents } from "./types.js";
 
 type Fields = Record<string, unknown>;
 

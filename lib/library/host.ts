@@ -4,14 +4,7 @@ import type { Progress } from "../run/context.js";
 import type { InputFile } from "../storage/input.js";
 import { checkNotInput, localFiles } from "../storage/local-files.js";
 import { compact } from "./portable.js";
-
-export interface FilesSettings {
-  /** What relative paths start from. By default the working directory. */
-  directory?: string;
-  onProgress?: (stage: "reading" | "fitting", done: number) => void;
-  /** Stops the work. The call then rejects with the signal's reason. */
-  signal?: AbortSignal;
-}
+import type { FilesSettings } from "./types.js";
 
 export interface FileHandle extends Pick<InputFile, "name" | "size" | "version"> {
   id: number;
