@@ -9,9 +9,7 @@ import { LocalHost } from "./host.js";
 import { portable } from "./portable.js";
 import type { Outcome, Task } from "./task.js";
 import { runTask } from "./threads.js";
-import { FilesSettings } from "./types.js";
-
-export type { FilesSettings };
+import type { FilesSettings } from "./types.js";
 
 /** Numbers do not spell a longer table by chance. */
 const MOST_CHANCE_BYTES: number = 4096;

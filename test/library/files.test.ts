@@ -1,14 +1,17 @@
 // nonneg/files as it is built, since only then does it have a worker file. Jest loads it untransformed, as a user's would.
+import { execFile } from "node:child_process";
 import { File } from "node:buffer";
 import { getEventListeners } from "node:events";
 import { openAsBlob, readFileSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { Matrix } from "ml-matrix";
 import { fitFiles, fitPathFiles, predictFiles } from "../../dist/lib/files.js";
 import { InputError, LimitError, fit } from "../../dist/lib/index.js";
 import { range } from "../../lib/base/numbers";
 import { expectClose, fitContents, folderWith, refusal } from "../support/helpers";
+import { startMockS3 } from "../storage/s3-mock";
 import { PROGRAMS, ROOT, describeWith } from "../support/needs";
 import { printed, projectWith } from "./project";
 
@@ -244,4 +247,16 @@ describeWith(["node20", "node22", "node24"], "in a program", () => {
     const program = `require("nonneg/files").fitFiles({ X: [[1]], y: [2] }).then(({ coef }) => console.log(coef[0][0]))`;
     expect(printed(project, ["--permission", "--allow-fs-read=*", "-e", program], PROGRAMS.node24)).toBe(2);
   });
+});
+
+test("s3:// addresses are read and written", async () => {
+  const mock = await startMockS3();
+  for (const [name, text] of Object.entries(TEXTS)) mock.objects.set(`data/${name}`, Buffer.from(text));
+  const request = { X: "s3://data/X.csv", y: "s3://data/y.csv", output: "s3://data/r.json" };
+  const program = `require("nonneg/files").fitFiles(${JSON.stringify(request)})`;
+  await promisify(execFile)(process.execPath, ["-e", program], {
+    cwd: projectWith(),
+    env: process.env,
+  }).finally(mock.stop);
+  expectClose(JSON.parse(mock.objects.get("data/r.json")).coef, [2, 3]);
 });
