@@ -19,10 +19,21 @@ export function checkExtent(xml: string, name: string): void {
   );
 }
 
+const SHEET_TAG: RegExp = /<(?:\w+:)?sheet\s[^>]*>/g;
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+
 /** For each sheet, in order. */
 export function hiddenSheets(workbook: string): boolean[] {
-  return Array.from(workbook.matchAll(/<(?:\w+:)?sheet\s[^>]*>/g), ([tag]) =>
-    /\sstate=["'](hidden|veryHidden)/.test(tag),
+  return Array.from(workbook.matchAll(SHEET_TAG), ([tag]) => /\sstate=["'](hidden|veryHidden)/.test(tag));
+}
+
+/** Without reading the sheets themselves, as the library would. */
+export function sheetNames(workbook: string): string[] {
+  return Array.from(workbook.matchAll(SHEET_TAG), ([tag]) =>
+    (/\sname=(["'])(.*?)\1/.exec(tag)?.[2] ?? "").replace(
+      /&#?(\w+);/g,
+      (_, code: string) => ENTITIES[code] ?? String.fromCodePoint(Number(`0${code}`)),
+    ),
   );
 }
 

@@ -55,7 +55,8 @@ function driver(page) {
     const [file] = await Promise.all([page.waitForEvent("download"), button(name).click()]);
     return readFileSync(await file.path());
   };
-  const choose = (...paths) => page.locator("input[type=file]").setInputFiles(paths);
+  const choose = (...paths) =>
+    page.locator("input[type=file]:not([aria-label]):visible").setInputFiles(paths);
   return {
     page,
     errors,

@@ -1,5 +1,6 @@
 // The page's settings, without a browser.
 import { commandOf } from "../../lib/page/form/command";
+import { withPlaces } from "../../lib/page/form/dropped";
 import { QUESTIONS, answerOf, withAnswer } from "../../lib/page/form/questions";
 import { rolesFor, withRole } from "../../lib/page/form/roles";
 import { requestOf, setupOf, swapped } from "../../lib/page/form/setup";
@@ -43,7 +44,7 @@ test.each([
     const side = pick(setup.y.length > 0 ? ["X", "y"] : ["X"]);
     const column = pick(before.reading[side].columns);
     const role = pick(rolesFor(column, side, before.reading, setup.texts));
-    const next = { ...setup, texts: withRole(setup.texts, before.reading, side, column, role) };
+    const next = { ...setup, texts: withRole(setup.texts, before, [column], role) };
     const after = await inspected(next);
     if (after.problem) continue;
     const [was, is] = [before, after].map(rolesIn);
@@ -83,15 +84,62 @@ test("a request comes back from its texts as it was", () => {
   expect(requestOf(setupOf(request, [X, Y]))).toEqual(request);
 });
 
+test.each([[{ X: [ONE], y: [], texts: { target: "d" } }], [{ X: [X], y: [Y], texts: {} }]])(
+  "a click that is taken back leaves no list behind (%#)",
+  async (setup) => {
+    const before = await inspected(setup);
+    for (const side of setup.y.length > 0 ? ["X", "y"] : ["X"]) {
+      for (const [place, column] of before.reading[side].columns.entries()) {
+        for (const role of rolesFor(column, side, before.reading, setup.texts)) {
+          const texts = withRole(setup.texts, before, [column], role);
+          const after = await inspected({ ...setup, texts });
+          // A key that is picked is pinned on purpose.
+          if (after.problem || [role, column.role].includes("key")) continue;
+          const back = withRole(texts, after, [after.reading[side].columns[place]], column.role);
+          expect([column.name, role, back]).toEqual([column.name, role, setup.texts]);
+        }
+      }
+    }
+  },
+);
+
+const answered = (texts, ...titles) =>
+  titles.reduce(
+    (setup, title) => {
+      const question = QUESTIONS.find(({ answers }) => answers.some((answer) => answer.title === title));
+      return withAnswer(
+        setup,
+        question,
+        question.answers.find((answer) => answer.title === title),
+      );
+    },
+    { X: [], y: [], texts },
+  ).texts;
+
 test("each answer is known again, and leaves nothing behind", () => {
   for (const question of QUESTIONS) {
     for (const answer of question.answers) {
-      const texts = withAnswer({ seed: "1" }, question, answer);
-      expect(answerOf(question, texts)).toBe(answer);
-      expect(withAnswer(texts, question, question.answers[0])).toEqual({ seed: "1" });
+      expect(answerOf(question, answered({}, answer.title))).toBe(answer);
+      expect(answered({ seed: "1" }, answer.title, question.answers[0].title)).toEqual({ seed: "1" });
     }
   }
   expect(answerOf(QUESTIONS[1], { model: "lasso" })).toBeUndefined();
+});
+
+test("an answer keeps what the user chose elsewhere", () => {
+  const lasso = { model: "lasso", alpha: "0.01" };
+  expect(answered(lasso, "Decay times", "Amounts")).toEqual(lasso);
+  expect(answered({}, "Only those that matter", "Counts", "Amounts")).toEqual({ "max-features": "bic" });
+  expect(answered({}, "Decay times", "All that help", "All, held steady")).toEqual(
+    answered({}, "Decay times"),
+  );
+});
+
+test("a file that turns out to hold the measurements takes its reading options along", () => {
+  const setup = { X: [Y], y: [], texts: { skip: "2", target: "p", exclude: "q", intercept: "yes" } };
+  expect(withPlaces(setup, [Y, X], [Y]).texts).toEqual({ "y-skip": "2", intercept: "yes" });
+  expect(withPlaces(setup, [Y, X], [X]).texts).toEqual({ skip: "2", intercept: "yes" });
+  expect(withPlaces(setup, [Y, X], []).texts).toEqual({ ...setup.texts, combine: "rows" });
 });
 
 test("swapped files keep their own reading options", () => {

@@ -4,6 +4,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import readWorkbook from "read-excel-file/node";
+import writeWorkbook from "write-excel-file/node";
 import { range } from "../../lib/base/numbers";
 import { writeNpy } from "../../lib/formats/npy";
 import { CLI, csv, expectClose, folderWith, nonneg, nonnegJson, serve } from "../support/helpers";
@@ -128,11 +129,56 @@ describeWith(["chromium"], "the page", () => {
     expect(await app.page.locator(".preview .name").allTextContents()).toEqual(["ms", "signal"]);
   });
 
-  test("a model.json dropped with its table brings its settings back", async () => {
+  test("features and targets come from two sheets of one workbook", async () => {
+    const sheet = (name, rows) => ({ sheet: name, data: rows });
+    const folder = folderWith();
+    await writeWorkbook([
+      sheet("R&D", [
+        ["nm", "a", "b"],
+        [400, 1, 0],
+        [410, 0, 1],
+        [420, 1, 1],
+      ]),
+      sheet("Samples", [
+        ["nm", "mix"],
+        [420, 5],
+        [410, 3],
+        [400, 2],
+      ]),
+    ]).toFile(join(folder, "book.xlsx"));
+    const app = await open();
+    await app.add(join(folder, "book.xlsx"));
+    await app.set("sheet", "R&D");
+    await app.button("The measurements are on another sheet").click();
+    await app.fit();
+    const result = await app.result();
+    expectClose(result.coef, [[2, 3]], 1e-9);
+    expectSame(result, await repeated(app, folder));
+  });
+
+  test("next month's file takes this month's place, and its new column is fitted", async () => {
+    const { matrix, uniform } = randomSource(6);
+    const names = [...range(14).map((j) => `${j < 7 ? "spend" : "views"}_${j}`), "sales"];
+    const folder = folderWith({
+      "may.csv": csv([names, ...matrix(30, 15, uniform)]),
+      "june.csv": csv([[...names, "new"], ...matrix(30, 16, uniform)]),
+    });
+    const app = await open();
+    await app.add(join(folder, "may.csv"));
+    await app.setRole("sales", "Target");
+    await app.page.getByLabel("Find a column").fill("views");
+    await app.page.getByLabel("Role of all").selectOption({ label: "Left out" });
+    await app.page.getByLabel("Replace may.csv").setInputFiles(join(folder, "june.csv"));
+    await app.fit();
+    expect((await app.result()).features).toEqual([...names.slice(0, 7), "new"]);
+    expect(await app.page.locator(".summary").textContent()).toMatch(/Left out: "views_7"/);
+  });
+
+  test("a model.json dropped before its table brings its settings back", async () => {
     const [app, folder] = [await open(), join(ROOT, "examples/models/weekly")];
     await app.choose(join(folder, "model.json"));
     await app.page.getByText('The model reads "weeks.csv"').waitFor();
-    await app.choose(join(folder, "model.json"), join(folder, "weeks.csv"));
+    await app.choose(join(folder, "weeks.csv"));
     await app.settled();
     await app.fit();
     expectSame(await app.result(), nonnegJson(["fit", "model.json"], folder));
@@ -147,7 +193,9 @@ describeWith(["chromium"], "the page", () => {
       "sample.txt": curve(2.5, (x) => 2 * x + 0.5 * (80 - x)),
     });
     const app = await open();
-    await app.choose(...["rising", "falling", "sample"].map((name) => join(folder, `${name}.txt`)));
+    await app.choose(join(folder, "rising.txt"), join(folder, "falling.txt"));
+    await app.button("falling.txt").waitFor();
+    await app.choose(join(folder, "sample.txt"));
     await app.page.getByRole("checkbox", { name: "sample.txt" }).check();
     await app.button("Continue").click();
     await app.set("interpolate", true);

@@ -49,8 +49,10 @@ describeWith(["chromium"], "the page in use", () => {
       "drop",
     ]);
 
-    await app.set("upper", "");
-    await app.fit();
+    // The click that leaves the box also removes the error above the button.
+    await page.fill("#option-upper", "9");
+    await app.button("Fit").dblclick({ delay: 100 });
+    await app.status.getByText("up to date").waitFor();
     expectClose((await app.result()).coef, [[1, 2]], 1e-9);
   });
 
@@ -127,7 +129,7 @@ describeWith(["chromium"], "the page in use", () => {
     await firstRows("Müller 7321");
     await app.button("Müller 7321").click();
     await page.locator(".entry h4", { hasText: "Müller 7321" }).waitFor();
-    await page.locator(".entry .figure rect[fill]:not([width='100%'])").first().hover();
+    await page.locator(".entry .figure rect[fill]:not([width='100%'])").first().hover({ force: true });
     expect(await page.locator(".tip").textContent()).toMatch(/liver.*7,?321/);
     expect(await page.locator("*").count()).toBeLessThan(5000);
   });

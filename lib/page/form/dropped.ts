@@ -1,6 +1,6 @@
 // What newly added files do to the page.
 import { isRecord } from "../../base/values.js";
-import { type Setup, filesOf, setupOf } from "./setup.js";
+import { type Setup, type Side, filesOf, rearranged, setupOf } from "./setup.js";
 
 /** A larger JSON file is a table. */
 const MOST_MODEL_BYTES: number = 2 ** 22;
@@ -29,4 +29,15 @@ export async function withDropped(setup: Setup, dropped: readonly File[]): Promi
     setup: { ...setup, X: setup.X.map(newest), y: setup.y.map(newest) },
     replaced: dropped.map(({ name }) => name),
   };
+}
+
+/** `y` are those of `files` that hold the measurements. With none, the files are parts of one table. */
+export function withPlaces(setup: Setup, files: readonly File[], y: readonly File[]): Setup {
+  const X = files.filter((file) => !y.includes(file));
+  const originOf = (own: readonly File[]): Side | undefined =>
+    (["X", "y"] as const).find((side) =>
+      setup[side].some(({ name }) => own.some((file) => file.name === name)),
+    );
+  const placed = rearranged(setup, { X, y }, { X: originOf(X), y: originOf(y) });
+  return y.length > 0 ? placed : { ...placed, texts: { ...placed.texts, combine: "rows" } };
 }

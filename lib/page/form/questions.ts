@@ -1,5 +1,6 @@
 // The model in plain words. Each answer only sets options, which the folded settings show too.
 import { choicesOf } from "../../request/option.js";
+import type { Setup } from "./setup.js";
 import { type Texts, fieldOf, withChanges } from "./texts.js";
 
 export interface Answer {
@@ -7,7 +8,7 @@ export interface Answer {
   hint: string;
   /** The options that make it this answer. */
   texts: Texts;
-  /** What it also sets when it is picked, and the user may then change. */
+  /** An answer to the second question, unless the user has given one. */
   suggests?: Texts;
 }
 
@@ -67,7 +68,6 @@ export const QUESTIONS: readonly Question[] = [
         title: "All, held steady",
         hint: "A ridge penalty calms features that look alike.",
         texts: { model: "ridge" },
-        suggests: { alpha: "cv" },
       },
     ],
   },
@@ -103,12 +103,21 @@ export function answerOf(question: Question, texts: Texts): Answer | undefined {
   );
 }
 
-export function withAnswer(texts: Texts, question: Question, answer: Answer): Texts {
-  const suggested = Object.keys(answerOf(question, texts)?.suggests ?? {});
+export function withAnswer(setup: Setup, question: Question, answer: Answer): Setup {
+  const { suggested = {} } = setup;
+  const [first, second] = QUESTIONS;
   // An alpha means nothing without its penalty.
-  const dependent = flagsOf(question).includes("model") ? ["alpha"] : [];
-  const cleared = Object.fromEntries(
-    [...flagsOf(question), ...suggested, ...dependent].map((flag) => [flag, ""]),
+  const ownedBy = (own: Question): string[] => [...flagsOf(own), ...(own === second ? ["alpha"] : [])];
+  const unchanged = Object.keys(suggested).filter((flag) => setup.texts[flag] === suggested[flag]);
+  const cleared = [...ownedBy(question), ...(question === first ? unchanged : [])].map(
+    (flag) => [flag, ""] as const,
   );
-  return withChanges(texts, { ...cleared, ...answer.texts, ...answer.suggests });
+  const texts = withChanges(setup.texts, { ...Object.fromEntries(cleared), ...answer.texts });
+  if (question === second) {
+    const alpha = texts.model ? (texts.kernel ? "lcurve" : "cv") : "";
+    return { ...setup, texts: withChanges(texts, { alpha }), suggested: {} };
+  }
+  if (question !== first) return { ...setup, texts };
+  const suggests = ownedBy(second).some((flag) => flag in texts) ? {} : (answer.suggests ?? {});
+  return { ...setup, texts: { ...texts, ...suggests }, suggested: suggests };
 }

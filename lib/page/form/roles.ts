@@ -55,57 +55,76 @@ export function rolesFor(
   return (Object.keys(ROLE_NAMES) as Role[]).filter((each) => each === role || isPossible[each]);
 }
 
-/** `pending` has earlier clicks, which `texts` holds but the reading does not show yet. */
+/** What the roles are corrected from. */
+export interface RoleBasis {
+  reading: Partial<Reading>;
+  /** The columns that are labels unless an option says otherwise. */
+  guessedLabels?: readonly string[];
+}
+
+/**
+ * `clicked` are given `role`. `pending` has earlier clicks, which `texts` holds but the reading does not show yet.
+ * Columns are listed only where the defaults would not do, so that a file that gains a column has it fitted.
+ */
 export function withRole(
   texts: Texts,
-  reading: Partial<Reading>,
-  side: Side,
-  column: ColumnReading,
+  { reading, guessedLabels }: RoleBasis,
+  clicked: readonly ColumnReading[],
   role: Role,
   pending: ReadonlyMap<ColumnReading, Role> = new Map(),
 ): Texts {
-  const { name } = column;
-  const old = pending.get(column) ?? column.role;
-  const roleOf = (other: ColumnReading): Role =>
-    other === column ? role : (pending.get(other) ?? other.role);
+  const [changed, guessed] = [new Set(clicked), new Set(guessedLabels)];
+  const oldRole = (column: ColumnReading): Role => pending.get(column) ?? column.role;
   const named = (sides: readonly Side[], ...roles: Role[]): string[] => [
     ...new Set(
       sides
-        .flatMap((own) => reading[own]?.columns ?? [])
-        .filter((other) => other.name !== "" && other.position && roles.includes(roleOf(other)))
-        .map((other) => other.name),
+        .flatMap((side) => reading[side]?.columns ?? [])
+        .filter((column) => column.name !== "" && column.position)
+        .filter((column) => roles.includes(changed.has(column) ? role : oldRole(column)))
+        .map(({ name }) => name),
     ),
   ];
+  const touches = (...roles: Role[]): boolean =>
+    roles.includes(role) || clicked.some((column) => roles.includes(oldRole(column)));
+  const isGuessed = (name: string): boolean => guessed.has(name);
   const changes: Record<string, string> = {};
   const list = (flag: string, names: readonly string[]): void => {
     changes[flag] = names.length > 0 ? textOf(flag, names) : "";
   };
-  const touches = (...roles: Role[]): boolean => roles.includes(old) || roles.includes(role);
-  const wasLabel = old === "label" || old === "key";
 
   if (touches("group")) list("group-by", named(["X", "y"], "group"));
   if (touches("categorical")) list("categorical", named(["X", "y"], "categorical"));
-  if (touches("weight")) changes["sample-weight"] = role === "weight" ? name : "";
+  if (touches("weight")) changes["sample-weight"] = role === "weight" ? clicked[0].name : "";
 
-  // A new key takes the place of the old ones, except in the other table if that has no column of its name.
-  const other: Side = side === "X" ? "y" : "X";
-  const isShared = reading[other]?.columns.some((each) => each.name === name);
   if (role === "key") {
+    // It takes the place of the old keys, except in the other table if that has no column of its name.
+    const [{ name }] = clicked;
+    const other = reading.X?.columns.includes(clicked[0]) ? "y" : "X";
+    const isShared = reading[other]?.columns.some((column) => column.name === name);
     list("labels", [name, ...(isShared ? [] : named([other], "key"))]);
     changes.pair = "label";
-  } else if (role === "label" || (wasLabel && texts.labels))
-    list("labels", named(["X", "y"], "label", "key"));
+  } else if (touches("label", "key")) {
+    const labels = named(["X", "y"], "label", "key");
+    const keepsKey = texts.labels && texts.pair === "label" && !touches("key");
+    list("labels", keepsKey || !labels.every(isGuessed) ? labels : []);
+    if (touches("key") && texts.pair === "label") changes.pair = "";
+  }
 
-  // Once `labels` is given, other labels that hold numbers would be fitted unless the fitted columns are named.
-  const listsFitted = "labels" in changes;
-  if (touches("target") || (reading.y && (listsFitted || (side === "y" && role === "unused"))))
-    list("target", named(reading.y ? ["y"] : ["X"], "target"));
+  // Once `labels` is given, it alone makes labels of columns that hold numbers.
+  const hasLabels = Boolean(changes.labels ?? texts.labels);
+  const unfitted = (side: Side): string[] =>
+    role === "key"
+      ? named([side], "unused", "label", "key").filter((name) => name !== clicked[0].name)
+      : named([side], "unused").filter((name) => hasLabels || !isGuessed(name));
+  const targets = named([reading.y ? "y" : "X"], "target");
+  if (reading.y) list("target", unfitted("y").length > 0 || targets.some(isGuessed) ? targets : []);
+  else if (touches("target") || role === "unused") list("target", targets);
   if (texts.kernel) return withChanges(texts, changes);
 
-  // A column may look like a label, and then only `features` makes it a feature.
-  if (listsFitted || texts.features || role === "feature") list("features", named(["X"], "feature"));
-  const listsFeatures = Boolean(changes.features ?? texts.features);
-  if (touches("unused") || changes.features === "")
-    list("exclude", listsFeatures ? [] : named(["X"], "unused"));
+  // Only `features` makes a feature of what looks like a label. A list that the user typed stays a list.
+  const features = named(["X"], "feature");
+  const wasForced = clicked.some((column) => oldRole(column) === "feature" && isGuessed(column.name));
+  list("features", features.some(isGuessed) || (texts.features && !wasForced) ? features : []);
+  list("exclude", changes.features ? [] : unfitted("X"));
   return withChanges(texts, changes);
 }

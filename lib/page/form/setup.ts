@@ -10,12 +10,14 @@ export type Side = "X" | "y";
 
 export interface Setup extends Record<Side, readonly File[]> {
   texts: Texts;
+  /** Those of `texts` that came with an answer in plain words, and go with it. */
+  suggested?: Texts;
 }
 
 export const EMPTY_SETUP: Setup = { X: [], y: [], texts: {} };
 
 export function filesOf({ X, y }: Setup): File[] {
-  return [...X, ...y];
+  return [...new Set([...X, ...y])];
 }
 
 /** Without those of a y that is not there. */
@@ -39,7 +41,7 @@ export function setupOf(request: unknown, files: readonly File[]): Setup {
   const find = (path: string): File => {
     const file = files.find(({ name }) => name === path.split("/").at(-1));
     if (file) return file;
-    throw new InputError("not-found", `The model reads "${path}". Add that file together with the model.`);
+    throw new InputError("not-found", `The model reads "${path}". Add that file too.`);
   };
   const options: Record<string, unknown> = { ...plan.settings, sampleWeight: plan.sampleWeight };
   const texts = FIELDS.filter(({ option }) => option.topic !== "request").flatMap(
@@ -56,20 +58,37 @@ export function setupOf(request: unknown, files: readonly File[]): Setup {
   };
 }
 
-/** Each file takes its reading options along. Roles were chosen for the other order, so they go. */
-export function swapped({ X, y, texts }: Setup): Setup {
-  const entries = Object.entries(texts)
-    .filter(([flag]) => !["target", "features", "exclude"].includes(flag))
-    .map(([flag, text]) => {
-      const { source } = fieldOf(flag);
-      return [source === "X" ? `y-${flag}` : source === "y" ? flag.slice(2) : flag, text] as const;
-    });
-  return { X: y, y: X, texts: Object.fromEntries(entries) };
+/** Where a side's files were before, if they were on the page. */
+export type Origins = Partial<Record<Side, Side>>;
+
+/** Each file takes its reading options along. Targets and features were chosen for the old places, so they go. */
+export function rearranged(setup: Setup, files: Record<Side, readonly File[]>, origins: Origins): Setup {
+  const isInPlace =
+    origins.X === "X" &&
+    origins.y === (setup.y.length > 0 ? "y" : undefined) &&
+    files.y.length > 0 === setup.y.length > 0;
+  const entries = Object.entries(setup.texts).flatMap(([flag, text]): [string, string][] => {
+    const { source, name } = fieldOf(flag);
+    if (!source) return isInPlace || !["target", "features", "exclude"].includes(flag) ? [[flag, text]] : [];
+    return FIELDS.filter(
+      (field) => field.name === name && field.source && origins[field.source] === source,
+    ).map((field) => [field.flag, text]);
+  });
+  return { ...setup, ...files, texts: Object.fromEntries(entries) };
+}
+
+export function swapped(setup: Setup): Setup {
+  return rearranged(setup, { X: setup.y, y: setup.X }, { X: "y", y: "X" });
 }
 
 /** The table that is left becomes the first. */
 export function without(setup: Setup, side: Side): Setup {
-  const { X, texts } = side === "X" ? swapped(setup) : setup;
-  const kept = Object.entries(texts).filter(([flag]) => fieldOf(flag).source !== "y" && flag !== "target");
-  return { X, y: [], texts: Object.fromEntries(kept) };
+  const left = side === "X" ? "y" : "X";
+  return rearranged(setup, { X: setup[left], y: [] }, { X: left });
+}
+
+/** The measurements are on another sheet of the one workbook. */
+export function withSecondSheet(setup: Setup, sheet: string): Setup {
+  const both = rearranged(setup, { X: setup.X, y: setup.X }, { X: "X" });
+  return { ...both, texts: { ...both.texts, "y-sheet": sheet } };
 }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 
 /** Takes files dropped anywhere, since a miss would make the browser leave the page. Gives whether some are being dragged. */
-export function useDrop(onFiles: (files: File[]) => void): boolean {
+export function useDrop(onFiles: (files: File[]) => void, onFolder: () => void): boolean {
   const [isDragging, setDragging] = useState(false);
   useEffect(() => {
     const listening = new AbortController();
@@ -19,9 +19,11 @@ export function useDrop(onFiles: (files: File[]) => void): boolean {
     listen("drop", (event) => {
       event.preventDefault();
       setDragging(false);
-      onFiles([...(event.dataTransfer?.files ?? [])]);
+      const { files = [], items = [] } = event.dataTransfer ?? {};
+      if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) onFolder();
+      else onFiles([...files]);
     });
     return (): void => listening.abort();
-  }, [onFiles]);
+  }, [onFiles, onFolder]);
   return isDragging;
 }

@@ -1,19 +1,20 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { type Example, exampleSetup } from "../examples.js";
-import { withDropped } from "../form/dropped.js";
-import { placeOf, problemOf } from "../form/problems.js";
-import { EMPTY_SETUP, type Setup } from "../form/setup.js";
-import { withChanges } from "../form/texts.js";
+import { placeOf } from "../form/problems.js";
+import { EMPTY_SETUP } from "../form/setup.js";
 import { FormContext } from "../state/form.js";
 import { useDrop } from "../state/use-drop.js";
+import { useFiles } from "../state/use-files.js";
 import { useFit } from "../state/use-fit.js";
 import { useInspection } from "../state/use-inspection.js";
 import { FitBar } from "./fit-bar.js";
 import { Model } from "./model.js";
 import { Result } from "./result.js";
 import { PROBLEM_ID, reveal } from "./reveal.js";
-import { FileButton, Start, WhichFiles } from "./start.js";
+import { FileButton } from "./file-button.js";
+import { Start } from "./start.js";
+import { WhichFiles } from "./which-files.js";
 import { Tables } from "./tables.js";
 
 function Step({
@@ -38,10 +39,8 @@ function Step({
 }
 
 export function App(): JSX.Element {
-  const [setup, setSetup] = useState(EMPTY_SETUP);
-  const [isExample, setExample] = useState(false);
-  const [unplaced, setUnplaced] = useState<File[]>();
-  const [notice, setNotice] = useState<{ text: string; isProblem?: boolean }>();
+  const files = useFiles();
+  const { setup, update, isExample, unplaced, notice } = files;
   const inspecting = useInspection(setup);
   const fitting = useFit();
   const { fitted, failure } = fitting;
@@ -49,52 +48,22 @@ export function App(): JSX.Element {
   const hasFiles = setup.X.length > 0;
   useEffect(() => reveal(hasFiles ? "files" : "top", "nearest"), [hasFiles, setup.X, setup.y]);
   useEffect(() => void (failure?.problem && reveal(PROBLEM_ID)), [failure]);
+  useEffect(() => void (notice && reveal("top")), [notice]);
+  useEffect(() => void (isExample || fitting.clear()), [isExample]);
   useEffect(() => void (hasFiles || fitting.clear()), [hasFiles]);
 
-  const begin = (next: Setup): void => {
-    // The user's own files take an example's place.
-    if (isExample) fitting.clear();
-    setExample(false);
-    setUnplaced(undefined);
-    setNotice(undefined);
-    setSetup(next);
-  };
-  const own = isExample || !hasFiles ? EMPTY_SETUP : setup;
-  const addFiles = (files: File[]): void => {
-    if (files.length === 0) return;
-    withDropped(own, files).then(
-      (placement) => {
-        if ("unplaced" in placement) return setUnplaced(placement.unplaced);
-        begin(placement.setup);
-        if (placement.replaced.length > 0)
-          setNotice({
-            text: `Replaced ${placement.replaced.join(", ")}, and kept your settings. To use two files of one name, rename one.`,
-          });
-      },
-      (error: unknown) => {
-        setNotice({ text: problemOf(error).message, isProblem: true });
-        reveal("top");
-      },
-    );
-  };
-  const place = (y: File[]): void => {
-    const X = unplaced?.filter((file) => !y.includes(file)) ?? [];
-    // Roles that were chosen for one table do not carry over to two.
-    const changes: Record<string, string> =
-      y.length === 0 ? { combine: "rows" } : own.y.length === 0 ? { target: "" } : {};
-    begin({ X, y, texts: withChanges(own.texts, changes) });
-  };
   const tryExample = (example: Example): void => {
     const next = exampleSetup(example);
-    begin(next);
-    setExample(true);
+    files.begin(next, true);
     fitting.start(next);
   };
-  const isDragging = useDrop(addFiles);
+  const isDragging = useDrop(files.add, () =>
+    files.refuse("The page takes files, not folders. Open the folder, and drop the files that are in it."),
+  );
 
   return (
     <FormContext.Provider
-      value={{ setup, update: setSetup, problem: problem && { ...problem, ...placeOf(problem, setup) } }}
+      value={{ setup, update, problem: problem && { ...problem, ...placeOf(problem, setup) } }}
     >
       <header>
         <h1 id="top" tabIndex={-1}>
@@ -104,8 +73,8 @@ export function App(): JSX.Element {
           nonneg
         </h1>
         <p>Your files never leave this computer.</p>
-        {hasFiles && (
-          <button type="button" class="quiet" onClick={() => begin(EMPTY_SETUP)}>
+        {(hasFiles || files.waiting) && (
+          <button type="button" class="quiet" onClick={() => files.begin(EMPTY_SETUP)}>
             Start over
           </button>
         )}
@@ -117,20 +86,24 @@ export function App(): JSX.Element {
           </p>
         )}
         {unplaced && (
-          <WhichFiles files={unplaced} onTargets={place} onCancel={() => setUnplaced(undefined)} />
+          <WhichFiles
+            key={unplaced}
+            files={unplaced}
+            measured={setup.y}
+            onTargets={files.place}
+            onFiles={files.add}
+            onCancel={files.cancel}
+          />
         )}
-        {!hasFiles && !unplaced && <Start onFiles={addFiles} onExample={tryExample} />}
+        {!hasFiles && !unplaced && <Start onFiles={files.add} onExample={tryExample} />}
         {hasFiles && (
           <div hidden={!!unplaced}>
             <Step id="files" number={1} title="Check your tables">
-              <Tables inspecting={inspecting} />
-              <FileButton
-                label={isExample ? "Use your own files" : "Add or replace a file"}
-                onFiles={addFiles}
-              />
+              <Tables inspecting={inspecting} onReplace={files.replace} />
+              <FileButton label={isExample ? "Use your own files" : "Add a file"} onFiles={files.add} />
             </Step>
             <Step id="model" number={2} title="Choose the model">
-              <Model timeConstants={inspecting.inspection?.timeConstants} />
+              <Model tables={inspecting.inspection} />
             </Step>
             <FitBar fitting={fitting} inspecting={inspecting} />
             {fitted && (

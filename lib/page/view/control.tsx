@@ -36,14 +36,45 @@ function TextBox({
   );
 }
 
-function Input({
-  field,
-  text,
-  onText,
-  ...attributes
-}: { field: Field; text: string; onText: (text: string) => void } & Attributes): JSX.Element {
+type InputProps = { field: Field; text: string; onText: (text: string) => void } & Attributes;
+
+/** A value of several parts, such as "from,to", gets a box for each. */
+function Parts({ field: { option }, text, onText, ...attributes }: InputProps): JSX.Element {
+  const names = option.text?.placeholder.split(",") ?? [];
+  const [draft, setDraft] = useState(names.map(() => ""));
+  const parts = text === "" ? draft : text.split(",");
+  const change = (changed: string[]): void => {
+    // An interval may have an open end. Any other new value waits for its last box, and raises no error meanwhile.
+    const isReady =
+      text !== "" || option.text === TEXT.interval ? changed.some(Boolean) : changed.every(Boolean);
+    setDraft(isReady ? names.map(() => "") : changed);
+    onText(isReady ? changed.join() : "");
+  };
+  return (
+    <>
+      <div class="parts">
+        {names.map((name, k) => (
+          <span>
+            <TextBox
+              {...attributes}
+              id={k === 0 ? attributes.id : undefined}
+              aria-label={`${option.label}: ${name}`}
+              text={parts[k]}
+              onText={(part) => change(parts.with(k, part))}
+            />
+            <small aria-hidden="true">{name}</small>
+          </span>
+        ))}
+      </div>
+      {draft.some(Boolean) && <p class="set">This has no effect until every box is filled in.</p>}
+    </>
+  );
+}
+
+function Input({ choices: given, ...props }: InputProps & { choices?: readonly string[] }): JSX.Element {
+  const { field, text, onText, ...attributes } = props;
   const { option } = field;
-  const choices = option.text === TEXT.yesOrNo ? ["yes", "no"] : choicesOf(option)?.map(String);
+  const choices = given ?? (option.text === TEXT.yesOrNo ? ["yes", "no"] : choicesOf(option)?.map(String));
   if (!option.text)
     return (
       <input
@@ -64,46 +95,36 @@ function Input({
         <option value="">
           {usual ?? (option.topic === "file" || field.name === "pair" ? "automatic" : "not set")}
         </option>
-        {choices
-          .filter((choice) => choice !== usual)
+        {[...new Set([...choices, text])]
+          .filter((choice) => choice !== usual && choice !== "")
           .map((choice) => (
             <option value={choice}>{choice}</option>
           ))}
       </select>
     );
   }
-  // A value of several parts, such as "from,to", gets a box for each.
-  const names = option.text.placeholder.split(",");
-  const parts = text === "" ? names.map(() => "") : text.split(",");
-  if (names.length === 1 || parts.length !== names.length || /^[[{]/.test(text))
-    return (
-      <TextBox
-        {...attributes}
-        text={text}
-        onText={onText}
-        placeholder={option.default ? String(option.default) : undefined}
-      />
-    );
-  const withPart = (changed: string[]): void => onText(changed.some(Boolean) ? changed.join() : "");
+  const { length } = option.text.placeholder.split(",");
+  if (length > 1 && (text === "" || (text.split(",").length === length && !/^[[{]/.test(text))))
+    return <Parts {...props} />;
   return (
-    <div class="parts">
-      {names.map((name, k) => (
-        <span>
-          <TextBox
-            {...attributes}
-            id={k === 0 ? attributes.id : undefined}
-            aria-label={`${option.label}: ${name}`}
-            text={parts[k]}
-            onText={(part) => withPart(parts.with(k, part))}
-          />
-          <small aria-hidden="true">{name}</small>
-        </span>
-      ))}
-    </div>
+    <TextBox
+      {...attributes}
+      text={text}
+      onText={onText}
+      placeholder={option.default ? String(option.default) : undefined}
+    />
   );
 }
 
-export function Control({ field, help = field.option.help }: { field: Field; help?: string }): JSX.Element {
+export function Control({
+  field,
+  choices,
+  help = field.option.help,
+}: {
+  field: Field;
+  choices?: readonly string[];
+  help?: string;
+}): JSX.Element {
   const { setup, update, problem } = useForm();
   const { flag, option } = field;
   const id = controlId(flag);
@@ -117,6 +138,7 @@ export function Control({ field, help = field.option.help }: { field: Field; hel
       <Input
         id={id}
         field={field}
+        choices={choices}
         text={setup.texts[flag] ?? ""}
         onText={(text) => update((old) => ({ ...old, texts: withChanges(old.texts, { [flag]: text }) }))}
         aria-describedby={`${id}-help${isFaulty ? ` ${PROBLEM_ID}` : ""}`}

@@ -1,5 +1,6 @@
 // The bar that stays in view, with the button that fits and what is going on.
 import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { useForm } from "../state/form.js";
 import type { Fitting } from "../state/use-fit.js";
 import type { Inspecting } from "../state/use-inspection.js";
@@ -18,6 +19,15 @@ export function FitBar({ fitting, inspecting }: { fitting: Fitting; inspecting: 
     else if (lacksTarget) reveal("files", "start");
     else start(setup);
   };
+  // Leaving a box commits its text, which can move the button from under the pointer. So the box is left only
+  // once the click is over, and the button acts on the settings as they are after that.
+  const [clicks, setClicks] = useState(0);
+  useLayoutEffect(() => void (clicks > 0 && act()), [clicks]);
+  const click = ({ currentTarget, detail }: MouseEvent & { currentTarget: HTMLElement }): void => {
+    currentTarget.focus();
+    // The second half of a double click would cancel the fit.
+    if (detail < 2) setClicks(clicks + 1);
+  };
   const describe = (): string => {
     if (progress) return "";
     if (problem) return "Something needs your attention.";
@@ -33,7 +43,12 @@ export function FitBar({ fitting, inspecting }: { fitting: Fitting; inspecting: 
       <ProblemHere isHere={problem?.step === "fit"} />
       <div class="row">
         {/* One button for both, so that the keyboard stays on it. */}
-        <button type="button" class={fitting.progress ? "" : "main"} onClick={act}>
+        <button
+          type="button"
+          class={fitting.progress ? "" : "main"}
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={click}
+        >
           {fitting.progress ? "Cancel" : "Fit"}
         </button>
         {progress && <ProgressBar progress={progress} />}

@@ -6,7 +6,9 @@ import { useForm } from "../state/form.js";
 import { PROBLEM_ID, controlId, reveal } from "./reveal.js";
 
 /** As in "Set `pair` (--pair)" or 'set missing: "drop" (--missing drop)'. */
-const NAMED_OPTION: RegExp = /((?:`\w+`|\b\w+: "\w+")(?: \(--[^)]*\))?)/;
+const NAMED_OPTION: RegExp = /((?:`\w+`|\b\w+: "\w+")(?: \(--[^)]*\)|, --[\w-]+)?)/;
+/** Advice that only the other entry points can follow. */
+const ELSEWHERE: RegExp = / Over HTTP, [^.]*\.| \(--[\w-]+ --[\w-]+\)/g;
 
 function linked(piece: string, side: Side): JSX.Element | string {
   const [, named, value] = /^`?(\w+)(?:: ("\w+"))?/.exec(piece) ?? [];
@@ -16,7 +18,7 @@ function linked(piece: string, side: Side): JSX.Element | string {
   return (
     <>
       <button type="button" class="link" onClick={() => reveal(controlId(field.flag))}>
-        {field.option.label}
+        “{field.option.label}”
       </button>
       {value && `: ${value}`}
     </>
@@ -24,7 +26,14 @@ function linked(piece: string, side: Side): JSX.Element | string {
 }
 
 export function Message({ text, side = "X" }: { text: string; side?: Side }): JSX.Element {
-  return <>{text.split(NAMED_OPTION).map((piece, k) => (k % 2 === 1 ? linked(piece, side) : piece))}</>;
+  return (
+    <>
+      {text
+        .replace(ELSEWHERE, "")
+        .split(NAMED_OPTION)
+        .map((piece, k) => (k % 2 === 1 ? linked(piece, side) : piece))}
+    </>
+  );
 }
 
 export function Notes({ notes }: { notes: readonly string[] }): JSX.Element {

@@ -18,14 +18,11 @@ import { Control, Fold } from "./control.js";
 const KERNEL_HELP: string =
   "The fit tries this many time constants, from the shortest to the longest, in the units of the file's times. The type is exponential, or recovery for a signal that rises.";
 
-function Answers({
-  question,
-  timeConstants,
-}: { question: Question } & Pick<TablesView, "timeConstants">): JSX.Element {
+function Answers({ question, tables }: { question: Question; tables?: TablesView }): JSX.Element {
   const { setup, update } = useForm();
   const choose = (answer: Answer): void => {
-    const texts = answer.texts.kernel ? { kernel: decayKernel(timeConstants) } : answer.texts;
-    update((old) => ({ ...old, texts: withAnswer(old.texts, question, { ...answer, texts }) }));
+    const texts = answer.texts.kernel ? { kernel: decayKernel(tables?.timeConstants) } : answer.texts;
+    update((old) => withAnswer(old, question, { ...answer, texts }));
   };
   const chosen = answerOf(question, setup.texts);
   return (
@@ -40,6 +37,7 @@ function Answers({
               type="radio"
               name={question.title}
               checked={answer === chosen}
+              disabled={answer !== chosen && !!answer.texts.kernel && (!tables || setup.y.length > 0)}
               onChange={() => choose(answer)}
             />
             <b>{answer.title}</b> <span>{answer.hint}</span>
@@ -50,7 +48,7 @@ function Answers({
   );
 }
 
-export function Model({ timeConstants }: Pick<TablesView, "timeConstants">): JSX.Element {
+export function Model({ tables }: { tables?: TablesView }): JSX.Element {
   const { y, texts } = useForm().setup;
   const [first, ...others] = QUESTIONS;
   // These two have a place of their own where they matter.
@@ -60,7 +58,7 @@ export function Model({ timeConstants }: Pick<TablesView, "timeConstants">): JSX
   );
   return (
     <>
-      <Answers question={first} timeConstants={timeConstants} />
+      <Answers question={first} tables={tables} />
       {texts.kernel && <Control field={fieldOf("kernel")} help={KERNEL_HELP} />}
       {others.map((question) => (
         <Answers question={question} />

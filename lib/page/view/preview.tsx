@@ -1,6 +1,7 @@
 // A table's first rows as they were read, under each column's role.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { formatCount } from "../../base/limits.js";
 import type { ColumnReading, SourceReading } from "../../dataset/reading-schema.js";
 import { formatNumber, shorten } from "../../report/format.js";
 import { ROLE_NAMES, type Role, rolesFor, withRole } from "../form/roles.js";
@@ -10,6 +11,7 @@ import type { TablesView } from "../worker/tables.js";
 import { Pager } from "./pager.js";
 
 const PAGE_COLUMNS: number = 24;
+const FEW_COLUMNS: number = 12;
 
 interface PreviewProps {
   inspection: TablesView;
@@ -27,7 +29,9 @@ function brief(cell: string): string {
 function plainReason({ why }: ColumnReading): string {
   return /^`|named in `/.test(why) && !why.includes("does not")
     ? "as you chose"
-    : why.replace(/^`.*/, "it was not chosen");
+    : why
+        .replace(/^`.*/, "it was not chosen")
+        .replace("its name and values are a key's", "it looks like an axis or an id");
 }
 
 export function Preview({ inspection, reading, side, isStale }: PreviewProps): JSX.Element {
@@ -37,12 +41,12 @@ export function Preview({ inspection, reading, side, isStale }: PreviewProps): J
   const [clicked, setClicked] = useState({ inspection, roles: new Map<ColumnReading, Role>() });
   const pending =
     isStale && clicked.inspection === inspection ? clicked.roles : new Map<ColumnReading, Role>();
-  const choose = (column: ColumnReading, role: Role): void => {
-    update((old) => ({
-      ...old,
-      texts: withRole(old.texts, inspection.reading, side, column, role, pending),
-    }));
-    setClicked({ inspection, roles: new Map(pending).set(column, role) });
+  const choose = (chosen: ColumnReading[], role: Role): void => {
+    update((old) => ({ ...old, texts: withRole(old.texts, inspection, chosen, role, pending) }));
+    setClicked({
+      inspection,
+      roles: new Map([...pending, ...chosen.map((column) => [column, role] as const)]),
+    });
   };
 
   const [names = [], ...rows] = inspection.firstRows[side] ?? [];
@@ -54,11 +58,20 @@ export function Preview({ inspection, reading, side, isStale }: PreviewProps): J
     ["", name].includes(names[position - 1]) ? position - 1 : names.indexOf(name),
   );
   const roleOf = (column: ColumnReading): Role => pending.get(column) ?? column.role;
+  // Labels and keys are passed over, so that "all" means all the numbers.
+  const many = found.filter(
+    (column) => column.position && ["feature", "target", "unused"].includes(roleOf(column)),
+  );
+  const bulkRoles: Role[] = [
+    ...(side === "X" && !setup.texts.kernel ? (["feature"] as const) : []),
+    ...(side === "y" || setup.y.length === 0 ? (["target"] as const) : []),
+    "unused",
+  ];
   const nameOf = ({ name, position }: ColumnReading): string => name || `column ${position}`;
 
   return (
     <>
-      {own.length > PAGE_COLUMNS && (
+      {own.length > FEW_COLUMNS && (
         <div class="tools">
           <input
             type="search"
@@ -67,6 +80,17 @@ export function Preview({ inspection, reading, side, isStale }: PreviewProps): J
             value={search}
             onInput={({ currentTarget }) => setView({ search: currentTarget.value, page: 0 })}
           />
+          <select
+            aria-label={`Role of all the columns found in ${reading.name}`}
+            value=""
+            disabled={many.length === 0}
+            onChange={({ currentTarget }) => choose(many, currentTarget.value as Role)}
+          >
+            <option value="">Make all {formatCount(many.length)}…</option>
+            {bulkRoles.map((role) => (
+              <option value={role}>{ROLE_NAMES[role]}</option>
+            ))}
+          </select>
           <Pager
             page={shownPage}
             size={PAGE_COLUMNS}
@@ -93,7 +117,7 @@ export function Preview({ inspection, reading, side, isStale }: PreviewProps): J
                       aria-label={`Role of ${nameOf(column)} in ${reading.name}`}
                       value={roleOf(column)}
                       disabled={roles.length === 1}
-                      onChange={({ currentTarget }) => choose(column, currentTarget.value as Role)}
+                      onChange={({ currentTarget }) => choose([column], currentTarget.value as Role)}
                     >
                       {roles.map((role) => (
                         <option key={role} value={role}>

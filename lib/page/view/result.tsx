@@ -13,6 +13,12 @@ import { Message, Notes } from "./message.js";
 import { ProgressBar } from "./progress-bar.js";
 import { reveal } from "./reveal.js";
 
+const SHORTFALLS: Record<string, string | undefined> = {
+  "time-limit": "time ran out",
+  "iteration-limit": "the solver ran out of steps",
+  inaccurate: "the solution did not pass the check",
+};
+
 function Entry({ fitted: { engine }, t }: { fitted: Fitted; t: number }): JSX.Element | null {
   const [reread, setReread] = useState(-1);
   const [progress, setProgress] = useState<Progress>();
@@ -52,7 +58,7 @@ function Entry({ fitted: { engine }, t }: { fitted: Fitted; t: number }): JSX.El
 }
 
 export function Result({ fitted }: { fitted: Fitted }): JSX.Element {
-  const { status, summary, blocks, entries, noun, first } = fitted.overview;
+  const { status, summary, reading, blocks, entries, noun, first } = fitted.overview;
   const [chosen, setChosen] = useState(first);
   useEffect(() => reveal("result", "start"), []);
   return (
@@ -61,17 +67,17 @@ export function Result({ fitted }: { fitted: Fitted }): JSX.Element {
         <p class={status === "optimal" ? "verdict" : "verdict bad"}>
           {status === "optimal"
             ? "Optimal: the solution passed an independent check"
-            : `Not optimal: ${status}`}
+            : `Not optimal: ${SHORTFALLS[status] ?? status}`}
         </p>
-        <p>
-          <Message text={`${summary.fitted} ${summary.quality}`} />
-        </p>
+        <p>{summary.fitted}</p>
+        <p>{summary.quality}</p>
         {summary.doubts.length > 0 && (
           <div class="doubts">
             <h3>What to doubt</h3>
             <Notes notes={summary.doubts} />
           </div>
         )}
+        <Notes notes={[reading, ...summary.remarks, summary.untested].filter(Boolean)} />
         <Downloads fitted={fitted} />
       </div>
       <p class="help hint">Wide figures and tables scroll sideways. Touch a mark to see its label.</p>

@@ -7,11 +7,12 @@ import { counted, shorten } from "../../report/format.js";
 import { describePairing, rowsLeftOut } from "../../report/reading.js";
 import { FIELDS } from "../../request/fields.js";
 import { ROLE_NAMES, type Role } from "../form/roles.js";
-import { type Side, swapped, without } from "../form/setup.js";
+import { type Side, swapped, withSecondSheet, without } from "../form/setup.js";
 import { fieldOf } from "../form/texts.js";
 import { useForm } from "../state/form.js";
 import type { Inspecting } from "../state/use-inspection.js";
 import { Control, Fold } from "./control.js";
+import { FileButton } from "./file-button.js";
 import { Message, Notes, ProblemHere } from "./message.js";
 import { Preview } from "./preview.js";
 
@@ -27,7 +28,7 @@ function factsOf({ format, header, decimal, steps, rows, columns }: SourceReadin
   const facts = [
     counted(rows.read, "row"),
     counted(width, "column"),
-    format,
+    format === "csv" ? "text" : format,
     !header && "no header",
     decimal === "," && "decimal comma",
     ...steps,
@@ -59,13 +60,16 @@ function Legend({ columns }: { columns: readonly ColumnReading[] }): JSX.Element
   );
 }
 
+interface TablesProps {
+  inspecting: Inspecting;
+  onReplace: (side: Side, files: File[]) => void;
+}
+
 function TableCard({
   side,
   inspecting: { inspection, progress },
-}: {
-  side: Side;
-  inspecting: Inspecting;
-}): JSX.Element {
+  onReplace,
+}: TablesProps & { side: Side }): JSX.Element {
   const { setup, update, problem } = useForm();
   const files = setup[side];
   const name =
@@ -78,8 +82,14 @@ function TableCard({
   const lines = reading ? [] : (inspection?.firstRows[side] ?? []);
   const fields = FIELDS.filter(
     ({ flag, source, option: { formats } }) =>
-      source === side && (!reading || !formats || formats.includes(reading.format) || flag in setup.texts),
+      source === side &&
+      !(flag === sheetField.flag && sheets.length > 1) &&
+      (!reading || !formats || formats.includes(reading.format) || flag in setup.texts),
   );
+  const sheets = inspection?.sheets?.[side] ?? [];
+  const sheetField = fieldOf(side === "X" ? "sheet" : "y-sheet");
+  const otherSheet =
+    setup.y.length === 0 && setup.texts.sheet && sheets.find((sheet) => sheet !== setup.texts.sheet);
   const left = reading ? rowsLeftOut(reading) : [];
   return (
     <div class="card" data-side={side}>
@@ -91,6 +101,12 @@ function TableCard({
           <h3>{name}</h3>
           {reading && <p class="help">{factsOf(reading)}</p>}
         </div>
+        <FileButton
+          label="Replace"
+          look="quiet"
+          name={`Replace ${name}`}
+          onFiles={(chosen) => onReplace(side, chosen)}
+        />
         <button
           type="button"
           class="quiet"
@@ -101,6 +117,16 @@ function TableCard({
         </button>
       </div>
       <ProblemHere isHere={problem?.step === "files" && problem.side === side} />
+      {sheets.length > 1 && (
+        <div class="row sheets">
+          <Control field={sheetField} choices={sheets} help="" />
+          {otherSheet && (
+            <button type="button" onClick={() => update((old) => withSecondSheet(old, otherSheet))}>
+              The measurements are on another sheet
+            </button>
+          )}
+        </div>
+      )}
       {inspection && reading && (
         <Preview inspection={inspection} reading={reading} side={side} isStale={!!progress} />
       )}
@@ -142,7 +168,7 @@ function Pairing({ inspection }: Inspecting): JSX.Element {
   );
 }
 
-export function Tables({ inspecting }: { inspecting: Inspecting }): JSX.Element {
+export function Tables({ inspecting, onReplace }: TablesProps): JSX.Element {
   const { setup, problem } = useForm();
   const { inspection, progress } = inspecting;
   const { y, texts } = setup;
@@ -155,9 +181,9 @@ export function Tables({ inspecting }: { inspecting: Inspecting }): JSX.Element 
         </p>
       )}
       <ProblemHere isHere={problem?.step === "files" && !problem.side} />
-      <TableCard side="X" inspecting={inspecting} />
+      <TableCard side="X" inspecting={inspecting} onReplace={onReplace} />
       {y.length > 0 && <Pairing {...inspecting} />}
-      {y.length > 0 && <TableCard side="y" inspecting={inspecting} />}
+      {y.length > 0 && <TableCard side="y" inspecting={inspecting} onReplace={onReplace} />}
       {inspection && inspection.notes.length > 0 && <Notes notes={inspection.notes} />}
     </div>
   );

@@ -4,6 +4,7 @@ import type { Block } from "../../report/blocks.js";
 import type { Detail } from "../../report/details.js";
 import { entryAt, entryKey, entryNoun, fittedEntries } from "../../report/entries.js";
 import { fitPage } from "../../report/page.js";
+import { describeReading } from "../../report/reading.js";
 import { entryBlocks, entryScores, overviewBlocks } from "../../report/sections.js";
 import { type Summary, summaryOf } from "../../report/summary.js";
 import type { Context, Progress } from "../../run/context.js";
@@ -24,6 +25,8 @@ export type OnProgress = (progress: Progress) => void;
 export interface Overview {
   status: string;
   summary: Summary;
+  /** How the rows paired, and what was left out. */
+  reading: string;
   blocks: Block[];
   features: string[];
   entries: number;
@@ -75,7 +78,8 @@ export class Session {
       this.held = { request, fit, list: new EntryList(result) };
       return {
         status: result.status,
-        summary: summaryOf(result),
+        summary: summaryOf(result, await fit.details()),
+        reading: result.reading ? describeReading(result.reading) : "",
         blocks: overviewBlocks(result),
         features: result.features.slice(0, LISTED_FEATURES),
         entries: result.targets.length,
@@ -111,7 +115,8 @@ export class Session {
         ? await rereadDetail(request, result, t, contextFor(onProgress))
         : (await fit.details([{ t }]))[0];
       const lacksRows = !!result.groups && detail.observed.length === 0;
-      return { t, name, scores: entryScores(result, t), blocks: entryBlocks(result, t, detail), lacksRows };
+      const scores = `${entryScores(result, t)}${result.notOptimal?.includes(name) ? ", not optimal" : ""}`;
+      return { t, name, scores, blocks: entryBlocks(result, t, detail), lacksRows };
     });
   }
 

@@ -1,15 +1,21 @@
 // How the page's files are read, as its first step shows them.
+import { unzipSync } from "fflate";
 import { range } from "../../base/numbers.js";
 import type { ColumnReading, Inspection } from "../../dataset/reading-schema.js";
+import { sheetNames } from "../../formats/xlsx-xml.js";
+import { planOf } from "../../request/plan.js";
 import type { Context } from "../../run/context.js";
 import { inspect } from "../../run/inspect.js";
 import { type ResolvedRequest, acceptRequest, withTables } from "../../sources/load.js";
 import { blobFiles } from "../../storage/blob-files.js";
+import { decodeText } from "../../storage/input.js";
 import { findKernelAxis } from "../../tables/infer/kernel-axis.js";
+import { assignRoles } from "../../tables/infer/roles.js";
 import { type Problem, problemOf } from "../form/problems.js";
-import { type Setup, filesOf, requestOf } from "../form/setup.js";
+import { type Setup, type Side, filesOf, requestOf } from "../form/setup.js";
 import { fieldOf } from "../form/texts.js";
 
+const WORKBOOK: string = "xl/workbook.xml";
 /** Of each role. Past this, a role is changed by name or pattern in the settings. */
 const LISTED_COLUMNS: number = 100_000;
 /** A decay this much slower than the last time still bends enough to be told from a constant. */
@@ -17,6 +23,9 @@ const SLOWEST_DECAY: number = 3;
 
 export interface TablesView extends Omit<Inspection, "problem"> {
   problem?: Problem;
+  guessedLabels?: string[];
+  /** Of each side that is one workbook. */
+  sheets?: Partial<Record<Side, string[]>>;
   /** The shortest and longest time constants worth trying, if the one table is a decay. */
   timeConstants?: [from: number, to: number];
 }
@@ -42,14 +51,45 @@ function timeConstantsOf(request: ResolvedRequest): Promise<TablesView["timeCons
   });
 }
 
+/** The labels that the tables would have if no option gave any column a role. */
+function guessLabels(request: ResolvedRequest): Promise<string[]> {
+  const plan = planOf({ interpolate: request.plan.interpolate });
+  return withTables({ ...request, plan }, (tables) => {
+    const roles = assignRoles(tables, plan);
+    return (["X", "y"] as const).flatMap((side) =>
+      roles[side].labels.map((j) => tables[side]?.columns[j] ?? ""),
+    );
+  });
+}
+
+async function sheetsOf([file, ...others]: readonly File[]): Promise<string[] | undefined> {
+  if (!file || others.length > 0 || !/\.xls[xm]$/i.test(file.name)) return undefined;
+  const members = unzipSync(new Uint8Array(await file.arrayBuffer()), {
+    filter: ({ name }) => name === WORKBOOK,
+  });
+  return sheetNames(decodeText(members[WORKBOOK], file.name));
+}
+
+/** These only help the user along. What is wrong with a file is for the inspection to say. */
+function orNone<Value>(hint: Promise<Value>): Promise<Value | undefined> {
+  return hint.catch(() => undefined);
+}
+
 async function read(setup: Setup, context: Context): Promise<TablesView> {
   const request = await acceptSetup(setup);
   request.plan.listedColumns = LISTED_COLUMNS;
   const inspection = await inspect(request, context);
-  // A table that is no decay simply gets no suggestion.
-  return request.y
-    ? inspection
-    : { ...inspection, timeConstants: await timeConstantsOf(request).catch(() => undefined) };
+  const labels = [inspection.reading.X, inspection.reading.y]
+    .flatMap((source) => source?.columns ?? [])
+    .filter(({ role }) => role === "label" || role === "key");
+  const hasRoles = Object.keys(setup.texts).some((flag) => !fieldOf(flag).source);
+  return {
+    ...inspection,
+    guessedLabels:
+      (hasRoles ? await orNone(guessLabels(request)) : undefined) ?? labels.map(({ name }) => name),
+    sheets: { X: await orNone(sheetsOf(setup.X)), y: await orNone(sheetsOf(setup.y)) },
+    timeConstants: request.y ? undefined : await orNone(timeConstantsOf(request)),
+  };
 }
 
 /** A kernel's features are not in the file. Whatever else would be fitted is a signal. */
