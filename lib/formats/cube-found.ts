@@ -1,6 +1,9 @@
 import { InputError } from "../base/errors.js";
 
-/** A 3-D array where a table was looked for. A fit whose y it is goes on to read it as a cube. */
+/**
+ * Thrown for a 3-D array where a table was expected. If it is a fit's y, the fit catches this and reads it as
+ * a cube.
+ */
 export class CubeFound extends InputError {
   constructor(name: string, shape: readonly number[]) {
     super(

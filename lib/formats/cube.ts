@@ -31,7 +31,7 @@ export interface PixelRun {
 }
 
 const CONCURRENT_READS: number = 16;
-/** So many pixels' spectra stay in the processor's cache while they are turned into columns. */
+/** Pixels are transposed this many at a time, so that their spectra stay in the processor's cache. */
 const TILE_PIXELS: number = 16;
 
 async function peeking<Value>(
@@ -67,7 +67,7 @@ function valueBytes({ type }: NpyHeader): number {
   return Number(type[2]);
 }
 
-/** Nothing where the file holds something else. `array` picks one of an .npz file. */
+/** Undefined if the file holds no cube. `array` picks one array of an .npz file. */
 export async function openCube(given: InputFile, array?: string): Promise<Cube | undefined> {
   const found = await unpacked(given, array);
   if (!found) return undefined;
@@ -76,7 +76,7 @@ export async function openCube(given: InputFile, array?: string): Promise<Cube |
     const header = await readNpyHeader(reader, name);
     const [rows, columns, bands] = header.shape;
     if (header.shape.length !== 3 || rows * columns * bands === 0) return undefined;
-    // This refuses a type that is not a number.
+    // Reading one value refuses a type that is not numeric.
     await readNpyValues(reader, header, 1, name);
     const excess = size - header.offset - rows * columns * bands * valueBytes(header);
     if (excess < 0) throw badFile(name, "the .npy data is cut short. Copy or save it again.");

@@ -18,8 +18,9 @@ export function parseJson(text: string, name: string): unknown {
 const TOKEN: RegExp = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*|NaN|-?Infinity/g;
 
 /**
- * JavaScript sorts keys that are whole numbers, and rounds long ones. A space, trimmed later, and quotes prevent that.
- * Python's NaN is not JSON until it is quoted too.
+ * Rewrites JSON that JSON.parse would spoil. Keys that are whole numbers would be sorted, so they get a
+ * leading space that is trimmed later. Long integers would be rounded, and Python's NaN refused, so both are
+ * quoted.
  */
 function protect(text: string): string {
   if (!/"\d+"\s*:|[^.\d]\d{16}|NaN|Infinity/.test(text)) return text;
@@ -52,7 +53,7 @@ export function readJson(written: string, name: string, options: ReadSettings): 
     (/\.(jsonl|ndjson)(\.gz)?$/i.test(name) && !/^\s*\[\s*\{/.test(text)) || isJsonLines(text)
       ? parseLines()
       : parseJson(text, name);
-  // Alone, an object of plain values is pandas' Series. As a part, it is one record.
+  // An object of plain values is a pandas Series if it is the whole source, and one record if it is a part.
   const isOneRecord =
     options.isPart &&
     isRecord(value) &&

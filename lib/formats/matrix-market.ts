@@ -35,7 +35,7 @@ export async function readMatrixMarket(reader: ByteReader, name: string): Promis
   return body.finish();
 }
 
-/** Entries are kept as they arrive, so that a size line's claim allocates nothing. */
+/** Storage grows as entries arrive, so a false size line cannot cause a large allocation. */
 class Body {
   private readonly isSparse: boolean;
   private readonly isPattern: boolean;

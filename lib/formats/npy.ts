@@ -74,7 +74,7 @@ export async function readNpyHeader(reader: ByteReader, name: string): Promise<N
   };
 }
 
-/** Reads piece by piece, so that a header's claim allocates nothing that the file does not hold. */
+/** The bytes are read before the values are allocated, so a false header cannot cause a large allocation. */
 export async function readNpyValues(
   reader: ByteReader,
   { type }: NpyHeader,
@@ -127,7 +127,7 @@ function rowBytes({ type, shape: [, columns = 1] }: NpyHeader): number {
   return columns * Number(type.slice(2));
 }
 
-/** Nothing unless the file is just its header and its rows, one after another. */
+/** The file's row count, if it holds only a header and then whole rows in order. Otherwise undefined. */
 export async function npyIndex(reader: ByteReader, file: InputFile): Promise<RowIndex | undefined> {
   const header = await readNpyHeader(reader, file.name);
   const [rows, columns = 1] = header.shape;
@@ -135,7 +135,7 @@ export async function npyIndex(reader: ByteReader, file: InputFile): Promise<Row
   return isByRow && rows > 0 && header.offset + rows * rowBytes(header) === file.size ? { rows } : undefined;
 }
 
-/** Of a file that has an `npyIndex`. `leading` reads its start. */
+/** Reads a range of rows from a file that has an `npyIndex`. `leading` reads the file's start. */
 export async function readNpyRows(leading: ByteReader, file: InputFile, rows: RowRange): Promise<Table> {
   const header = await readNpyHeader(leading, file.name);
   await leading.close();

@@ -8,7 +8,10 @@ import { readNpy, readNpyHeader, readNpyValues } from "./npy.js";
 
 type Members = Record<string, Uint8Array>;
 
-/** `wanted` names the array. Without it: the only one, or the one called as its `role`, X or y. */
+/**
+ * The name of the array to read: `wanted`, or else the only one, or else the one named like its `role`, X or
+ * y.
+ */
 export function chooseArray(members: Members, name: string, role: string, wanted?: string): string {
   const arrays = Object.keys(members)
     .filter((member) => member.endsWith(".npy"))

@@ -16,7 +16,7 @@ import type { ByteRange } from "./csv/reader.js";
 import type { RowIndex, RowRange } from "./row-range.js";
 import { type Format, formatOf } from "./signatures.js";
 
-/** Whether ranges of the file's bytes can be read apart: plain UTF-8 text with line feeds. */
+/** Whether the file can be read in ranges of bytes: it must be plain UTF-8 text with line feeds. */
 export async function isSplittable(file: InputFile, { encoding }: SourceOptions): Promise<boolean> {
   if (encoding !== undefined) return false;
   const reader = new ByteReader(leadingBytes(file));
@@ -33,7 +33,10 @@ async function* leadingBytes(file: InputFile): AsyncGenerator<Uint8Array> {
     yield* file.read(start, Math.min(end, file.size));
 }
 
-/** For an unpacked .npy or Parquet file whose rows can be read in ranges. A faulty one is left to the whole reading. */
+/**
+ * The row index of an uncompressed .npy or Parquet file. Undefined for any other, and for a faulty one, whose
+ * error comes when it is read whole.
+ */
 export async function rowIndexOf(
   file: InputFile,
   { encoding }: SourceOptions,

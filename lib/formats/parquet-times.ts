@@ -20,7 +20,8 @@ function offsetsOf(zone: string): ((time: number) => number) | undefined {
       if (!known.has(time)) known.set(time, minutesOf(clock.format(time)));
       return known.get(time) ?? 0;
     };
-    // Asking is slow, and clocks change on few days, and then on the quarter hour.
+    // Intl is slow, so it is asked about each midnight, and about each quarter hour only on a day when the
+    // clocks change.
     return (time: number): number => {
       const day = DAY * Math.floor(time / DAY);
       return at(day) === at(day + DAY) ? at(day) : at(15 * MINUTE * Math.floor(time / (15 * MINUTE)));
@@ -39,11 +40,14 @@ export function arrowZone(schema: string = ""): string | undefined {
   return zones.length === 1 ? zones[0] : undefined;
 }
 
-/** A time by its own clock, with the offset, so that it meets both local times and other zones' times. */
+/**
+ * Returns a function that writes a time in its zone's local time, with the offset. It can then be paired both
+ * with local times and with other zones' times.
+ */
 export function zonedReader(zone: string): ((value: unknown) => number | string) | undefined {
   const offsetAt = zone === "UTC" ? undefined : offsetsOf(zone);
   if (!offsetAt) return undefined;
-  // Writing a Date is slow too, and neighbouring rows mostly share their day.
+  // Formatting a Date is slow, so the last day's text is reused.
   let last = { day: NaN, text: "" };
   return (value: unknown): number | string => {
     const time = value instanceof Date ? value.getTime() : NaN;
@@ -63,7 +67,7 @@ function hoursAndMinutes(minutes: number): string {
   return `${TWO_DIGITS[Math.floor(minutes / 60)]}:${TWO_DIGITS[minutes % 60]}`;
 }
 
-/** pandas stores a period as a count of them since 1970. */
+/** pandas stores a period as the number of periods since 1970. */
 const PERIODS: readonly [type: RegExp, cell: (count: number) => number | string][] = [
   [/\[[AY](E?-DEC)?\]/, (count): number => 1970 + count],
   [/\[Q(E?-DEC)?\]/, (count): string => `${1970 + Math.floor(count / 4)}Q${(((count % 4) + 4) % 4) + 1}`],

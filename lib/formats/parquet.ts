@@ -27,7 +27,7 @@ interface PandasColumn {
 interface PandasIndex {
   /** An evenly spaced index is only described, and not stored as a column. */
   range?: { name: unknown; start: number; step: number };
-  /** The stored index, and periods, whose numbers mean dates. */
+  /** The names of the index's stored columns, and of period columns, whose numbers mean dates. */
   names: unknown[];
   columns: PandasColumn[];
 }
@@ -51,7 +51,10 @@ function pandasIndex({ key_value_metadata: entries }: FileMetaData): PandasIndex
 
 const TICKS_PER_MILLISECOND: Record<string, number | undefined> = { MILLIS: 1, MICROS: 1e3, NANOS: 1e6 };
 
-/** A time of day is stored as a count of ticks, and is no measurement. */
+/**
+ * Returns a function that turns a column's values into cells. A time of day is stored as a count of ticks,
+ * and becomes text so that it is not fitted.
+ */
 function cellReader(
   { logical_type: logical, converted_type: converted }: SchemaElement,
   pandas: PandasColumn | undefined,
@@ -67,7 +70,10 @@ function cellReader(
   return (value): string => (value === null || value === undefined ? "" : timeOfDay(Number(value) / ticks));
 }
 
-/** The footer ends in its own length and a signature. Asking for no more than these fetches no row with it. */
+/**
+ * The file ends with the footer's length and a signature. Fetching only those 8 bytes first avoids
+ * downloading rows with the footer.
+ */
 const FOOTER_END: { initialFetchSize: number } = { initialFetchSize: 8 };
 
 /** The file as hyparquet reads it, and what to throw when that fails. */

@@ -8,6 +8,9 @@ export interface RowRange {
 
 export interface RowIndex {
   rows: number;
-  /** Rising: the end of each run of rows that can only be read whole. Absent where any row can be read alone. */
+  /**
+   * The end of each row group, in ascending order. A group can only be read whole. Absent if any row can be
+   * read alone.
+   */
   groupEnds?: number[];
 }

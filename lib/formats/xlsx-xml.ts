@@ -1,8 +1,10 @@
-// What a workbook's XML says that the library passes over.
+// Reads and adjusts the parts of a workbook's XML that read-excel-file ignores or gets wrong.
 import { LIMITS, checkLimit } from "../base/limits.js";
 import { UNSAVED_FORMULA } from "../tables/cells.js";
 
-/** The library fills in the whole rectangle up to the farthest cell. */
+/**
+ * Refuses a sheet that is too large, since the library allocates the whole rectangle up to the farthest cell.
+ */
 export function checkExtent(xml: string, name: string): void {
   let [rows, letters] = [0, ""];
   for (const [, column = "", row] of xml.matchAll(/ r=["']([A-Z]+)?(\d+)["']/g)) {
@@ -22,7 +24,7 @@ export function checkExtent(xml: string, name: string): void {
 const SHEET_TAG: RegExp = /<(?:\w+:)?sheet\s[^>]*>/g;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
-/** For each sheet, in order. */
+/** Whether each sheet is hidden, in order. */
 export function hiddenSheets(workbook: string): boolean[] {
   return Array.from(workbook.matchAll(SHEET_TAG), ([tag]) => /\sstate=["'](hidden|veryHidden)/.test(tag));
 }

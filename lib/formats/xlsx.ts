@@ -12,7 +12,7 @@ import { checkExtent, hiddenSheets, withPlainDurations, withUnsavedFormulasMarke
 
 interface Sheet {
   name: string;
-  /** A chart on its own tab has none. */
+  /** Empty for a tab that holds only a chart. */
   rows: unknown[][];
   isHidden: boolean;
 }
@@ -34,7 +34,8 @@ async function readSheets(members: Record<string, Uint8Array>, name: string): Pr
       withUnsavedFormulasMarked(xml, /fullCalcOnLoad="(1|true)"/.test(workbook)),
     );
   }
-  // Packed again from members of known size, so that the library cannot be made to unpack more.
+  // The members are zipped again, uncompressed. Their sizes have been checked, so the library cannot be made
+  // to unpack more.
   const sheets = await readWorkbook(new Blob([zipSync(mended, { level: 0 })])).catch((error: unknown) => {
     throw badFile(
       name,

@@ -12,13 +12,14 @@ const UNREAD: readonly [member: RegExp, what: string][] = [
   [/^(word|ppt)\//, "a Word or PowerPoint file"],
 ];
 
-/** The library holds each member to its declared size and checksum. */
+/** The library checks each member against its declared size and checksum. */
 export async function unzip(bytes: Buffer, name: string): Promise<Record<string, Uint8Array>> {
   try {
     const archive = new ZipReader(new Uint8ArrayReader(new Uint8Array(bytes)), {
       useWebWorkers: false,
       checkSignature: true,
-      // Writers built on fflate's streams set a flag in one of a member's two headers only.
+      // Writers built on fflate's streams set a flag in only one of a member's two headers, which this check
+      // would refuse.
       checkLocalDirectory: false,
     });
     const entries = await archive.getEntries();

@@ -1,4 +1,4 @@
-// Partial results in a store, under names made of all that they depend on.
+// A cache of partial results in a store. Each name is a hash of everything that its value depends on.
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
 import type { InputFile } from "../storage/input.js";
@@ -27,7 +27,7 @@ export class Cache {
     return file && contentsOf(file);
   }
 
-  /** Spares from `tidy`, though they are not read, the names that have one of these before their first dot. */
+  /** Keeps `tidy` from deleting the files whose name, up to its first dot, is one of `stems`. */
   async keep(stems: ReadonlySet<string>): Promise<void> {
     for (const key of (await this.files()).keys())
       if (stems.has(key.slice(this.prefix.length).split(".")[0])) this.used.add(key);
@@ -37,7 +37,10 @@ export class Cache {
     await this.store.put(this.prefix + name, bytes);
   }
 
-  /** For what is cheap to work out again, and so needs no lasting format. */
+  /**
+   * Values use V8's serialisation, which may change with Node. So this is only for what is cheap to compute
+   * again.
+   */
   async getValue<Value>(name: string): Promise<Value | undefined> {
     this.used.add(this.prefix + name);
     const file = await this.store.find(this.prefix + name);
@@ -53,7 +56,7 @@ export class Cache {
     return this.put(name, serialize(value));
   }
 
-  /** Deletes what was there at first and has not been asked for. */
+  /** Deletes the files that were there at the first listing and have not been asked for since. */
   async tidy(): Promise<void> {
     for (const key of (await this.files()).keys()) if (!this.used.has(key)) await this.store.delete(key);
   }

@@ -6,18 +6,21 @@ import type { Pool } from "./parallel/pool.js";
 
 export interface Progress {
   stage: "reading" | "fitting";
-  /** The share of that stage, from 0 to 1. */
+  /** How much of that stage is done, from 0 to 1. */
   done: number;
 }
 
-/** What the entry point lends to a job. */
+/** The deadline, threads and progress callback that an entry point gives to a fit. */
 export interface Context {
-  /** As `Date.now()`; Infinity for none. */
+  /** A time as `Date.now()` gives it, or Infinity for no limit. */
   deadline: number;
   pool?: Pool;
   /** A thread of its own, for storing a job's progress. */
   progressPool?: Pool;
-  /** The result will be written as JSON whatever `output` is, so one that is too long for it is no use. */
+  /**
+   * Set if the result will be written as JSON whatever `output` is. One too long for JSON can then be refused
+   * before the fit.
+   */
   writesJson?: boolean;
   onProgress?: (stage: Progress["stage"], done: number) => void;
 }

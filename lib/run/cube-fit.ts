@@ -1,4 +1,4 @@
-// Where a request turns out to have a cube for y.
+// Handles a request whose y turns out to be a cube.
 import type { Dataset } from "../dataset/dataset.js";
 import { CubeFound } from "../formats/cube-found.js";
 import { type Cube, openCube } from "../formats/cube.js";
@@ -10,12 +10,14 @@ import type { ResolvedRequest } from "../sources/load.js";
 import type { Scene } from "../sources/pixels.js";
 
 export interface CubeFit extends Scene {
-  /** The account of the input, which holds for every pixel. */
+  /** The dataset of one stand-in pixel. Its notes and reading hold for every pixel. */
   standIn: Dataset;
   spec: Spec;
 }
 
-/** y, if `error` came of its being a cube. Looking only then spares every table a second opening. */
+/**
+ * Opens y as a cube, if `error` says that it is one. Waiting for that error saves opening every table twice.
+ */
 export async function cubeBehind(error: unknown, { y, plan }: ResolvedRequest): Promise<Cube | undefined> {
   if (error instanceof CubeFound && plan.kernel)
     refuse("kernel", "A cube has no axis for `kernel` to take its times from. Give the decays as X.");
@@ -29,7 +31,7 @@ export async function prepareCube(request: ResolvedRequest, cube: Cube, deadline
   return { cube, basis, plan, standIn, spec: buildSpec(plan, basis.features, deadline) };
 }
 
-/** What comes of reading the request's tables or, where y is a cube, what `useCube` makes of it. */
+/** The result of `reading` or, if that finds y to be a cube, of `useCube`. */
 export async function orCube<Value>(
   request: ResolvedRequest,
   deadline: number,

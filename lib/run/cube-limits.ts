@@ -16,25 +16,25 @@ import type { CubeFit } from "./cube-fit.js";
 const SEARCHED_ALPHAS: number = 30;
 /** Each row of a workbook's coefficients has at least these cells. */
 const SHEET_COLUMNS: number = 6;
-/** What V8 allows. */
+/** The longest string that V8 allows. */
 const LONGEST_STRING: number = 2 ** 29 - 24;
 const LONGEST_NUMBER: number = 25;
 /** A pixel's name, its measures of fit, and a reason for skipping it take no more room than so many numbers. */
 const OTHER_NUMBERS: number = 16;
 const SAMPLED_PIXELS: number = 128;
-/** Only what is clearly too long is refused on the word of a sample. */
+/** The size is estimated from a sample, so a result is refused only if it is this much too long. */
 const MARGIN: number = 1.1;
 
-/** Coefficients, and what the options add to them. */
+/** How many numbers the result holds for each pixel: its coefficients, and what the options add. */
 function numbersPerPixel({ alpha, alphas, bootstrap, alternatives = 0 }: Plan, features: number): number {
   const curves = typeof alpha === "string" ? 3 * (alphas?.length ?? SEARCHED_ALPHAS) : 0;
   return features * (1 + (bootstrap ? 3 : 0) + alternatives) + curves;
 }
 
-/** From the result of a few pixels, spread over the cube. */
+/** Estimates the length of the result's JSON by fitting a few pixels from all over the cube. */
 async function estimateJson(fit: CubeFit, pixels: number): Promise<number> {
   const { cube, plan, spec, standIn } = fit;
-  // Steps of the golden ratio fall in no pattern that a picture could share.
+  // Steps of the golden ratio cannot line up with a regular pattern in the picture.
   const positions = range(SAMPLED_PIXELS).map((k) => Math.floor(((k * 0.618_033_988_75) % 1) * pixels));
   const targetSets: TargetSet[] = [];
   for (const [t, first] of positions.entries())

@@ -35,7 +35,7 @@ function finishCube(fit: CubeFit, { analysis, rowsDropped }: AnalysedPixels): Fi
   return fitOf(fit, buildResult(describeCube(fit, rowsDropped), fit.plan, analysis));
 }
 
-/** Apart from `finishCube`, so that the closure does not keep the analysis alive. */
+/** A function of its own, so that the closure does not keep the analysis in memory. */
 function fitOf(fit: CubeFit, result: FitResult): Fit {
   return {
     result,
@@ -48,13 +48,13 @@ export async function fitCube(fit: CubeFit, context: Context): Promise<Fit> {
   return finishCube(fit, await analysePixels(fit, allPixels(fit.cube), fit.spec, context));
 }
 
-/** Its pixels follow each other in the file. */
+/** A shard's pixels, which follow each other in the file. */
 export function runOf({ cube }: CubeFit, { index, count }: TargetShard): PixelRun {
   const [first, end] = [index, index + 1].map((k) => Math.floor((k * cube.rows * cube.columns) / count));
   return { first, count: end - first };
 }
 
-/** Takes the shards' parts one at a time, so that only the whole is held. */
+/** Joins the shards' results one at a time, so that only one is in memory besides the whole. */
 export async function joinPixels(
   fit: CubeFit,
   shards: readonly TargetShard[],
@@ -75,7 +75,10 @@ export async function joinPixels(
   return finishCube(fit, { analysis, rowsDropped });
 }
 
-/** All pixels at once, for the option `name`, under which they cannot be fitted apart. */
+/**
+ * Reads all pixels into one dataset. `name` is the option that keeps them from being fitted separately, for
+ * the error.
+ */
 export async function holdCube(fit: CubeFit, name: string): Promise<Dataset> {
   const { cube, spec, standIn } = fit;
   checkLimit(
@@ -100,7 +103,7 @@ async function sampleOf({ cube, standIn }: CubeFit, first: number): Promise<Samp
   return { labels, table: joinColumns(pickColumns(table, range(table.columns - 1)), values) };
 }
 
-/** Reads the few pixels that a report draws once more. */
+/** Reads again the few pixels that a report draws. */
 async function pixelDetails(
   fit: CubeFit,
   result: FitResult,

@@ -1,4 +1,5 @@
-// Where each shard's rows start in the deal of random folds. That takes the counts of all shards before it.
+// Random folds are dealt out to rows in order, so each shard must know how many usable rows all earlier
+// shards have.
 import pMap from "p-map";
 import { type UsableRows, addUsable, pickUsable } from "../dataset/usable-rows.js";
 import { CONCURRENT_REQUESTS, type RowShard } from "../sources/cuts.js";
@@ -24,7 +25,10 @@ export function knownCounts(
 }
 
 export class Deal {
-  /** For the leading shards, as far as all have counts: the usable rows before each, in its own groups. */
+  /**
+   * For each shard, the usable rows before it in its own groups. The list ends at the first shard without a
+   * count.
+   */
   readonly starts: UsableRows[] = [];
   /** The usable rows before the first shard that has no start. */
   private readonly dealt: UsableRows;
@@ -41,7 +45,7 @@ export class Deal {
     return this.starts.length === this.counts.length;
   }
 
-  /** Enough to read a shard by, once all before it have counts. */
+  /** The usable rows before a shard, or undefined while some earlier shard has no count. */
   before(shard: number): UsableRows | undefined {
     return shard === this.starts.length ? this.dealt : this.starts[shard];
   }

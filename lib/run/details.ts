@@ -40,7 +40,7 @@ export function detailsOf(
   return (chosen ?? chooseEntries(result, hasRows)).map(({ t, reason }) => {
     const targetSet = { ...narrowTargetSet(owners[t], [owners[t].targets.indexOf(t)]), targets: [0] };
     const entry = entryAt(result, t);
-    // The paths of a distribution's many points are a tangle.
+    // A distribution has too many coefficients for its path to be readable, so none is traced.
     const alphas = logAxisOf(result) ? undefined : result.cv?.alphas[t];
     const path =
       alphas &&
@@ -98,7 +98,7 @@ function observe(
     sampledFrom: rows.length < all ? all : undefined,
     rowNumbers: held && shown.labels.length === 0 ? picks?.map((i) => i + 1) : undefined,
     isStreamed: !held,
-    // An unlabelled row of a streamed sample has no number to be named by.
+    // A row of a streamed sample has no row number, so without a label it could not be named.
     extremes: held || drawn.labels.length > 0 ? extremesOf(held ?? series, drawn, picks) : undefined,
     beyondDelta:
       delta === undefined
@@ -108,7 +108,10 @@ function observe(
   };
 }
 
-/** Ranked by size in each row, since a feature that swings about zero adds up to nothing. */
+/**
+ * The largest contributions, ranked by the sum of their absolute values, since one that swings about zero has
+ * no total.
+ */
 function leadingContributions(
   X: AnyMatrix,
   rows: readonly number[],

@@ -22,7 +22,10 @@ export interface Drawn {
   places?: number[];
 }
 
-/** A sample is every 2^k-th row. Rows that were read in shards are sampled otherwise, so this checks. */
+/**
+ * The places of the drawn rows in the series. A sample is usually every 2^k-th row, but not if it was read in
+ * shards. The result is then undefined.
+ */
 export function sampledRows({ observed, fitted, rows }: Series, drawn: Drawn): number[] | undefined {
   const step = 2 ** Math.max(0, Math.ceil(Math.log2(observed.length / SAMPLE_ROWS)));
   const picks = rows.filter((i) => i % step === 0);
@@ -31,7 +34,10 @@ export function sampledRows({ observed, fitted, rows }: Series, drawn: Drawn): n
   return picks.length === drawn.observed.length && picks.every(agrees) ? picks : undefined;
 }
 
-/** Only sampled rows keep their labels, so any other is placed between its sampled neighbours. */
+/**
+ * A row's position on the axis. Only sampled rows keep their labels, so any other is interpolated between its
+ * sampled neighbours.
+ */
 function placeOf(row: number, picks: readonly number[], places: readonly number[]): number {
   const k = Math.min(
     picks.length - 2,

@@ -19,13 +19,15 @@ import { THREAD_BYTES, loadShards } from "./parallel/rows.js";
 import { analyseInParallel } from "./parallel/targets.js";
 
 interface Analysed {
-  /** Throws where every entry was skipped. */
+  /** Builds the result. Throws if every entry was skipped. */
   finish(this: void): Fit;
   description: Description;
   analysis: Analysis;
 }
 
-/** With its details, a caller that does not have the rows can draw the report. */
+/**
+ * The result, with its details if asked for, so that a remote caller can draw the report without the rows.
+ */
 export async function documentOfFit(
   fit: Fit,
   wantsDetails: boolean = false,

@@ -29,7 +29,7 @@ const SHOWN_BYTES: number = 2048;
 /** These give columns their roles in a table that has no target yet. */
 const ROLE_OPTIONS = ["features", "exclude", "labels", "groupBy", "categorical", "sampleWeight"] as const;
 
-/** What one source shows. */
+/** What was found in one source. */
 interface Look {
   rows: string[][];
   reading?: SourceReading;
@@ -55,7 +55,7 @@ function firstRows({ head, columns, sparse }: Table, { listedColumns = SHOWN_COL
   return [shown.map((j) => columns[j]), ...rows];
 }
 
-/** Of a file that is text, but no table. */
+/** The first lines of a file that is text but could not be read as a table. */
 async function firstLines([file]: readonly InputFile[]): Promise<string[][]> {
   const bytes = file
     ? await readWhole(file.read(0, Math.min(file.size, SHOWN_BYTES)), file.name)
@@ -68,7 +68,7 @@ async function firstLines([file]: readonly InputFile[]): Promise<string[][]> {
         .map((line) => [line]);
 }
 
-/** One table by itself, with all its rows counted unless one is broken. */
+/** Reads one table by itself, and counts its rows up to the first broken one. */
 function inspectAlone(source: Source, plan: Plan): Promise<Look> {
   return revising({ X: source, plan }, (request) =>
     withTables(request, async ({ X }) => {
@@ -162,7 +162,10 @@ function peek(source: Source, plan: Plan): Promise<Look> {
   );
 }
 
-/** Where the fit was refused after its columns had their roles, those replace what each table shows alone. */
+/**
+ * If the fit was refused only after roles were assigned, shows those roles in place of the ones guessed from
+ * each table alone.
+ */
 function addRoles({ reading }: Inspection, request: ResolvedRequest): Promise<undefined> {
   return withTables(request, (tables): undefined => {
     const roles = assignRoles(tables, request.plan);

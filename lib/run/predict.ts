@@ -42,8 +42,9 @@ function isOwn({ files }: Source, fitted: SourceReading | undefined): boolean {
 }
 
 /**
- * The ways to read X, likeliest first. The fit's own files are read as they were then. Others are taken as they
- * are, or failing that, shaped as those were, or read just as those were. What the request itself says always holds.
+ * The ways to try reading X, likeliest first. The fit's own files are read as they were then. Other files are
+ * tried as they are, then with the fit's reshaping options, and then with all its options. Options in the
+ * request itself always hold.
  */
 function replays({ X, plan, result }: ResolvedPrediction): ResolvedRequest[] {
   const fitted = result.reading?.X;

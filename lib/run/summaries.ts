@@ -16,7 +16,7 @@ import type { InputFile } from "../storage/input.js";
 import { type Cache, fingerprint } from "./cache.js";
 
 const SUMMARY_VERSION: number = 5;
-/** A report's rows come from all parts, so each keeps few. */
+/** Each part keeps few rows for the report, since those of all parts are joined. */
 const STORED_SAMPLE_ROWS: number = 32;
 
 function readingKey({ X, y, plan }: ResolvedRequest): unknown[] {
@@ -24,7 +24,7 @@ function readingKey({ X, y, plan }: ResolvedRequest): unknown[] {
   return [ENGINE, readingOptions(OPTIONS, plan), sources, plan.findings];
 }
 
-/** Stands for a shard's rows as they are read. The keys of its count and summaries start with it. */
+/** A hash of a shard's rows and of how they are read. The keys of its count and summaries start with it. */
 export function shardKey(
   request: ResolvedRequest,
   survey: Survey,
@@ -57,7 +57,7 @@ export function summaryKey(
 }
 
 export interface StoredSurvey {
-  /** How many parts of X and of y it took to find one with rows, and their versions. */
+  /** How many parts of X and of y the survey read. `versions` is a hash of those parts. */
   counts: number[];
   versions: string;
   survey: Survey;
@@ -104,13 +104,16 @@ export async function surveyOf(request: ResolvedRequest, cache?: Cache): Promise
   return survey;
 }
 
-/** For each k, the key of the merged summary of the shards up to k. Those settle where each starts in the deal. */
+/**
+ * For each k, the key of the merged summary of the shards up to k. It needs no counts of rows, since those
+ * follow from the shards.
+ */
 export function mergedKeys(request: ResolvedRequest, survey: Survey, shards: readonly RowShard[]): string[] {
   let chain = fingerprint([dealKey(request)]);
   return shards.map((shard) => `${(chain = fingerprint([chain, shardKey(request, survey, shard)]))}.merged`);
 }
 
-/** The longest stored merge of leading shards, and how many those are. */
+/** The key of the longest stored merge of the first shards, and how many shards it covers. */
 export async function storedLead(
   request: ResolvedRequest,
   survey: Survey,
@@ -122,7 +125,10 @@ export async function storedLead(
   return last < 0 ? undefined : { key: keys[last], count: last + 1 };
 }
 
-/** A line of JSON, and then little-endian doubles. In the JSON, each array of doubles is its place among those. */
+/**
+ * A line of JSON, followed by little-endian doubles. In the JSON, each array of doubles is replaced by its
+ * offset among those.
+ */
 export function encodeDigest(digest: Digest, sampleRows: number = STORED_SAMPLE_ROWS): Buffer {
   const samples = digest.samples
     .sort((a, b) => compareKeys(digest.groups[a.group], digest.groups[b.group]))
@@ -139,7 +145,7 @@ export function encodeDigest(digest: Digest, sampleRows: number = STORED_SAMPLE_
   return Buffer.concat([Buffer.from(`${line}\n`), ...arrays]);
 }
 
-/** Nothing for a damaged summary or another release's: the part is simply read again. */
+/** Undefined for a damaged summary, or one of another version. The part is then read again. */
 export function decodeDigest(bytes: Buffer | undefined): Digest | undefined {
   if (!bytes) return undefined;
   try {

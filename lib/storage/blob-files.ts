@@ -13,7 +13,7 @@ export function blobFile(name: string, blob: Blob): InputFile {
   return { name, size: blob.size, version: "", read };
 }
 
-/** `blobs` are by the paths that a request calls them. */
+/** `blobs` is keyed by the paths that the request uses. */
 export function blobFiles(blobs: ReadonlyMap<string, Blob>): Files {
   return {
     async open(path: string): Promise<InputFile> {

@@ -11,12 +11,18 @@ function stampOf({ ino, size, mtimeNs }: BigIntStats): string {
   return [ino, size, mtimeNs].map((part) => `${part.toString(36)}-`).join("");
 }
 
-/** A program can put back a file's modification time, as `cp -p` and `rsync` do, but not its change time. */
+/**
+ * A file's version includes its change time, since programs such as `cp -p` and `rsync` restore the
+ * modification time.
+ */
 export function versionOf(stats: BigIntStats): string {
   return stampOf(stats) + stats.ctimeNs.toString(36);
 }
 
-/** Replacing or deleting an open file sets its change time, but leaves its bytes. */
+/**
+ * Whether an open file still has this version's bytes. Replacing or deleting it sets its change time, but
+ * does not alter them.
+ */
 function stillHolds(stats: BigIntStats, version: string): boolean {
   return stats.nlink === 0n ? version.startsWith(stampOf(stats)) : versionOf(stats) === version;
 }
@@ -48,7 +54,8 @@ export function diskFile(name: string, path: string, size: number, version: stri
     let next = readAt(start);
     try {
       for (let position = start, chunk = await next; chunk; chunk = await next) {
-        // The next chunk is read while this one is parsed. Its failure is met when it is awaited.
+        // The next chunk is read while this one is parsed. If that fails, the error is thrown when it is
+        // awaited.
         (next = readAt((position += chunk.length))).catch(() => undefined);
         // A program may be writing to the file in place.
         if (chunk.length === 0 || !stillHolds(fstatSync(handle.fd, { bigint: true }), version))
@@ -94,7 +101,7 @@ export async function writeAtomically(
     const mode = (await ifPresent(stat(path)))?.mode;
     await writeFile(temporary, body, { flush: true, mode });
     await rename(temporary, path);
-    // Renaming sets the change time.
+    // The version is read after the rename, which sets the change time.
     return versionOf(await stat(path, { bigint: true }));
   } catch (error) {
     await rm(temporary, { force: true });

@@ -8,14 +8,17 @@ import { entriesOnDisk, findOnDisk, ifPresent, versionOf, writeAtomically } from
 import type { InputFile } from "./input.js";
 import { Conflict, type Expected, type Page, type Store } from "./store.js";
 
-/** A lock left by a killed process lapses after `stale` milliseconds, well within the retries. */
+/** A lock left by a killed process expires after `stale` milliseconds, well before the retries run out. */
 const LOCKING = {
   realpath: false,
   stale: 10_000,
   retries: { retries: 400, minTimeout: 2, maxTimeout: 100, randomize: true },
 };
 
-/** File systems keep time in steps of up to this, so a later change within it may leave the same version. */
+/**
+ * File systems record times in steps of up to this, so a second change within one step may leave the same
+ * version.
+ */
 const CLOCK_STEP_MILLISECONDS: number = 2000;
 
 /** A folder as a bucket. No key and no link leads out of it. */
@@ -68,7 +71,10 @@ export class FolderStore implements Store {
     return this.locked(key, (path) => rm(path, { force: true }));
   }
 
-  /** In order, each with its "/". The last listing is kept, so that paging does not read a large folder for each page. */
+  /**
+   * The subfolders in order, each with its "/". The last listing is cached, so that paging does not read a
+   * large folder for each page.
+   */
   private async subfolders(path: string): Promise<string[]> {
     const now = Date.now();
     const stats = await ifPresent(stat(path, { bigint: true }));

@@ -3,7 +3,7 @@ import { LIMITS, checkLimit } from "../base/limits.js";
 
 /** One version of one file, wherever it is kept. */
 export interface InputFile {
-  /** As messages name it. */
+  /** The name to use in messages. */
   name: string;
   size: number;
   version: string;
@@ -15,7 +15,7 @@ export interface InputFile {
 
 export type Locator = { path: string } | { bucket: string; key: string };
 
-/** What a request's paths mean. */
+/** Resolves a request's paths to files. */
 export interface Files {
   open(path: string): Promise<InputFile>;
   /** The files in a folder, and with `isDeep` in its subfolders too, by their paths within it. */
@@ -62,7 +62,7 @@ export class ByteReader implements AsyncIterable<Uint8Array> {
     this.chunks = source[Symbol.asyncIterator]();
   }
 
-  /** Shorter than `count` only at the end. */
+  /** The next `count` bytes, without consuming them. Fewer are returned only at the end of the stream. */
   async peek(count: number): Promise<Buffer> {
     while (this.length < count) {
       const next = await this.chunks.next();

@@ -12,7 +12,10 @@ import type { S3Store } from "./s3-store.js";
 
 let client: S3Client | undefined;
 
-/** Past a fit's deadline, so that a read which is merely late ends as the fit's own time limit. */
+/**
+ * S3 calls get this long past a fit's deadline, so that a late read is reported as the fit's time limit and
+ * not as an outage.
+ */
 const OVERTIME_MILLISECONDS: number = 1500;
 
 /** The AWS SDK is loaded only for an s3:// address. */
@@ -33,7 +36,7 @@ export function localFiles(directory: string): Files {
       if (remote) return remote.open();
       const whole = resolve(directory, path);
       const stats = await ifPresent(stat(whole));
-      // A pipe can be read only once.
+      // A pipe can be read only once, so it is held in memory.
       if (stats?.isFIFO() || stats?.isSocket())
         return memoryFile(path, await readWhole(createReadStream(whole), path));
       const file = await findOnDisk(path, whole);

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 export interface Patience {
-  /** As `Date.now()`. No call outlasts it. */
+  /** A time as `Date.now()` gives it. No call goes on past it. */
   deadline: number;
   /** The silence after which a read is tried again. It doubles with each try that brings nothing. */
   idleMilliseconds?: number;
@@ -17,7 +17,7 @@ export class Interrupted extends Error {
   override name: string = "Interrupted";
 }
 
-/** Nobody's mistake, so it is never stored as a model's error. */
+/** An outage is no fault of the input, so it is never stored as a model's error. */
 export class Unavailable extends Error {
   override name: string = "Unavailable";
 
@@ -26,7 +26,7 @@ export class Unavailable extends Error {
   }
 }
 
-/** The tries of one call. */
+/** Tracks the attempts at one call. */
 export class Tries {
   private fruitless: number = 0;
 
@@ -36,8 +36,8 @@ export class Tries {
   ) {}
 
   /**
-   * Throws `Interrupted` after too long a silence, or for a write only at the deadline. Silence is
-   * counted in ticks, so a stretch in which this thread was too busy to listen counts as one.
+   * Throws `Interrupted` after too long a silence or, for a write, only at the deadline. Silence is counted
+   * in timer ticks, so a stretch in which this thread was too busy to listen counts as only one.
    */
   async wait<Value>(answer: Promise<Value>, isWrite: boolean = false): Promise<Value> {
     const { deadline, idleMilliseconds = IDLE_MILLISECONDS } = this.patience;
@@ -59,7 +59,7 @@ export class Tries {
     this.fruitless = 0;
   }
 
-  /** Returns if another try is in order. */
+  /** Returns if the call should be tried again, and otherwise throws. */
   async recover(error: unknown): Promise<void> {
     if (!(error instanceof Interrupted)) throw error;
     if (++this.fruitless >= MOST_FRUITLESS_TRIES || Date.now() >= this.patience.deadline)

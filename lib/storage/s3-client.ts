@@ -1,6 +1,9 @@
 import { S3Client, type S3ServiceException } from "@aws-sdk/client-s3";
 
-/** It keeps its region. `followRegionRedirects` would change that under every other call and link. */
+/**
+ * A client for one region. It does not use `followRegionRedirects`, which would change the region for every
+ * other call and link too.
+ */
 export function createS3Client(region?: string): S3Client {
   return new S3Client({
     region,
@@ -8,9 +11,9 @@ export function createS3Client(region?: string): S3Client {
     requestChecksumCalculation: "WHEN_REQUIRED",
     // Ranges have no checksum, and the stream that checks a whole body hides a broken connection.
     responseChecksumValidation: "WHEN_REQUIRED",
-    // Many functions at once draw SlowDown replies, which the default three attempts do not outlast.
+    // Many functions at once cause SlowDown replies, for longer than the default three attempts last.
     maxAttempts: 8,
-    // Local S3 servers have no name for each bucket.
+    // Local S3 servers have no host name for each bucket.
     forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL),
     requestHandler: { connectionTimeout: 5000, socketTimeout: 60_000 },
   });
@@ -20,10 +23,10 @@ export function statusOf(error: unknown): number {
   return (error as Partial<S3ServiceException>).$metadata?.httpStatusCode ?? 0;
 }
 
-/** For each client, those of the buckets that turned out to be in other regions. */
+/** For each home client, the clients for buckets that turned out to be in other regions. */
 const elsewhere: WeakMap<S3Client, Map<string, S3Client>> = new WeakMap();
 
-/** Makes the call with a client of the bucket's region, which S3 names when it refuses another's. */
+/** Makes the call, and repeats it with a client for the bucket's own region if S3 names another. */
 export async function inRegionOf<Output>(
   bucket: string,
   home: S3Client,

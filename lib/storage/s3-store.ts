@@ -30,7 +30,7 @@ export function decodeKey(key: string): string {
 
 type Call<Output> = (client: S3Client, options: { abortSignal: AbortSignal }) => Promise<Output>;
 
-/** What stands between a role and the bytes of an object that it can see. Nothing for any other error. */
+/** Explains why an object that can be listed cannot be read. Undefined for any other error. */
 function obstacleToReading(error: unknown): string | undefined {
   const { name, message } = error as Error;
   if (name === "InvalidObjectState") return "It is archived. Restore it, or upload it again.";
@@ -48,7 +48,10 @@ export class S3Store implements Store {
   constructor(
     private readonly client: S3Client,
     private readonly bucket: string,
-    /** The stack's own bucket may refuse an object's bytes, as any may. Its other refusals are our fault. */
+    /**
+     * Whether it is the stack's own bucket. A refusal there is a fault of the service and not the user's,
+     * except when an object's bytes are read.
+     */
     private readonly isOwn: boolean = false,
     private readonly patience: Patience = { deadline: Infinity },
   ) {}
@@ -167,7 +170,7 @@ export class S3Store implements Store {
     const files = objects.map(({ Key = "", Size = 0, ETag }) =>
       this.file(decodeKey(Key), Size, unquoted(ETag)),
     );
-    // The console makes a folder by writing an empty object with such a name.
+    // Leave out the empty objects that the S3 console writes to make folders.
     return files.filter(({ name }) => !name.endsWith("/"));
   }
 
@@ -216,7 +219,7 @@ export class S3Store implements Store {
       pages.flatMap(({ CommonPrefixes = [] }) => CommonPrefixes).length >= (wanted?.most ?? Infinity);
     const pages: ListObjectsV2CommandOutput[] = [];
     do {
-      // XML cannot carry every character that a key can.
+      // Keys are URL-encoded in the answer, since XML cannot carry every character that a key can.
       const request = {
         Bucket: this.bucket,
         Prefix,

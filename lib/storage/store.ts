@@ -1,6 +1,6 @@
 import { type InputFile, readWhole } from "./input.js";
 
-/** A write's condition: the key is at this version or, for none, absent. */
+/** A write's condition: the key must be at this version or, if that is undefined, absent. */
 export interface Expected {
   version: string | undefined;
 }

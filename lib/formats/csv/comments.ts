@@ -1,4 +1,4 @@
-// Lines that start with a comment mark, and are a row or the header all the same.
+// Recognises lines that start with a comment mark, but are really a row or the header.
 import type { NumberStyle } from "../../request/findings.js";
 import { isMissing, parseNumber } from "../../tables/infer/numbers.js";
 import { filledWidth } from "../../tables/infer/raw-row.js";
@@ -46,7 +46,10 @@ export function headerInComments(
   return (names ?? (areNames(whole) ? whole : undefined))?.map((cell, j) => cell || (j === 0 ? "#" : ""));
 }
 
-/** As in "# of rooms", "#clicks" and "% fat". NumPy's mark is "# " before a name of its own. */
+/**
+ * Whether the comment mark belongs to the first name, as in "# of rooms", "#clicks" and "% fat". NumPy's "# "
+ * before a name does not.
+ */
 function isMarkPartOfName([first, ...others]: readonly string[]): boolean {
   return (
     /^(?:%\s?|#|# (?=of |per ))[\p{L}\d]/u.test(first) ||

@@ -36,10 +36,10 @@ interface Record {
   comment: boolean;
 }
 
-/** In order of preference where they do equally well. */
+/** If two split the file equally well, the earlier wins. */
 const DELIMITERS: readonly string[] = ["\t", ";", ",", "|", WIDE_BLANKS, BLANKS];
 const MOST_RECORDS: number = 300;
-/** Rows this wide are judged from a few. */
+/** Records are read until there are this many cells, so a very wide table is judged from fewer rows. */
 const MOST_CELLS: number = 5000;
 
 export function detectDialect(head: string, name: string, options: ReadSettings): Dialect {
@@ -142,7 +142,10 @@ function readRecords(head: string, delimiter: string, skip: number): Record[] {
 
 const NUMBER: RegExp = /^[-+−(\p{Sc}]{0,2}[\d.,]*\d\.?(?:[eEdD][-+]?\d+)?[%)]?$/u;
 
-/** Where the only rows with numbers start with a mark, as "#1" and "% fat" do, those are its labels. */
+/**
+ * If the only rows with numbers start with a comment mark, as "#1" and "% fat" do, they are rows and not
+ * comments.
+ */
 function unmarkLabels(records: readonly Record[]): void {
   const hasNumbers = ({ texts }: Record): boolean => texts.slice(1).some((text) => NUMBER.test(text));
   const [heading, ...others] = records.filter(({ comment }) => !comment);
@@ -158,7 +161,7 @@ function unmarkLabels(records: readonly Record[]): void {
   for (const record of marked) record.comment &&= record.texts.length !== width;
 }
 
-/** The right delimiter leaves rows of one width, with numbers in cells of their own. */
+/** Scores a delimiter. The right one gives rows of equal width, with numbers in cells of their own. */
 function scoreOf(records: readonly Record[]): number {
   const rows = records.filter(({ comment }) => !comment).map(({ texts }) => texts);
   const isNumber = (text: string): boolean =>
@@ -178,7 +181,10 @@ function scoreOf(records: readonly Record[]): number {
   );
 }
 
-/** A column of decimal commas under one name, which is not R's row names beside one value. */
+/**
+ * Whether the file is one column of numbers with decimal commas. R's row numbers beside one value look the
+ * same, and that doubt is an error.
+ */
 function isOneColumnWithCommas(records: readonly Record[], head: string, name: string): boolean {
   const rows = records.filter(({ comment }) => !comment).map(({ texts }) => texts);
   const first = rows.findIndex(([text]) => /^[-+−]?\d+$/.test(text));

@@ -13,7 +13,7 @@ export function checkLine(length: number, name: string): void {
   );
 }
 
-/** The bytes of the whole lines among the next `wanted` or, if there is none, of the next line. */
+/** The whole lines within the next `wanted` bytes, or the next line if it is longer than that. */
 export async function peekLines(
   reader: ByteReader,
   wanted: number,
@@ -22,7 +22,7 @@ export async function peekLines(
   for (let size = wanted; ; size = Math.min(2 * size, LIMITS.lineBytes + 1)) {
     const bytes = await reader.peek(size);
     if (bytes.length < size) return { bytes, isLast: true };
-    // A return in the last place may be half of a line break.
+    // A carriage return in the last byte may be the first half of a CRLF.
     const end = bytes.lastIndexOf(10) + 1 || bytes.lastIndexOf(13, size - 2) + 1;
     if (end > 0) return { bytes: bytes.subarray(0, end), isLast: false };
     checkLine(size, name);

@@ -13,7 +13,10 @@ import { Scanner } from "./scanner.js";
 const HEAD_BYTES: number = 2 ** 17;
 const HEAD_LINES: number = 16;
 
-/** Some of a file's bytes. It owns the lines that follow its line feeds, and at 0 the first line too. */
+/**
+ * A range of a file's bytes. It owns each line that follows a line feed in it, and the range at 0 also owns
+ * the first line.
+ */
 export interface ByteRange {
   start: number;
   end: number;

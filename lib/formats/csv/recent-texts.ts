@@ -1,4 +1,5 @@
-// Labels, keys and dates recur down a long table. Each is made a string, and tried as a number, about once.
+// A cache of text cells. Labels, keys and dates recur down a long table, so each is sliced and parsed about
+// once.
 import type { NumberStyle } from "../../request/findings.js";
 import { parseCell } from "../../tables/infer/numbers.js";
 
@@ -16,14 +17,19 @@ export function hashed(hash: number, code: number): number {
   return Math.imul(hash ^ code, 0x01000193);
 }
 
-/** A hash table that forgets a text when others need its place. Each text has two places. */
+/**
+ * A hash table of fixed size. Each text has two possible slots, and is forgotten when another takes its slot.
+ */
 export class RecentTexts {
   private readonly hashes: Int32Array = new Int32Array(2 ** SLOT_BITS);
   private readonly cells: (TextCell | undefined)[] = new Array<TextCell | undefined>(2 ** SLOT_BITS);
 
   constructor(private readonly style: NumberStyle) {}
 
-  /** Only a key is kept the first time it is met, so that texts that never recur cost no copy. */
+  /**
+   * A text is cached when it is met the second time, so one that never recurs costs no copy. A key is cached
+   * at once.
+   */
   read(text: string, start: number, end: number, hash: number, isKey: boolean): TextCell {
     const { hashes, cells } = this;
     const first = Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
@@ -34,7 +40,7 @@ export class RecentTexts {
     hashes[slot] = hash;
     const slice = text.slice(start, end);
     if (!(isMet || isKey) || slice.length > LONGEST_KEPT) return this.parsed(slice);
-    // A slice would keep the whole of its text alive.
+    // Copied, since in V8 a slice of a string keeps the whole original alive.
     return (cells[slot] = this.parsed(Buffer.from(slice).toString()));
   }
 

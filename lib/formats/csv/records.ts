@@ -1,7 +1,10 @@
 // Delimited text, one record at a time.
 import { parse } from "csv-parse/sync";
 
-/** Besides single characters: any run of blanks, or a run of two or more, which lets names hold spaces. */
+/**
+ * Delimiters besides single characters: any run of blanks, or a run of two or more, which lets names hold
+ * spaces.
+ */
 export const BLANKS: string = " ";
 export const WIDE_BLANKS: string = "  ";
 

@@ -20,7 +20,7 @@ import {
   splitRecord,
 } from "./records.js";
 
-// A whole number below 2^53 times or over one of these is correctly rounded (Clinger 1990).
+// An integer below 2^53, multiplied or divided by one of these, is correctly rounded (Clinger 1990).
 const POWERS_OF_TEN: Float64Array = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
 /** How Excel's Accounting format saves a zero where it shows no currency. */
@@ -41,7 +41,7 @@ export class Scanner {
   /** A record whose quote was still open where the last text ended. */
   private carried: string = "";
   private isAfterBlank: boolean = false;
-  /** The text's character codes, which a typed array gives up faster than a string does. */
+  /** The text's character codes. Reading them from a typed array is faster than `charCodeAt`. */
   private codes: Uint16Array = new Uint16Array();
   private rowsPerCharacter: number = 0;
   private recent: RecentTexts | undefined;
@@ -103,7 +103,10 @@ export class Scanner {
     if (this.carried !== "") throw brokenQuote(`${this.name}, line ${this.line}`);
   }
 
-  /** Fills the next row from a line of the right width with no surprises, and returns its end; or -1. */
+  /**
+   * The fast path: fills the next row from an ordinary line of the right width. Returns the line's end, or -1
+   * if it needs `scanRecord`.
+   */
   private scanPlain(text: string, start: number, block: Block): number {
     const { codes, isKey } = this;
     const { delimiter, style } = this.dialect;
@@ -220,7 +223,7 @@ export class Scanner {
     const width = filledWidth(cells);
     const isNote = this.isAfterBlank && width === 1 && block.columns > 1 && /[a-z]{2}.*\s/i.test(cells[0]);
     this.isAfterBlank = width === 0 || isNote;
-    // In a single column, a quoted empty cell is how a gap is told from a blank line.
+    // A note is skipped. Below, in a single column, a quoted empty cell is a gap and not a blank line.
     if (isNote) return end;
     if (width === 0 && !(block.columns === 1 && record.includes('"'))) {
       (block.blanks ??= []).push(block.rows);
@@ -240,7 +243,10 @@ export class Scanner {
     return end;
   }
 
-  /** A comment that holds a row is counted, so that no row goes unsaid. */
+  /**
+   * Whether the line is a comment. One that looks like a row of data is logged, so that no row is dropped
+   * unreported.
+   */
   private isComment(line: string): boolean {
     const text = commentText(line);
     if (text === undefined) return false;
@@ -257,7 +263,7 @@ export class Scanner {
   }
 }
 
-/** Made apart from `scan`, so that it does not keep the text alive. */
+/** A function of its own, so that the closure does not keep the scanned text in memory. */
 function locator(name: string, lines: readonly number[]): Block["locate"] {
   return (row: number): string => `${name}, line ${lines[row]}`;
 }

@@ -12,7 +12,10 @@ function hasIntercept(result: Result): boolean {
   );
 }
 
-/** A fit is one entry, and on a path one entry at one alpha. Each takes `rowsPerFit` rows. */
+/**
+ * The columns that say which fit a row is about. A fit is one entry or, on a path, one entry at one alpha,
+ * and takes `rowsPerFit` rows.
+ */
 export function fitColumns(result: Result, rowsPerFit: number): Column[] {
   const entries = result.targets.length;
   const fitOf = (row: number): number => Math.floor(row / rowsPerFit);
@@ -64,7 +67,7 @@ export function longCoefficients(result: Result, keepsAbsent: boolean = false): 
     columns: [
       ...fitColumns(result, terms),
       textColumn("feature", (row) => features[row % terms] ?? INTERCEPT),
-      // A feature may have any name, that one too.
+      // A flag of its own, since a feature could be called "(intercept)" too.
       { name: "is_intercept", type: "flag", at: isIntercept },
       ...measure("coef", coef, intercept),
       ...measure("share", share),

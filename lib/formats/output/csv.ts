@@ -1,7 +1,10 @@
 import { range } from "../../base/numbers.js";
 import { type Cell, type Grid, headerOf } from "./grid.js";
 
-/** A buffer for each line would take more room than its text. */
+/**
+ * Lines are joined into pieces of about this many cells, since a buffer for each line would take more memory
+ * than its text.
+ */
 const PIECE_CELLS: number = 10_000;
 
 export function writeCsv(grid: Grid): Buffer {

@@ -1,10 +1,10 @@
-// A table to be written. Cells are worked out when asked for, so its size is known before any is.
+// A table to be written. Cells are computed on demand, so its size can be checked before any is.
 export type Cell = string | number | boolean | null;
 
 export interface Column {
   name: string;
   type: "text" | "number" | "count" | "flag";
-  /** It is one of `groupBy`, so its name is the user's. */
+  /** Set for a `groupBy` column, whose name is the user's and may clash with ours. */
   isGroup?: boolean;
   at: (row: number) => Cell;
 }
@@ -51,7 +51,7 @@ export function entryColumns(
   ];
 }
 
-/** For people. A group column keeps its name unless another column has it. */
+/** The column names. A group column gets the prefix "group_" only if another column has its name. */
 export function headerOf({ columns }: Grid): string[] {
   const others = new Set(columns.filter(({ isGroup }) => !isGroup).map(({ name }) => name));
   const groups = new Set(columns.filter(({ isGroup }) => isGroup).map(({ name }) => name));

@@ -29,7 +29,10 @@ export function writeUniformParquet(result: FitResult): Buffer {
   return parquetOf({ rows, columns: [group, ...columns.filter(({ isGroup }) => !isGroup)] });
 }
 
-/** Only group columns start with `group_`. One whose name has no Latin letter or digit goes by its place. */
+/**
+ * Names that SQL takes unquoted. Group columns get the prefix `group_`, and one whose name has no Latin
+ * letter or digit is numbered.
+ */
 function sqlNames(columns: readonly Column[]): string[] {
   const taken = new Set<string>();
   return columns.map(({ name, isGroup }) => {
@@ -55,7 +58,7 @@ function parquetOf({ rows, columns }: Grid): Buffer {
     }),
     kvMetadata: [{ key: "nonneg.group_columns", value: JSON.stringify(Object.fromEntries(groupNames)) }],
   });
-  // The library returns promises only for a writer that does, which one in memory does not.
+  // The library's calls return promises only for an asynchronous writer, which this one in memory is not.
   for (let start = 0; start < rows; start += ROW_GROUP_ROWS) {
     const length = Math.min(ROW_GROUP_ROWS, rows - start);
     void file.write({

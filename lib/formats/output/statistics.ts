@@ -13,7 +13,10 @@ function skipReasons({ skipped, targets, groups }: FitResult | PathResult): Colu
   return [textColumn("skipped", (row) => byEntry[row % targets.length])];
 }
 
-/** Without groups, `rows` is the count of the target that dropped the fewest. */
+/**
+ * How many rows each entry used. Without groups, the result's `rows` is the count of the target that dropped
+ * the fewest.
+ */
 function rowsByEntry({ rows, rowsUsed, rowsDropped, targets }: FitResult): number[] {
   if (rowsUsed || !rowsDropped) return rowsUsed ?? targets.map(() => rows);
   const fewest = rowsDropped.reduce((a, b) => Math.min(a, b));

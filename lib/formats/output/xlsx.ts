@@ -1,5 +1,5 @@
-// A result as a workbook.
-// The library's entry for Node writes zip headers that disagree, which strict readers refuse.
+// Writes a result as a workbook. It uses the library's universal entry, since the one for Node writes
+// inconsistent zip headers that strict readers refuse.
 import writeWorkbook, { type CellObject, type Feature, type Sheet } from "write-excel-file/universal";
 import { LIMITS, checkLimit } from "../../base/limits.js";
 import { range } from "../../base/numbers.js";
@@ -87,12 +87,13 @@ function widthOf(cells: readonly Cell[]): number {
   return Math.min(120, Math.max(11, ...lengths) + 2);
 }
 
-/** The format keeps it text when the cell is edited, too. */
+/** The format "@" keeps the cell as text even when it is edited. */
 function textCell(text: string): CellObject {
   if (text.length > EXCEL.characters)
     checkLimit(text.length, EXCEL.characters, `Characters in Excel's cell ${quote(text)}`, ADVICE);
   const escaped = text.replace(NEEDS_ESCAPE, (found) => found.split("").map(escapeUnit).join(""));
-  // The library looks texts up in a plain object, where "constructor" is taken. It drops the added character later.
+  // The library looks texts up in a plain object, which already has keys such as "constructor". A NUL avoids
+  // those, and the library drops it later.
   return { value: escaped in {} ? `${escaped}\0` : escaped, type: String, format: "@" };
 }
 

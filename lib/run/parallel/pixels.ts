@@ -29,12 +29,12 @@ export interface PixelsTask extends Work, Omit<Scene, "cube"> {
   file: Uint8Array | (Omit<InputFile, "read"> & { locator: Locator });
 }
 
-/** What of a target set's analysis is not numbers in shared memory. */
+/** The parts of a target set's analysis that are not in shared memory, and the places of its pixels. */
 export type Lists = [lists: Omit<Analysis, "solutions">, places: number[]];
 
-/** A thread takes longer to start than fewer slabs take to fit. */
+/** With fewer slabs than this, starting a thread takes longer than fitting them. */
 const LEAST_SLABS: number = 3;
-/** The result of so many needs the threads' memory more than the next job needs them warm. */
+/** From this many pixels, idle threads are ended after the fit, since the result needs their memory. */
 const MANY_PIXELS: number = 100_000;
 
 async function analyseSlabs(
@@ -66,7 +66,7 @@ async function analyseSlabs(
   }
 }
 
-/** A helping thread's side. */
+/** Runs on a pool thread. */
 export async function helpWithPixels(task: PixelsTask, file: InputFile): Promise<Lists[]> {
   const { layout, basis, plan } = task;
   const all: Lists[] = [];
@@ -110,7 +110,7 @@ export async function analysePixels(
     const { file, ...layout } = cube;
     const task: PixelsTask = { kind: "pixels", ...work, basis, plan, layout, file: await forThreads(file) };
     helpers = Promise.all(range(Math.min(pool.size, slabs - 1)).map(() => pool.run<Lists[]>(task)));
-    // They are not awaited if this thread has failed.
+    // Avoids an unhandled rejection, since they are never awaited if this thread fails.
     helpers.catch(() => undefined);
   }
   try {

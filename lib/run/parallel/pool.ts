@@ -23,7 +23,10 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-/** Newer releases of Node give each thread several times as much, which costs memory and gains no speed here. */
+/**
+ * Caps a thread's young generation. Newer releases of Node allow several times as much, which costs memory
+ * and gains no speed here.
+ */
 const YOUNG_MEGABYTES: number = 24;
 
 /** Threads that start on first use, stay warm, and do not keep the process alive when idle. */
@@ -68,7 +71,7 @@ export class Pool {
     for (const worker of this.running.keys()) worker.unref();
   }
 
-  /** An idle thread collects no garbage, so only its end frees what a large task left there. */
+  /** Ends the idle threads. They collect no garbage, so nothing else frees what a large task left in them. */
   async endIdle(): Promise<void> {
     await Promise.all(this.idle.splice(0).map((worker) => worker.terminate()));
   }

@@ -1,4 +1,4 @@
-// A fit keeps its own thread from doing anything else, so another thread writes down how far it is.
+// A fit blocks its own thread, so another thread writes its progress to a file.
 import type { Locator } from "../../storage/input.js";
 import { writeBeside } from "../../storage/local-files.js";
 import type { Context, Progress } from "../context.js";
@@ -6,7 +6,10 @@ import type { Context, Progress } from "../context.js";
 export interface ProgressTask {
   kind: "progress";
   beside: Locator;
-  /** One number, so that a stage is never read with another's share: `STEPS + 1` values for each stage. */
+  /**
+   * The stage and its progress packed in one number, so that they are always read together. Each stage has
+   * `STEPS + 1` values.
+   */
   latest: Int32Array;
 }
 
@@ -37,7 +40,7 @@ export async function withStoredProgress<Result>(
   }
 }
 
-/** The writing thread's side. */
+/** Runs on the thread that writes. */
 export async function storeProgress({ beside, latest }: ProgressTask): Promise<void> {
   for (let written = 0, seen = Atomics.load(latest, 0); seen !== ENDED;) {
     if (Atomics.wait(latest, 0, seen, PAUSE_MILLISECONDS) === "not-equal") seen = Atomics.load(latest, 0);
@@ -47,7 +50,7 @@ export async function storeProgress({ beside, latest }: ProgressTask): Promise<v
         done: (seen % (STEPS + 1)) / STEPS,
       };
       const body = Buffer.from(`${JSON.stringify({ version: 1, ...progress })}\n`);
-      // The job does not depend on it, and the next write may succeed.
+      // A failed write is ignored: the job does not depend on it, and the next may succeed.
       written = await writeBeside(beside, PROGRESS_FILE, body).then(
         () => seen,
         () => written,

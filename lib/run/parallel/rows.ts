@@ -28,9 +28,9 @@ import { countOn, digestOn } from "./row-tasks.js";
 
 /** A thread reads this much in about a tenth of a second. Less is not worth starting one. */
 export const THREAD_BYTES: number = 16 * 2 ** 20;
-/** Counting first reads the rows twice, which fewer threads do not make up for. */
+/** Counting the rows first means reading them twice, which pays only with at least this many threads. */
 const COUNTING_THREADS: number = 3;
-/** The merge of so many summaries is stored too, so that appending to many parts reads few. */
+/** After this many new summaries their merge is stored too, so that a refit of many parts reads few files. */
 const MERGED_BEFORE_STORING: number = 16;
 
 /** What every step of one reading needs. */
@@ -41,7 +41,9 @@ interface Reading {
   cache?: Cache;
 }
 
-/** Takes in the longest stored merge of leading shards, and returns how many those are. */
+/**
+ * Adds the longest stored merge of the first shards to the digester, and returns how many shards that covers.
+ */
 async function resume(
   digester: Digester,
   shards: readonly RowShard[],
@@ -51,7 +53,7 @@ async function resume(
   const digest = lead && decodeDigest(await cache.get(lead.key));
   if (!digest) return 0;
   digester.absorb(digest);
-  // If one of these shards changes, the others' own summaries serve again.
+  // Keep these shards' own summaries. They are needed again if one of the shards changes.
   await cache.keep(new Set(shards.slice(0, lead.count).map((shard) => shardKey(request, survey, shard))));
   return lead.count;
 }
@@ -77,7 +79,10 @@ function threadsFor(unread: readonly RowShard[], { pool }: Context): number {
   return 1 + (pool && sum(unread.map(sizeOf)) > 2 * THREAD_BYTES ? pool.size : 0);
 }
 
-/** With enough threads it is complete. Otherwise each shard's digest tells where the next one starts. */
+/**
+ * Finds where each shard starts in the deal of folds. With enough threads, all are counted now. Otherwise
+ * each shard's digest later tells where the next one starts.
+ */
 async function dealOf(shards: readonly RowShard[], before: UsableRows, reading: Reading): Promise<Deal> {
   const { request, survey, context, cache } = reading;
   const deal = new Deal(await knownCounts(request, survey, shards, cache), before);
@@ -96,7 +101,7 @@ async function dealOf(shards: readonly RowShard[], before: UsableRows, reading: 
   return deal;
 }
 
-/** Gives each shard's stored digest, and fetches the next ones meanwhile. */
+/** Returns a function that gives a shard's stored digest, and prefetches the next ones. */
 function storedDigests(
   keyAt: (k: number) => string | undefined,
   cache: Cache | undefined,
@@ -108,7 +113,7 @@ function storedDigests(
       const key = keyAt(ahead);
       if (!key) break;
       fetched.set(ahead, cache.get(key));
-      // A failure is heard when that shard's turn comes.
+      // A failure is thrown when that shard's turn comes.
       fetched.get(ahead)?.catch(() => undefined);
     }
     const bytes = await fetched.get(k);

@@ -23,7 +23,7 @@ export interface TargetsTask {
   counter: Int32Array;
 }
 
-/** About 50 ms of solving: less does not repay a thread. */
+/** About 50 ms of solving. Less is not worth a thread. */
 const LEAST_FLOPS: number = 2e8;
 const LEAST_FITS: number = 5000;
 const LEAST_COST: number = 10;
@@ -64,7 +64,9 @@ export function analyseShards(
   return done;
 }
 
-/** An idle thread does not collect garbage, so a new buffer for each job would pile up there. */
+/**
+ * One buffer is reused. An idle thread collects no garbage, so a new one for each fit would pile up there.
+ */
 let spare: SharedArrayBuffer | undefined;
 
 function inSharedMemory({ X, Y, ...rest }: Data): { data: Data; buffer: SharedArrayBuffer } {
@@ -79,7 +81,10 @@ function inSharedMemory({ X, Y, ...rest }: Data): { data: Data; buffer: SharedAr
   return { data: { ...rest, Y: copy(Y, 0), X: isSparse(X) ? X : copy(X, Y.data.byteLength) }, buffer };
 }
 
-/** Each thread gets its own copy of the groups, which only a search or many draws repay. */
+/**
+ * Each thread gets its own copy of the groups. That pays only for costly options, such as an alpha search or
+ * a bootstrap.
+ */
 function groupShardCount(targetSets: readonly TargetSet[], plan: Plan, threads: number): number {
   const cells = sum(targetSets.map(({ data: { X, Y } }) => X.rows * (X.columns + Y.columns)));
   const pays = plan.groupBy && plan.cost >= LEAST_COST && plan.cost * targetSets.length >= LEAST_FITS;
@@ -114,7 +119,7 @@ export async function analyseInParallel(
   if (!pool || shards < 2)
     return analyse(dataset, spec, plan, onProgress && ((done): void => onProgress("fitting", done)));
 
-  // Lets the pool hear from a thread whose last answer was not waited for, so that it counts as idle.
+  // Lets the pool receive any earlier answer that was not awaited, so that its thread counts as idle.
   await setImmediate();
   const shared = targetSets.length === 1 ? inSharedMemory(targetSets[0].data) : undefined;
   const task: TargetsTask = {
@@ -128,7 +133,7 @@ export async function analyseInParallel(
   const helpers = Promise.all(
     range(Math.min(pool.size, shards - 1)).map(() => pool.run<Map<number, Analysed>>(task)),
   );
-  // They are not awaited if this thread has done every shard, or has failed.
+  // Avoids an unhandled rejection, since they are never awaited if this thread does every shard, or fails.
   helpers.catch(() => undefined);
   try {
     const done = analyseShards(task, (shard) => onProgress?.("fitting", (shard + 1) / shards));
@@ -142,7 +147,8 @@ export async function analyseInParallel(
     );
   } catch (error) {
     Atomics.store(task.counter, 0, shards);
-    // A shard would name a bad cell by its place in the shard.
+    // A shard's error would give a bad cell's place within the shard. This throws with its place in the
+    // whole.
     assertFinite(targetSets[0].data);
     throw error;
   } finally {
