@@ -80,16 +80,16 @@ function TableCard({
       : TITLES[setup.y.length > 0 ? side : "only"];
   const reading = inspection?.reading[side];
   const lines = reading ? [] : (inspection?.firstRows[side] ?? []);
+  const sheets = inspection?.sheets?.[side] ?? [];
+  const sheetField = fieldOf(side === "X" ? "sheet" : "y-sheet");
+  const otherSheet =
+    setup.y.length === 0 && setup.texts.sheet && sheets.find((sheet) => sheet !== setup.texts.sheet);
   const fields = FIELDS.filter(
     ({ flag, source, option: { formats } }) =>
       source === side &&
       !(flag === sheetField.flag && sheets.length > 1) &&
       (!reading || !formats || formats.includes(reading.format) || flag in setup.texts),
   );
-  const sheets = inspection?.sheets?.[side] ?? [];
-  const sheetField = fieldOf(side === "X" ? "sheet" : "y-sheet");
-  const otherSheet =
-    setup.y.length === 0 && setup.texts.sheet && sheets.find((sheet) => sheet !== setup.texts.sheet);
   const left = reading ? rowsLeftOut(reading) : [];
   return (
     <div class="card" data-side={side}>
