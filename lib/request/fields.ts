@@ -31,6 +31,15 @@ export const FIELDS: readonly Field[] = [
   ...fieldsOf(SOURCE_OPTIONS, "y"),
 ];
 
+/** `given`, with the entries of `stored` for other columns. An empty `given` clears them all. */
+function overriddenByColumn(stored: unknown, given: unknown): unknown {
+  if (!isRecord(stored) || !isRecord(given)) return given;
+  // A request may spell a column's name in any case.
+  const named = new Set(Object.keys(given).map((name) => name.toLowerCase()));
+  const kept = Object.entries(stored).filter(([name]) => named.size > 0 && !named.has(name.toLowerCase()));
+  return { ...Object.fromEntries(kept), ...given };
+}
+
 /** `texts` are by flag, or by the request's own name for it. They override what `request` has. */
 export function withTexts(
   request: Record<string, unknown>,
@@ -43,7 +52,8 @@ export function withTexts(
     const field = FIELDS.find(({ flag, name, source }) => flag === key || (name === key && !source));
     const value = valueOfTexts(written, field ? field.option.text : TEXT.json);
     if (!field?.source) {
-      values.set(field?.name ?? key, value);
+      const name = field?.name ?? key;
+      values.set(name, field?.option.text?.isByColumn ? overriddenByColumn(values.get(name), value) : value);
       continue;
     }
     // Where a kernel stands in for X, the one file takes the plain flags too.

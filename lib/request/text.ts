@@ -6,6 +6,8 @@ export interface TextForm {
   parse(text: string): unknown;
   /** Whether a repeat adds to the value, rather than replacing it. */
   adds?(text: string): boolean;
+  /** Whether it has an entry for each column, and so overrides only the entries for the columns that it names. */
+  isByColumn?: boolean;
 }
 
 function scalarOf(text: string): unknown {
@@ -105,8 +107,9 @@ export const TEXT = {
     placeholder: "name=number",
     parse: orJson((text) => (text.includes("=") ? namedValuesOf(text) : text)),
     adds: always,
+    isByColumn: true,
   },
-  conditions: { placeholder: "column=values", parse: orJson(conditionsOf), adds: always },
+  conditions: { placeholder: "column=values", parse: orJson(conditionsOf), adds: always, isByColumn: true },
   interval: {
     placeholder: "from,to",
     parse: orJson((text) => split(text.replace(INTERVAL, "$1,$2")).map((end) => scalarOf(end || "none"))),
