@@ -9,7 +9,7 @@ import { plainName } from "../tables/infer/key-names.js";
 import { labelColumns, valueColumns } from "../tables/infer/labels.js";
 import { type Roles, assignRoles, wholeSide } from "../tables/infer/roles.js";
 import { addNote } from "../tables/log.js";
-import type { Table } from "../tables/table.js";
+import { type Table, describeHeader } from "../tables/table.js";
 import { numericFeatures } from "./replay.js";
 import type { FitResult } from "./result-schema.js";
 
@@ -94,7 +94,7 @@ export function featureRoles(given: Table, result: FitResult, plan: Plan): { tab
   const spell = given.header === "bare" ? String : plainName;
   const known = new Set(table.columns.map((name) => spell(name)));
   const absent = [...features, ...naming].find((name) => !known.has(spell(name)));
-  if (absent !== undefined) throw unknownName("X", absent, table.columns, table.name);
+  if (absent !== undefined) throw unknownName("X", absent, table.columns, describeHeader(table));
   const roles = assignRoles({ X: table }, { ...plan, features: [...features, ...naming] });
   checkValues(table, roles.X);
   // Keep the fit's spelling of the names, since its settings refer to features by that spelling.

@@ -1,6 +1,6 @@
 import { badFile } from "../base/errors.js";
 import { denseMatrix, pickColumns } from "../base/matrix.js";
-import { firstRepeat } from "../base/names.js";
+import { firstRepeat, listOf } from "../base/names.js";
 import { range } from "../base/numbers.js";
 import { quoteSome } from "../base/text.js";
 import type { NumberStyle } from "../request/findings.js";
@@ -8,9 +8,16 @@ import type { Plan } from "../request/plan.js";
 import { blocksOf, mapBlocks } from "../tables/blocks.js";
 import { kindOf } from "../tables/infer/kinds.js";
 import { valueColumns } from "../tables/infer/labels.js";
-import { isExcluded, isNamed } from "../tables/infer/named-columns.js";
+import { isAmong, isExcluded, isNamed } from "../tables/infer/named-columns.js";
 import { addNote, mergeLog } from "../tables/log.js";
-import { type Block, type Heading, type Table, headingOf, numericBlock } from "../tables/table.js";
+import {
+  type Block,
+  type Heading,
+  type Table,
+  describeHeader,
+  headingOf,
+  numericBlock,
+} from "../tables/table.js";
 import { checkTallies } from "../tables/totals/tally.js";
 import { judgeColumns } from "../tables/transform/values.js";
 import type { Part, Source } from "./source.js";
@@ -47,11 +54,11 @@ function matchColumns(part: Table, first: Heading, source: Source, plan: Plan): 
     [first, part].every(({ columns }) => firstRepeat(columns) === undefined) &&
     (first.header === "none") === (part.header === "none");
   if (lacking.length + extra.length === 0 && areNamed) {
-    if (added.length > 0)
-      addNote(
-        part.log,
-        `Some parts also have ${quoteSome(added.map((j) => part.columns[j]))}, which the fit does not use.`,
-      );
+    const unmentioned = added
+      .map((j) => part.columns[j])
+      .filter((name) => source.role !== "X" || !isExcluded(name, plan));
+    if (unmentioned.length > 0)
+      addNote(part.log, `Some parts also have ${quoteSome(unmentioned)}, which the fit does not use.`);
     return first.columns.map((name) => places.get(name) ?? -1);
   }
   const differences = [
@@ -67,7 +74,7 @@ function matchColumns(part: Table, first: Heading, source: Source, plan: Plan): 
     `it has ${part.columns.length} against ${first.columns.length}, without distinct names`;
   throw badFile(
     part.name,
-    `its columns differ from those of the first part of ${first.name}: ${difference}. ${advice}`,
+    `its columns differ from those of ${describeHeader(first)}: ${difference}. ${advice}`,
   );
 }
 
@@ -92,6 +99,27 @@ export function alignPart(part: Table, first: Heading, source: Source, plan: Pla
   return { ...aligned, columns };
 }
 
+/** Looks in later parts for the excluded columns that the first lacks, since a name that no part has is a mistake. */
+async function seekExcluded(
+  first: Table,
+  later: readonly Part[],
+  plan: Plan,
+  open: (file: Part, style?: NumberStyle) => Promise<Table>,
+): Promise<string[]> {
+  const unmatched = (patterns: readonly string[], { columns }: Table): string[] =>
+    patterns.filter((pattern) => !columns.some((name) => isAmong(name, [pattern])));
+  const found: string[] = [];
+  let sought = first.header === "names" ? unmatched(listOf(plan.exclude), first) : [];
+  for (const file of later) {
+    if (sought.length === 0) break;
+    const part = await open(file, first.style);
+    await part.close?.();
+    found.push(...part.columns.filter((name) => isAmong(name, sought)));
+    sought = unmatched(sought, part);
+  }
+  return found;
+}
+
 /**
  * Stacks several files into one table, with one open at a time. The head comes from the first file that has
  * rows.
@@ -110,15 +138,25 @@ export async function stackParts(
     first = await open(files[next++]);
     mergeLog(first.log, log);
   }
+  const later = files.slice(next);
+  const laterColumns =
+    role === "X" && !source.options.pivot
+      ? await seekExcluded(first, later, plan, open).catch(async (error: unknown) => {
+          await first.close?.();
+          throw error;
+        })
+      : undefined;
+  const firstPart = files.length > 1 ? first.name : undefined;
   const heading = {
     ...headingOf(first),
     name,
+    firstPart,
     kinds: first.header === "bare" ? undefined : judgeColumns(first),
   };
   let current = first;
   async function* rest(): AsyncGenerator<Block> {
     if (first.rest) yield* first.rest;
-    for (const file of files.slice(next)) {
+    for (const file of later) {
       await current.close?.();
       current = await open(file, first.style);
       yield* blocksOf(alignPart(current, heading, source, plan));
@@ -129,6 +167,8 @@ export async function stackParts(
   return {
     ...first,
     name,
+    firstPart,
+    laterColumns,
     totals: files.length > 1 ? undefined : first.totals,
     combine: files.length > 1 ? "rows" : undefined,
     rest: rest(),

@@ -47,6 +47,10 @@ export interface Table {
   hasOnlyValues?: boolean;
   /** How several files became this table. */
   combine?: "rows" | "columns";
+  /** Of several stacked parts: the name of the one that gave the table its columns. */
+  firstPart?: string;
+  /** The columns that `exclude` names and only later parts have. */
+  laterColumns?: string[];
   /** Set where row names are written as only R writes them. */
   isFromR?: boolean;
   /** How its text writes numbers. */
@@ -152,6 +156,11 @@ export function labelOf(block: Block, row: number, columns: readonly number[]): 
     : columns.map((j) => writtenCell(block, row, j)).join(" | ");
 }
 
+/** Where the table's columns come from, for a message about one that is not among them. */
+export function describeHeader({ name, firstPart }: Heading): string {
+  return firstPart ? `${firstPart} (the first part of ${name})` : name;
+}
+
 export function describeColumn(table: Table, column: number): string {
   return `column ${table.columns[column] ? quote(table.columns[column]) : column + 1}`;
 }
@@ -167,9 +176,19 @@ export interface Curve {
 /** What is known of a table apart from its rows, as plain data. */
 export type Heading = Pick<
   Table,
-  "name" | "format" | "columns" | "header" | "style" | "kinds" | "steps" | "dropped"
+  "name" | "format" | "columns" | "header" | "style" | "kinds" | "steps" | "dropped" | "firstPart"
 >;
 
-export function headingOf({ name, format, columns, header, style, kinds, steps, dropped }: Table): Heading {
-  return { name, format, columns, header, style, kinds, steps, dropped };
+export function headingOf({
+  name,
+  format,
+  columns,
+  header,
+  style,
+  kinds,
+  steps,
+  dropped,
+  firstPart,
+}: Table): Heading {
+  return { name, format, columns, header, style, kinds, steps, dropped, firstPart };
 }

@@ -105,8 +105,48 @@ describe.each([
     expectClose(coef, [2, 3], 1e-9);
   });
 
+  const PLAIN = "a,b,y\n1,0,2\n0,1,3\n";
+  const WIDER = "a,cost,b,y\n1,9,1,5\n2,4,1,7\n";
+
   test.each([
-    [{ 1: "a,y\n1,2\n", 2: "a,b,y\n1,1,5\n" }, "invalid-file", /t\/2: its columns differ.*adds "b"/],
+    [{ 1: PLAIN, 2: PLAIN, 3: WIDER }, "cost"],
+    [{ 1: PLAIN, 2: WIDER }, "Cost"],
+    [{ 1: PLAIN, 2: WIDER }, "co*"],
+    [{ 1: WIDER, 2: PLAIN }, "cost"],
+  ])("a column that only some parts have can be excluded (%#)", async (parts, exclude) => {
+    const { coef, notes } = await fitParts(parts, { exclude });
+    expectClose(coef, [2, 3]);
+    expect(notes).toEqual([]);
+  });
+
+  test("an excluded column that no part has is refused", () =>
+    expect(fitParts({ 1: PLAIN, 2: WIDER }, { exclude: ["cost", "cots"] })).rejects.toEqual(
+      refusal("invalid-request", /nothing in \S*t\/ is called "cots". Did you mean "cost"/),
+    ));
+
+  test.each([
+    { features: ["a", "cost"] },
+    { target: "cost" },
+    { labels: "cost" },
+    { sampleWeight: "cost" },
+    { groupBy: "cost" },
+    { categorical: "cost" },
+    { where: { cost: 9 } },
+  ])("the part that lacks the column of %j is named", async (request) => {
+    await expect(fitParts({ 1: PLAIN, 2: WIDER }, request)).rejects.toEqual(
+      refusal("invalid-request", /nothing in \S*t\/1 \(the first part of \S*t\/\) is called "cost"/),
+    );
+    await expect(fitParts({ 1: WIDER, 2: PLAIN }, request)).rejects.toEqual(
+      refusal("invalid-file", /t\/2: .*lacks "cost"/),
+    );
+  });
+
+  test.each([
+    [
+      { 1: "a,y\n1,2\n", 2: "a,b,y\n1,1,5\n" },
+      "invalid-file",
+      /t\/2: its columns differ from those of \S*t\/1 .*adds "b"/,
+    ],
     [{ 1: "a,b,y\n1,,2\n", 2: "a,b,y\n1,NaN,5\n" }, "invalid-data", /column "b": every cell is empty/],
     [{ 1: "a,y\n", 2: "a,y\n" }, "invalid-data", /t\/ has no rows/],
     [{ p: "a,y\n1,2\n", "_delta_log/0.json": "{}" }, "invalid-file", /Delta Lake table/],

@@ -3,7 +3,7 @@ import { listOf, matches } from "../../base/names.js";
 import type { Plan } from "../../request/plan.js";
 import { plainName } from "./key-names.js";
 
-function isAmong(name: string, patterns: readonly string[]): boolean {
+export function isAmong(name: string, patterns: readonly string[]): boolean {
   return patterns.some((pattern) => matches(plainName(pattern), plainName(name)));
 }
 

@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.js";
 import { firstRepeat, listOf, selectColumns, unknownName } from "../../base/names.js";
 import { quote } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
-import type { Tables } from "../table.js";
+import { type Tables, describeHeader } from "../table.js";
 import { plainName } from "./key-names.js";
 
 /** A column that the request names for a role. */
@@ -35,7 +35,7 @@ export function speller(names: readonly string[]): (name: string) => string {
 
 /** Names the tables, for a message about a column that was looked for in both. */
 export function describeTables({ X, y }: Tables): string {
-  return y ? `${X.name} or ${y.name}` : X.name;
+  return y ? `${describeHeader(X)} or ${describeHeader(y)}` : describeHeader(X);
 }
 
 /** The names of the columns whose cells name groups or levels. */
@@ -75,8 +75,12 @@ export function findRoleColumns(
       groups ? "groupBy" : "categorical",
     );
   const filtered = plan.where && Object.keys(plan.where).map((name) => find("where", name));
-  const excluded = selectColumns(listOf(plan.exclude).map(spell), names.X, "exclude", tables.X.name).map(
-    (j) => names.X[j],
-  );
+  const excludable = [...names.X, ...(tables.X.laterColumns ?? [])];
+  const excluded = selectColumns(
+    listOf(plan.exclude).map(speller(excludable)),
+    excludable,
+    "exclude",
+    tables.X.name,
+  ).map((j) => excludable[j]);
   return { weight, groups, categories, filtered, excluded };
 }

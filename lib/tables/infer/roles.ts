@@ -15,7 +15,7 @@ import { kernelNames } from "../../request/kernel.js";
 import { type Plan, holdsTargets } from "../../request/plan.js";
 import { checkNotRowLabel } from "../join/causes.js";
 import type { Keys } from "../join/key-texts.js";
-import type { Tables } from "../table.js";
+import { type Tables, describeHeader } from "../table.js";
 import { Draft, type Side } from "./draft.js";
 import { isDefaultName } from "./key-names.js";
 import { findKeys } from "./keys.js";
@@ -137,7 +137,9 @@ export function assignRoles(tables: Tables, plan: Plan): Roles {
     const reserved = new Set(range(names.length).filter((j) => !usable.has(j)));
     if (field === "target") checkNotRowLabel(table, patterns);
     const listed =
-      patterns.length > 0 ? selectColumns(patterns, names, field, table.name, reserved) : [...usable];
+      patterns.length > 0
+        ? selectColumns(patterns, names, field, describeHeader(table), reserved)
+        : [...usable];
     const values = listed.filter((j) =>
       field === "target" ? !naming.includes(names[j]) : !unfittable.has(names[j]),
     );

@@ -5,13 +5,21 @@ import type { SourceSpec } from "../../request/source-options.js";
 import { toCell } from "../cells.js";
 import { isCode } from "../infer/filters.js";
 import { setKeyCell } from "../key-cells.js";
-import { type Table, cellOf, emptyBlock, setCell, wholeTable, writtenCell } from "../table.js";
+import {
+  type Table,
+  cellOf,
+  emptyBlock,
+  setCell,
+  wholeTable,
+  writtenCell,
+  describeHeader,
+} from "../table.js";
 
 /** One row for each `index`, and one column for each value of `columns`, in order of first appearance. */
 export function pivot(table: Table, spec: NonNullable<SourceSpec["pivot"]>): Table {
   const { name } = table;
   const [index, columns, values] = [spec.index, spec.columns, spec.values].map(
-    (column) => selectColumns([column], table.columns, "pivot", name)[0],
+    (column) => selectColumns([column], table.columns, "pivot", describeHeader(table))[0],
   );
   const long = table.head;
   // 007 and 7 are two keys, but 1.0 and 1 are one.
