@@ -4,6 +4,7 @@ import { plural, quote } from "../base/text.js";
 import type { Side } from "../tables/infer/draft.js";
 import { kindOf } from "../tables/infer/kinds.js";
 import { isMissing, looksNumeric } from "../tables/infer/numbers.js";
+import { isCommonUnit } from "../tables/infer/units.js";
 import { type Table, type Tables, describeColumn } from "../tables/table.js";
 
 /**
@@ -45,14 +46,19 @@ export function emptyColumns(table: Table, { values }: Side, field: string): str
 
 /**
  * Refuses a row of units, such as "USD, -, clicks", below the header. The usual advice to skip a line would
- * make these the column names.
+ * make these the column names. Where the values have only dashes, a target's or a label's unit shows the row.
  */
-export function checkNoUnitsRow(table: Table, { values }: Side): void {
+export function checkNoUnitsRow(
+  table: Table,
+  { values, labels }: Side,
+  targets: readonly number[] = [],
+): void {
   const { head, header } = table;
   if (header !== "names" || !values.every((j) => Number.isNaN(head.data[j]))) return;
   const isUnit = (text: string | undefined): boolean =>
     text !== undefined && !isMissing(text) && !looksNumeric(text) && !/\d\d|^\d/.test(text);
-  const column = values.find(
+  const measured = labels.filter((j) => isCommonUnit(head.texts[j]?.[0] ?? ""));
+  const column = [...values, ...targets, ...measured].find(
     (j) => isUnit(head.texts[j]?.[0]) && Number.isFinite(head.data[head.columns + j]),
   );
   if (column === undefined) return;

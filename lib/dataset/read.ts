@@ -61,7 +61,7 @@ export function rolesForFit(tables: Tables, plan: Plan): FitRoles {
   checkValues(X, roles.X);
   checkValues(y, roles.y);
   if (plan.missing === "error") {
-    checkNoUnitsRow(X, roles.X);
+    checkNoUnitsRow(X, roles.X, tables.y ? [] : roles.y.values);
     if (tables.y) checkNoUnitsRow(y, roles.y);
   }
   const skipsEmpty = plan.missing === "drop" && roles.y.values.some((j) => y.kinds?.[j]?.type !== "empty");
