@@ -95,8 +95,21 @@ function spectrum(random) {
   return problem(random, X, TRUTH, plus(noise));
 }
 
-/** Four of the signatures, from spiky to flat, are in use over 96 channels. `excess` varies each channel's rate. */
-function mutations(random, options, { signatures = 10, excess = 0 } = {}) {
+/** 900 mutations from a signature that X lacks, in a run of neighbouring channels. */
+function unlistedMutations(random, length) {
+  const first = length * Math.floor((random.uniform() * 96) / length);
+  const heights = range(96).map((i) =>
+    i >= first && i < first + length ? Math.exp(random.normal() / 2) : 0,
+  );
+  const total = heights.reduce((a, b) => a + b);
+  return heights.map((height) => (900 * height) / total);
+}
+
+/**
+ * Four of the signatures, from spiky to flat, are in use over 96 channels. `excess` varies each channel's rate,
+ * and a signature that X lacks adds to `unlisted` channels.
+ */
+function mutations(random, options, { signatures = 10, excess = 0, unlisted = 0 } = {}) {
   const columns = range(signatures).map((j) => {
     const heights = range(96).map(() => Math.exp((2.5 - (2 * j) / (signatures - 1)) * random.normal()));
     const total = heights.reduce((a, b) => a + b);
@@ -104,8 +117,11 @@ function mutations(random, options, { signatures = 10, excess = 0 } = {}) {
   });
   const truth = range(signatures).map(() => 0);
   [1500, 400, 800, 600].forEach((count, k) => (truth[Math.round((k * (signatures - 1)) / 3)] = count));
+  const added = unlisted ? unlistedMutations(random, unlisted) : range(96).fill(0);
   const draw = (means) =>
-    means.map((mean) => random.poisson(mean * Math.exp(excess * random.normal() - excess ** 2 / 2)));
+    means.map((mean, i) =>
+      random.poisson(added[i] + mean * Math.exp(excess * random.normal() - excess ** 2 / 2)),
+    );
   return problem(random, transposed(columns), truth, draw, options);
 }
 
@@ -140,6 +156,10 @@ export const CASES = {
   "Mutations, 60 signatures, Poisson": (random) => mutations(random, { loss: "poisson" }, { signatures: 60 }),
   "Mutations, overdispersed": (random) => mutations(random, {}, { excess: 0.25 }),
   "Mutations, overdispersed, Poisson": (random) => mutations(random, { loss: "poisson" }, { excess: 0.25 }),
+  "Mutations, narrow misfit": (random) => mutations(random, {}, { unlisted: 4 }),
+  "Mutations, narrow misfit, Poisson": (random) => mutations(random, { loss: "poisson" }, { unlisted: 4 }),
+  "Mutations, broad misfit": (random) => mutations(random, {}, { unlisted: 16 }),
+  "Mutations, broad misfit, Poisson": (random) => mutations(random, { loss: "poisson" }, { unlisted: 16 }),
   "Independent rows": (random) => independent(random, () => 1),
   "Independent rows, uneven noise": (random) => independent(random, ([x]) => 0.2 + Math.abs(x - 2)),
 };

@@ -158,6 +158,7 @@ export function described(
     unmatchedValues(roles.filters, logs.X),
   );
   const { features, targets, rows, targetSets } = fitted;
+  if (roles.isUnordered) for (const targetSet of targetSets) targetSet.isUnordered = true;
   const dataset: Dataset = {
     features,
     targets,

@@ -8,6 +8,7 @@ import { type Plan, holdsTargets } from "../request/plan.js";
 import { readWeights } from "../tables/arrays.js";
 import { filtersOf } from "../tables/infer/filters.js";
 import { assignRoles } from "../tables/infer/roles.js";
+import { areRowsUnordered } from "../tables/infer/row-order.js";
 import { timeColumnsOfFit } from "../tables/infer/time-columns.js";
 import { pairHeld, pairStreamed } from "../tables/join/pairing.js";
 import { ownPairs } from "../tables/join/pairs.js";
@@ -78,6 +79,7 @@ export function rolesForFit(tables: Tables, plan: Plan): FitRoles {
   return Object.assign(roles, {
     columns,
     time,
+    isUnordered: plan.bootstrap > 0 && !time && !plan.timeOrdered && areRowsUnordered(tables, roles),
     filters: plan.where || plan.range ? filtersOf(tables, roles, plan) : [],
   });
 }

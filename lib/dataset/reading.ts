@@ -150,6 +150,8 @@ export function withRowsUsed(reading: Reading, used: number): Reading {
 export interface FitRoles extends Roles {
   /** Absent where no option needs the rows' times, or where rows only have their order. */
   time?: TimeColumns;
+  /** For the bootstrap: the labels are names, in no order. */
+  isUnordered?: boolean;
   filters: Filter[];
   columns: Tables<ColumnReading[]>;
 }

@@ -20,6 +20,8 @@ export interface TargetSet {
   folds?: Summary[];
   /** Each row's time, if an option needs it. */
   times?: Float64Array;
+  /** For the bootstrap: the rows' labels are names, in no order. */
+  isUnordered?: boolean;
   /** Levels that none of its rows has, and the features that are therefore held at 0. */
   unseenLevels?: string[];
   pinned?: number[];

@@ -225,7 +225,7 @@ function fitModel(
 
 function addBootstrap(
   analysis: Analysis,
-  { data, times }: TargetSet,
+  { data, times, isUnordered }: TargetSet,
   model: ChosenModel,
   plan: Plan,
   progress?: Progress,
@@ -236,7 +236,10 @@ function addBootstrap(
   const refit = (rows: Data, targets: readonly number[]): Solutions =>
     fitModel(drawn, rows, targets).solutions;
   const { solutions } = analysis;
-  analysis.spreads = bootstrap({ data, times, spec: model.spec, plan, solutions, refit }, progress);
+  analysis.spreads = bootstrap(
+    { data, times, isUnordered, spec: model.spec, plan, solutions, refit },
+    progress,
+  );
   analysis.spreads.forEach((spread, t) => worsenStatus(analysis, t, spread?.status ?? 0));
 }
 

@@ -57,6 +57,47 @@ describe("the choice", () => {
     }
   });
 
+  describe("where X misses a run of neighbouring rows", () => {
+    const { X, y } = sample("Mutations, broad misfit, Poisson");
+    const word = (i) => String.fromCharCode(97 + (i % 26), 97 + Math.floor(i / 26), 95);
+    const fitLabelled = (labelOf, options = {}) =>
+      fit({
+        X: X.map((row, i) => ({
+          name: labelOf(i),
+          ...Object.fromEntries(row.map((x, j) => [`x${j}`, x])),
+          y: y[i][0],
+        })),
+        target: "y",
+        loss: "poisson",
+        bootstrap: 40,
+        ...options,
+      }).interval;
+
+    test("is counts for rows that words name", () => {
+      expect(fitLabelled(word).method).toBe("counts");
+      expect(fitLabelled(word)).toEqual(fitLabelled(word, { resample: "counts" }));
+    });
+
+    test.each([
+      ["numbered words", (i) => `step ${i}`, {}],
+      ["words that recur", (i) => word(i % 4), {}],
+      ["words, if that is asked for", word, { resample: "serial" }],
+    ])("is serial for %s", (_, labelOf, options) =>
+      expect(fitLabelled(labelOf, options).method).toBe("serial"),
+    );
+
+    test("is serial for what are not counts, whatever names the rows", () => {
+      const drift = generator(2).series(96, 0.9);
+      const X = range(96).map((i) => ({ name: word(i), x: 1 + (i % 7), y: 1 + (i % 7) + drift[i] }));
+      expect(methodOf({ X, target: "y" })).toBe("serial");
+    });
+
+    test.each(["counts", "auto"])("%s still holds the truth", (resample) => {
+      const size = { designs: 4, runs: 10, bootstrap: 100, resample };
+      expect(measureCoverage(fit, "Mutations, narrow misfit", size).coverage).toBeGreaterThanOrEqual(0.88);
+    });
+  });
+
   test("is each group's own, and null for one that is skipped", () => {
     const drift = generator(2).series(100, 0.9);
     const X = range(100).flatMap((i) =>

@@ -45,6 +45,10 @@ export function methodChooser(
     const scatter = mayBeCounts ? scatterOf(fit) : undefined;
     const areCounts = isPoisson || (scatter && basis && isPoissonLike(scatter, basis, spec.intercept));
     const counted = areCounts ? scatter : undefined;
+    // Where X misses neighbouring rows, redrawn counts widen to cover that. Resampled rows do not, so other
+    // targets are tested for correlation whatever their labels are.
+    if (counted && set.isUnordered && resample === "auto")
+      return { method: "counts", fit, redraw: countRedraw(fit, counted) };
     const residuals = residualsOf(fit, counted?.means);
     const timeline =
       correlatedTimeline(fit, timelines, residuals.values, counted ? CORRELATED_COUNTS : CORRELATED) ??

@@ -7,6 +7,7 @@ import { type Solutions, coefOf } from "../solutions.js";
 export interface FittedSet {
   data: Rows;
   times?: Float64Array;
+  isUnordered?: boolean;
   spec: Spec;
   plan: Plan;
   solutions: Solutions;
