@@ -30,6 +30,13 @@ test.each([
   ["one axis in files without headers", "1 1 0\n2 0 1\n4 1 1\n8 2 1\n9 0 0\n", "1 2\n2 3\n4 5\n8 7\n9 0\n"],
 ])("%s", async (_, left, right) => expectClose((await pair(left, right)).coef, [2, 3]));
 
+test.each([
+  ["gene,y\ns,7\nq,3\np,2\nr,5\n", []],
+  ["gene,y\nq,3\np,2\nr,5\n", ['Joined 3 rows by label: X.csv lost 1 of 4 rows ("s").']],
+])("a side that lost nothing is not noted (%#)", async (y, notes) =>
+  expect((await pair(X, y)).notes).toEqual(notes),
+);
+
 test("notes say what each side lost", async () => {
   const { notes } = await pair(X, "gene,y\nq,3\np,2\nr,5\nv,1\nw,1\n");
   expect(notes).toEqual([
@@ -388,4 +395,26 @@ describe("values outrank names", () => {
       notes: expect.stringContaining(`"${name}" in t as a feature, though it runs like an axis`),
     }),
   );
+});
+
+describe("decays that are nearly straight", () => {
+  const notesOf = async (constants, axis) => {
+    const rows = range(40).map((i) => {
+      const decays = constants.map((constant) => Math.exp((-0.01 * i) / constant));
+      return [...(axis ? [0.01 * i] : []), ...decays, decays[0] + decays[2]];
+    });
+    const header = [...(axis ? [axis] : []), ...constants.map((constant) => `T2_${constant}`), "y"];
+    return (await fitContents({ t: csv([header, ...rows]) }, { target: "y" })).notes.join();
+  };
+
+  test.each([
+    [[0.01, 0.1, 1, 10, 100], "time_s"],
+    [[100, 10, 1, 0.1, 0.01], "time_s"],
+    [[0.01, 0.1, 1, 10, 100], undefined],
+  ])("%j beside %s are not taken for axes", async (constants, axis) =>
+    expect(await notesOf(constants, axis)).not.toMatch(/like an axis/),
+  );
+
+  test("leave the note on an axis that is fitted", async () =>
+    expect(await notesOf([0.01, 0.1, 1, 10, 100], "u")).toMatch(/Fitted "u" in t .*like an axis/));
 });

@@ -1,5 +1,5 @@
 // Notes on guesses about the columns' roles that may surprise the user.
-import { range } from "../../base/numbers.js";
+import { clamp, range } from "../../base/numbers.js";
 import { quote, quoteSome } from "../../base/text.js";
 import type { Plan } from "../../request/plan.js";
 import { type Table, writtenCell } from "../table.js";
@@ -130,9 +130,18 @@ export function axisNotes(draft: Draft, { values, names }: Side, role: string): 
     (role === "target" && values.length < 2)
   )
     return [];
+  // A slow decay is nearly a straight line. Unlike an axis, it stands among curves that also only rise or fall.
+  const isAmongCurves = (place: number): boolean => {
+    const start = clamp(place - 1, 0, values.length - 3);
+    return (
+      values.length > 2 &&
+      (place > 0 || draft.labels.some((j) => draft.column(j).isMonotonic)) &&
+      values.slice(start, start + 3).every((j) => draft.column(j).isMonotonic)
+    );
+  };
   const isAxis = (j: number, place: number): boolean => {
     const column = draft.column(j);
-    if (claimed.has(j) || !column.isDistinct) return false;
+    if (claimed.has(j) || !column.isDistinct || (!column.isWhole && isAmongCurves(place))) return false;
     const isFirst = place === 0 && column.values.length > 4;
     const risesAlone =
       isFirst &&

@@ -123,14 +123,16 @@ export function join(xTable: Table, yTable: Table, keys: Keys, dropsGaps: boolea
     return range(sides[k].texts.length).filter((row) => !isUsed[row] && !sides[k].copies.has(row));
   });
   checkEnoughMeet(sides, lost, xRows.length);
-  const losses = sides.map((side, k) => {
+  const losses = sides.flatMap((side, k) => {
     const { name, log, head } = side.table;
     const [firstCopy] = side.copies;
     if (firstCopy !== undefined) leaveOut(log, "copies", side.copies.size, head.locate(firstCopy));
-    if (lost[k].length > 0) leaveOut(log, "unpaired", lost[k].length, head.locate(lost[k][0]));
-    return `${name} lost ${lost[k].length} of ${plural(head.rows, "row")}${lost[k].length > 0 ? ` (${examples(side, lost[k], 4)})` : ""}`;
+    if (lost[k].length === 0) return [];
+    leaveOut(log, "unpaired", lost[k].length, head.locate(lost[k][0]));
+    return `${name} lost ${lost[k].length} of ${plural(head.rows, "row")} (${examples(side, lost[k], 4)})`;
   });
-  addNote(xTable.log, `Joined ${plural(xRows.length, "row")} by label: ${losses.join("; ")}.`);
+  if (losses.length > 0)
+    addNote(xTable.log, `Joined ${plural(xRows.length, "row")} by label: ${losses.join("; ")}.`);
   return { X: { block: xTable.head, rows: xRows }, y: { block: yTable.head, rows: yRows } };
 }
 
