@@ -1,5 +1,6 @@
 // The arguments of `nonneg models` and `nonneg check`. What they do is loaded only when one is run.
 import { type Command, Option as Flag } from "commander";
+import { listEndings } from "../base/output-formats.js";
 import type { CheckFlags } from "./check-command.js";
 import { wholeNumber } from "./flags.js";
 import type * as ModelCommands from "./model-commands.js";
@@ -36,7 +37,7 @@ export function addServiceCommands(
   add("list", "list every model").action((flags: Flags) => run(({ list }) => list(flags)));
   add("show <name>", "show how a model stands, and its result")
     .option("--revision <number>", "in place of the current one", revisionNumber)
-    .option("--out <file>", "write the result as .json, .csv, .npy, .parquet or .xlsx")
+    .option("--out <file>", `write the result as ${listEndings()}`)
     .action((name: string, flags: Flags) => run(({ show }) => show(name, flags)));
   add("put <name> <model.json>", "upload a request and its files, and wait for the fit")
     .option(...WAIT_FLAG)

@@ -1,5 +1,12 @@
 // A result as the bytes of a file. The Parquet and xlsx writers are loaded on first use.
 import { InputError } from "../base/errors.js";
+import {
+  OUTPUT_ENDINGS,
+  OUTPUT_FORMATS,
+  type OutputEnding,
+  listEndings,
+  outputEndingOf,
+} from "../base/output-formats.js";
 import type { FitResult, PathResult, Prediction } from "../models/result-schema.js";
 import { wideCoefficients } from "./output/coefficients.js";
 import { writeCsv } from "./output/csv.js";
@@ -8,30 +15,26 @@ import { widePredictions } from "./output/predictions.js";
 
 export type Document = FitResult | PathResult | Prediction;
 
-function extensionOf(path: string): string {
-  return path.slice(path.lastIndexOf(".")).toLowerCase();
-}
+const WRITERS: Record<OutputEnding, (document: Document) => Buffer | Promise<Buffer>> = {
+  json: (document) => Buffer.from(new TextEncoder().encode(`${toJson(document)}\n`).buffer),
+  csv: (document) =>
+    writeCsv("prediction" in document ? widePredictions(document) : wideCoefficients(document)),
+  npy: npyOf,
+  parquet: async (document) => (await import("./output/parquet.js")).writeParquet(document),
+  xlsx: async (document) => (await import("./output/xlsx.js")).writeXlsx(document),
+};
 
 export async function encode(document: Document, path: string): Promise<Buffer> {
-  switch (extensionOf(path)) {
-    case ".csv":
-      return writeCsv("prediction" in document ? widePredictions(document) : wideCoefficients(document));
-    case ".npy":
-      return npyOf(document);
-    case ".parquet":
-      return (await import("./output/parquet.js")).writeParquet(document);
-    case ".xlsx":
-      return (await import("./output/xlsx.js")).writeXlsx(document);
-    default:
-      return Buffer.from(new TextEncoder().encode(`${toJson(document)}\n`).buffer);
-  }
+  return WRITERS[outputEndingOf(path) ?? "json"](document);
 }
 
 /** The document, with a note if the file at `path` has no place for its intervals. */
 export function withOutputNote<Given extends Document>(document: Given, path: string | undefined): Given {
-  const extension = extensionOf(path ?? "");
-  if (!("interval" in document && document.interval && [".csv", ".npy"].includes(extension))) return document;
-  const note = `The ${extension} file leaves out the intervals and selection frequencies. Write .parquet, .xlsx or .json to keep them.`;
+  const ending = outputEndingOf(path ?? "") ?? "json";
+  if (!("interval" in document && document.interval) || OUTPUT_FORMATS[ending].keepsIntervals)
+    return document;
+  const keeping = OUTPUT_ENDINGS.filter((other) => OUTPUT_FORMATS[other].keepsIntervals);
+  const note = `The .${ending} file leaves out the intervals and selection frequencies. Write ${listEndings(keeping)} to keep them.`;
   return { ...document, notes: [...document.notes, note] };
 }
 

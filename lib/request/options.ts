@@ -1,5 +1,6 @@
 // The registry of a request's options. A new option is one entry in it, and the code that uses it.
 import * as z from "zod/mini";
+import { OUTPUT_ENDINGS, listEndings } from "../base/output-formats.js";
 import { MODEL_OPTIONS } from "./model-options.js";
 import { FITTING, type ValuesOf, option } from "./option.js";
 import { TABLE_OPTIONS } from "./table-options.js";
@@ -15,11 +16,11 @@ export const OPTIONS = {
       .string()
       .check(
         z.regex(
-          /\.(json|csv|npy|parquet|xlsx)$/i,
-          "its name must end in .json, .csv, .npy, .parquet or .xlsx",
+          new RegExp(`\\.(${OUTPUT_ENDINGS.join("|")})$`, "i"),
+          `its name must end in ${listEndings()}`,
         ),
       ),
-    help: "write the result as .json, .csv, .npy, .parquet or .xlsx",
+    help: `write the result as ${listEndings()}`,
     text: TEXT.word("file"),
     flag: "out",
     traits: FITTING,

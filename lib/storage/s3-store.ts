@@ -10,18 +10,17 @@ import {
 } from "@aws-sdk/client-s3";
 import { InputError } from "../base/errors.js";
 import { quote } from "../base/text.js";
+import { OUTPUT_FORMATS, outputEndingOf } from "../base/output-formats.js";
 import type { InputFile } from "./input.js";
 import { Interrupted, type Patience, Tries } from "./patience.js";
 import { inRegionOf, statusOf } from "./s3-client.js";
 import { Conflict, type Expected, type Page, type Store } from "./store.js";
 
-const CONTENT_TYPES: Record<string, string> = {
-  json: "application/json",
-  csv: "text/csv; charset=utf-8",
-  html: "text/html; charset=utf-8",
-  parquet: "application/vnd.apache.parquet",
-  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-};
+function contentTypeOf(key: string): string | undefined {
+  if (/\.html$/i.test(key)) return "text/html; charset=utf-8";
+  const ending = outputEndingOf(key);
+  return ending && OUTPUT_FORMATS[ending].contentType;
+}
 
 /** Keys in listings and in events are form-encoded. */
 export function decodeKey(key: string): string {
@@ -185,7 +184,7 @@ export class S3Store implements Store {
     const condition =
       expected &&
       (expected.version === undefined ? { IfNoneMatch: "*" } : { IfMatch: `"${expected.version}"` });
-    const ContentType = CONTENT_TYPES[/\.(json|csv|html|parquet|xlsx)$/.exec(key.toLowerCase())?.[1] ?? ""];
+    const ContentType = contentTypeOf(key);
     try {
       const request = { Bucket: this.bucket, Key: key, Body: body, ContentType, ...condition };
       const { ETag } = await this.send(

@@ -1,14 +1,17 @@
 // The result as files, and what repeats it.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { OUTPUT_ENDINGS, OUTPUT_FORMATS } from "../../base/output-formats.js";
 import { commandOf } from "../form/command.js";
 import { requestOf } from "../form/setup.js";
 import type { Fitted } from "../state/use-fit.js";
 
 const FILES: readonly [label: string, name: string][] = [
-  ["Excel", "result.xlsx"],
-  ["CSV", "result.csv"],
-  ["JSON", "result.json"],
+  // Spreadsheets come first, since most who use the page want one.
+  ...OUTPUT_ENDINGS.toReversed().flatMap((ending): [string, string][] => {
+    const { label } = OUTPUT_FORMATS[ending];
+    return label ? [[label, `result.${ending}`]] : [];
+  }),
   ["Report", "report.html"],
 ];
 
