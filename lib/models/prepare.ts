@@ -70,7 +70,7 @@ export function prepare(given: PrepareRequest): Prepared {
   );
   const featureSums = [heap.run(() => workspace.problem.featureSums())];
   const description = descriptionOf(dataset, plan);
-  const solutions = emptySolutions(1, X.columns);
+  const solutions = emptySolutions(1, dataset.features.length);
   const solve = (): void => {
     workspace.loadTargets(0, 1, alphaOf);
     workspace.solveTargets(1);

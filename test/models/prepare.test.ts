@@ -13,6 +13,8 @@ test.each([
   [30, 6, { constraints: [{ coef: [1, 2, 0, 0, 1, 0], min: 1 }] }],
   [30, 6, { model: "ridge", alpha: "cv" }],
   [30, 6, { maxFeatures: 2 }],
+  [30, 6, { exclude: "x2" }],
+  [30, 6, { features: ["x3", "x1"] }],
   [40, 300, { model: "ridge", alpha: 1 }],
 ])("%d x %d with options %# gives what fit gives", (rows, columns, options) => {
   const { X } = plainProblem(1, rows, columns);
