@@ -20,7 +20,7 @@ import { copyLevels, levelName, withIndicators } from "../dataset/levels.js";
 import type { FitRoles } from "../dataset/reading.js";
 import { copyNumbers, readTimes } from "../dataset/row-block.js";
 import { saturate } from "../dataset/saturation.js";
-import { OPTIONS } from "../request/options.js";
+import { OPTIONS, type Options } from "../request/options.js";
 import { type Plan, addNeeds } from "../request/plan.js";
 import { readOptions } from "../request/validate.js";
 import type { Roles } from "../tables/infer/roles.js";
@@ -31,15 +31,18 @@ import { timeOfWritten, writtenTime } from "../tables/times.js";
 import { keyRespeller } from "./key-spelling.js";
 import type { FitResult } from "./result-schema.js";
 
-const SHAPING = ["duplicates", "carryover", "saturation", "halfLife", "kernel"] as const;
-
 /**
  * The prediction's plan, with the options that shaped the fit's features. `where` and `range` are left out,
  * since they only chose the fit's rows.
  */
 export function replayingPlan(plan: Plan, result: FitResult): Plan {
   const { settings, groups, levels, reading, targets } = result;
-  const given = Object.fromEntries(SHAPING.map((name) => [name, settings?.[name]]));
+  // Whether new files need `interpolate` depends on those files, so it is settled where they are read.
+  const given = Object.fromEntries(
+    Object.entries(settings ?? {}).filter(
+      ([name]) => name !== "interpolate" && OPTIONS[name as keyof Options]?.traits?.shapesFeatures,
+    ),
+  );
   const options = readOptions(OPTIONS, given, [], "result.settings.");
   const replaying: Plan = {
     ...plan,

@@ -123,7 +123,7 @@ export const TABLE_OPTIONS = {
     schema: z.enum(["sum", "mean", "median", "first"]),
     help: "merge rows that have one label into their sum, mean, median or first",
     text: TEXT.word("how"),
-    traits: { ...READING, needsRows: Boolean, needsTable: true },
+    traits: { ...READING, shapesFeatures: true, needsRows: Boolean, needsTable: true },
   }),
   groupBy: option({
     label: "One model for each",
@@ -147,7 +147,7 @@ export const TABLE_OPTIONS = {
     schema: byFeature(z.number().check(z.gte(0, RATE), z.lte(1, RATE))),
     help: "the share of a feature that lasts into the next row, as tv=0.6",
     text: TEXT.namedValues,
-    traits: { ...READING, needsRows: Boolean, needsTable: true },
+    traits: { ...READING, shapesFeatures: true, needsRows: Boolean, needsTable: true },
   }),
   saturation: option({
     label: "Saturation",
@@ -155,7 +155,7 @@ export const TABLE_OPTIONS = {
     schema: byFeature(z.number().check(z.positive())),
     help: "where a feature has half its greatest effect, as tv=500",
     text: TEXT.namedValues,
-    traits: READING,
+    traits: { ...READING, shapesFeatures: true },
   }),
   halfLife: option({
     label: "Half-life of old rows",
@@ -163,6 +163,6 @@ export const TABLE_OPTIONS = {
     schema: z.number().check(z.positive()),
     help: "halve a row's weight for this many days of age",
     text: TEXT.number,
-    traits: READING,
+    traits: { ...READING, shapesFeatures: true },
   }),
 };

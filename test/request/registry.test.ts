@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { fit } from "../../lib";
+import { fit, prepare } from "../../lib";
 import { fitContents, folderWith, memoryFiles, refusal } from "../support/helpers";
 import { ROOT } from "../support/needs";
+import { randomSource } from "../support/random";
 import { choicesOf } from "../../lib/request/option";
 import { OPTIONS } from "../../lib/request/options";
 import { planOf } from "../../lib/request/plan";
@@ -132,6 +133,37 @@ test.each([
     false,
   );
   expect(isDivisible(request)).toBe(expected);
+});
+
+describe("`prepare` passes over no option", () => {
+  const { matrix, uniform } = randomSource(1);
+  // Rows 0 to 9 repeat a value of "a", for the options that pick or group rows by it.
+  const X = matrix(20, 3, uniform).map(([a, b, c], i) => [i < 10 ? 1 : 2 + Math.round(a), b, c]);
+  const y = X.map(([a, b, c], i) => a + 2 * b + 3 * c + uniform() + (i === 3 ? 9 : 0));
+  const outcomeOf = (run) => {
+    try {
+      return JSON.parse(JSON.stringify(run()), (key, value) =>
+        ["certificate", "solvedBy"].includes(key)
+          ? undefined
+          : typeof value === "number"
+            ? Math.round(1e6 * value) + 0
+            : value,
+      );
+    } catch ({ message }) {
+      return message;
+    }
+  };
+  // `prepare` refuses a kernel, which stands in for X.
+  const values = Object.entries({ ...VALUES.reading, ...VALUES.fitting }).filter(
+    ([name]) => name !== "kernel",
+  );
+
+  test.each([...values, ["alpha", "cv"]])("%s: %j", (name, value) => {
+    for (const model of ["linear", "ridge"]) {
+      const request = { X, features: ["a", "b", "c"], model, [name]: value };
+      expect(outcomeOf(() => prepare(request).fit(y))).toEqual(outcomeOf(() => fit({ ...request, y })));
+    }
+  });
 });
 
 test("an option does not compile without all its traits", () => {
