@@ -172,9 +172,10 @@ describeWith(["chromium"], "the page in use", () => {
       }
       throw new Error(`Tab never reaches ${pattern}`);
     };
+    const chooser = page.waitForEvent("filechooser");
     await tabTo(/^Choose files/);
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Space")]);
-    await chooser.setFiles([DYES, DRINKS]);
+    await page.keyboard.press("Space");
+    await (await chooser).setFiles([DYES, DRINKS]);
     await page.locator("#which:focus").waitFor();
     await tabTo(/^drinks/);
     await page.keyboard.press("Enter");

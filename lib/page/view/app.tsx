@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { type Example, exampleSetup } from "../examples.js";
 import { placeOf } from "../form/problems.js";
 import { EMPTY_SETUP } from "../form/setup.js";
@@ -46,7 +46,7 @@ export function App(): JSX.Element {
   const { fitted, failure } = fitting;
   const problem = inspecting.problem ?? (failure?.setup === setup ? failure.problem : undefined);
   const hasFiles = setup.X.length > 0;
-  useEffect(() => reveal(hasFiles ? "files" : "top", "nearest"), [hasFiles, setup.X, setup.y]);
+  useLayoutEffect(() => reveal(hasFiles ? "files" : "top", "nearest"), [hasFiles, setup.X, setup.y]);
   useEffect(() => void (failure?.problem && reveal(PROBLEM_ID)), [failure]);
   useEffect(() => void (notice && reveal("top")), [notice]);
   useEffect(() => void (isExample || fitting.clear()), [isExample]);

@@ -83,12 +83,18 @@ function TableCard({
   const sheets = inspection?.sheets?.[side] ?? [];
   const sheetField = fieldOf(side === "X" ? "sheet" : "y-sheet");
   const otherSheet =
-    setup.y.length === 0 && setup.texts.sheet && sheets.find((sheet) => sheet !== setup.texts.sheet);
+    setup.y.length === 0 &&
+    setup.texts.sheet &&
+    sheets[(sheets.indexOf(setup.texts.sheet) + 1) % sheets.length];
   const fields = FIELDS.filter(
     ({ flag, source, option: { formats } }) =>
       source === side &&
       !(flag === sheetField.flag && sheets.length > 1) &&
-      (!reading || !formats || formats.includes(reading.format) || flag in setup.texts),
+      (!reading ||
+        problem?.side === side ||
+        !formats ||
+        formats.includes(reading.format) ||
+        flag in setup.texts),
   );
   const left = reading ? rowsLeftOut(reading) : [];
   return (
@@ -101,20 +107,22 @@ function TableCard({
           <h3>{name}</h3>
           {reading && <p class="help">{factsOf(reading)}</p>}
         </div>
-        <FileButton
-          label="Replace"
-          look="quiet"
-          name={`Replace ${name}`}
-          onFiles={(chosen) => onReplace(side, chosen)}
-        />
-        <button
-          type="button"
-          class="quiet"
-          aria-label={`Remove ${name}`}
-          onClick={() => update((old) => without(old, side))}
-        >
-          Remove
-        </button>
+        <div class="actions">
+          <FileButton
+            label="Replace"
+            look="quiet"
+            name={`Replace ${name}`}
+            onFiles={(chosen) => onReplace(side, chosen)}
+          />
+          <button
+            type="button"
+            class="quiet"
+            aria-label={`Remove ${name}`}
+            onClick={() => update((old) => without(old, side))}
+          >
+            Remove
+          </button>
+        </div>
       </div>
       <ProblemHere isHere={problem?.step === "files" && problem.side === side} />
       {sheets.length > 1 && (
