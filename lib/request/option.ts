@@ -32,7 +32,7 @@ export const TOPICS = {
   request: "Options",
 } as const;
 
-export type Topic = keyof typeof TOPICS;
+type Topic = keyof typeof TOPICS;
 
 export interface Option<Schema extends z.ZodMiniType = z.ZodMiniType> {
   /** What the page calls it. */

@@ -18,7 +18,7 @@ export class Interrupted extends Error {
 }
 
 /** An outage is no fault of the input, so it is never stored as a model's error. */
-export class Unavailable extends Error {
+class Unavailable extends Error {
   override name: string = "Unavailable";
 
   constructor(address: string) {
