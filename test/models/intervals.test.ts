@@ -93,7 +93,8 @@ describe("the choice", () => {
     });
 
     test.each(["counts", "auto"])("%s still holds the truth", (resample) => {
-      const size = { designs: 4, runs: 10, bootstrap: 100, resample };
+      // The bias differs much from one X to the next, so it takes many of them to measure.
+      const size = { designs: 10, runs: 20, bootstrap: 200, resample };
       expect(measureCoverage(fit, "Mutations, narrow misfit", size).coverage).toBeGreaterThanOrEqual(0.88);
     });
   });
