@@ -9,7 +9,7 @@ import type { Fitted } from "../state/use-fit.js";
 import { Blocks } from "./blocks.js";
 import { Downloads, Repeat } from "./downloads.js";
 import { EntryTable } from "./entry-table.js";
-import { Message, Notes } from "./message.js";
+import { Notes } from "./message.js";
 import { ProgressBar } from "./progress-bar.js";
 import { reveal } from "./reveal.js";
 
