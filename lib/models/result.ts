@@ -36,21 +36,34 @@ export function verdict(
 /** Up to this many coefficients, filling a table costs less than defining a getter for it. */
 const MOST_EAGER_CELLS: number = 256;
 
-/** Adds a table with the shape of `coef`. A large one is worked out when it is first read. */
-function addTable(
-  result: FitResult,
-  name: "share" | "contribution",
-  rowOf: (coef: number[], t: number) => number[],
-): void {
+type TableName = "share" | "contribution";
+/** What a result's getters work from, and the tables that they have made. */
+type Tables = Pick<Analysis, "featureSums"> & Partial<Record<TableName, number[][]>>;
+const TABLES: unique symbol = Symbol("tables");
+
+function tableOf(name: TableName, coef: number[][], featureSums: Tables["featureSums"]): number[][] {
+  return coef.map((row, t) =>
+    row[0] === null ? [...row] : name === "share" ? sharesOf(row) : contributionsOf(row, featureSums?.[t]),
+  );
+}
+
+/** All results share these. A getter of its own would keep each result alive until a full garbage collection. */
+const getterOf = (name: TableName): PropertyDescriptor => ({
+  enumerable: true,
+  configurable: true,
+  get(this: FitResult & { [TABLES]: Tables }): number[][] {
+    return (this[TABLES][name] ??= tableOf(name, this.coef, this[TABLES].featureSums));
+  },
+});
+const GETTERS: PropertyDescriptorMap = { share: getterOf("share"), contribution: getterOf("contribution") };
+
+/** Both have the shape of `coef`, so large ones are worked out when they are first read. */
+function addTables(result: FitResult, featureSums: Tables["featureSums"]): void {
   const { coef, features } = result;
-  const fill = (): number[][] => coef.map((row, t) => (row[0] === null ? [...row] : rowOf(row, t)));
-  if (coef.length * features.length <= MOST_EAGER_CELLS) return void (result[name] = fill());
-  let table: number[][] | undefined;
-  Object.defineProperty(result, name, {
-    enumerable: true,
-    configurable: true,
-    get: () => (table ??= fill()),
-  });
+  if (coef.length * features.length > MOST_EAGER_CELLS)
+    return void Object.defineProperties(result, { ...GETTERS, [TABLES]: { value: { featureSums } } });
+  result.share = tableOf("share", coef, featureSums);
+  result.contribution = tableOf("contribution", coef, featureSums);
 }
 
 function withNulls(values: Float64Array): number[] {
@@ -111,8 +124,7 @@ export function buildResult(description: Description, plan: Plan, analysis: Anal
     settings: plan.settings,
     reading: withRowsUsed(description.reading, used.rows),
   } satisfies Omit<FitResult, "share"> as FitResult;
-  addTable(result, "share", sharesOf);
-  addTable(result, "contribution", (row, t) => contributionsOf(row, featureSums?.[t]));
+  addTables(result, featureSums);
   for (const name of DESCRIBED) if (description[name]) Object.assign(result, { [name]: description[name] });
   if (notOptimal) result.notOptimal = notOptimal;
   if (plan.kernel) Object.assign(result, describeDistribution(plan.kernel, coef));
