@@ -109,7 +109,7 @@ export function App(): JSX.Element {
             {fitted && (
               <Step id="result" number={3} title="See the result">
                 {fitted.setup !== setup && (
-                  <p class="advice">This result is of earlier settings. Fit again to update it.</p>
+                  <p class="advice">This result is of earlier settings or files. Fit again to update it.</p>
                 )}
                 <Result key={fitted.serial} fitted={fitted} />
               </Step>
