@@ -107,7 +107,7 @@ test.each([
   ["/v1/jobs/nothing", undefined, 404, "not-found"],
   ["/download?key=private.csv", undefined, 403, "forbidden"],
   ["/v1/fit", undefined, 405, "method-not-allowed"],
-  ["/", undefined, 404, "no-route"],
+  ["/nowhere", undefined, 404, "no-route"],
 ])("refuses %s %j", async (path, body, status, code) => {
   expect(await call(path, body)).toMatchObject({
     status,
